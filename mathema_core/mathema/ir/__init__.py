@@ -40,6 +40,7 @@ from .values import (
     Declined,
     Exported,
     Failure,
+    Fork,
     Instance,
     Lifted,
     Require,
@@ -51,11 +52,11 @@ from .values import (
 
 __all__ = [
     "CALCULUS", "COMPARISONS", "FALSE", "INFINITY", "NEGATED", "OPS", "PI", "REDUCTIONS", "TRUE",
-    "UNDEFINED", "Box", "Complex", "Declined", "Environment", "Failure", "Instance", "Lifted",
-    "Node", "NotReal", "Range", "Require", "Span", "Type", "Unlifted", "Value", "Vector", "again",
-    "apply", "bind", "bounds", "conjunction", "conjuncts", "const", "decide", "differentiate",
-    "disjunction", "exact_evaluator", "expand", "float_evaluator", "fold", "fresh", "get",
-    "implies", "item", "library", "nearest_float", "needs", "node", "number", "operate",
+    "UNDEFINED", "Box", "Complex", "Declined", "Environment", "Failure", "Fork", "Instance",
+    "Lifted", "Node", "NotReal", "Range", "Require", "Span", "Type", "Unlifted", "Value", "Vector",
+    "again", "apply", "bind", "bounds", "conjunction", "conjuncts", "const", "decide",
+    "differentiate", "disjunction", "exact_evaluator", "expand", "float_evaluator", "fold", "fresh",
+    "get", "implies", "item", "library", "nearest_float", "needs", "node", "number", "operate",
     "operations", "postorder", "rebuild", "rewrite", "show", "substitute", "substitute_all",
     "strings", "to_sympy", "unbind", "var", "variables", "Exported",
 ]  # fmt: skip

@@ -6,7 +6,7 @@ values, or any concrete Python object.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any
@@ -134,6 +134,22 @@ class Failure:
     note: str = ""
 
 
+@dataclass(frozen=True)
+class Fork:
+    """A choice on a symbolic condition, which is reported even if both sides give one value.
+
+    The call gets there where `path` holds and none of the first `after` failures does.
+    """
+
+    path: Node
+    condition: Node
+    span: Span | None = None
+    after: int = 0
+    # Inside a loop or a recursion that became a binder. The nodes may then mention its bound
+    # variables, so that no solver can turn them into an input.
+    summarised: bool = False
+
+
 @dataclass
 class Lifted:
     """All that a call can do.
@@ -149,6 +165,12 @@ class Lifted:
     # may overflow, so without this list nothing is proven of the float64 run.
     computed: Collection[tuple[tuple[Node, ...], Node]] | None = None
     assumes: str = ""  # a sentence for the sketch, if the lifter takes something on trust
+    forks: tuple[Fork, ...] = ()
+    # The lines that were lifted, by `(co_filename, co_firstlineno)` of each function whose source
+    # was followed. Some may hold no code. A real run that executes another line of one of these
+    # functions disagrees with the lift, unless its input is outside the box or meets an `Unlifted`
+    # or `NotReal` failure.
+    lines: Mapping[tuple[str, int], frozenset[int]] = field(default_factory=dict)
 
 
 def operate(op: str, operands: Sequence[Value], require: Require) -> Value:

@@ -4,6 +4,7 @@ import inspect
 import itertools
 import linecache
 import math
+import sys
 import textwrap
 
 import pytest
@@ -78,6 +79,22 @@ class Graph:
                 return happens if happens is ir.UNDEFINED else failure.error
         return next(self.value(v, env) for when, v in self.lifted.returns if self.value(when, env))
 
+    def run(self, args, strays):
+        """Call the function, and add to `strays` each line that runs though it was not lifted."""
+
+        def trace(frame, event, _):
+            lines = self.lifted.lines.get((frame.f_code.co_filename, frame.f_code.co_firstlineno))
+            if lines is not None and event == "line" and frame.f_lineno not in lines:
+                strays.append(frame.f_lineno)
+            return None if lines is None else trace
+
+        previous = sys.gettrace()
+        sys.settrace(trace)
+        try:
+            return self.function(*args)
+        finally:
+            sys.settrace(previous)
+
     def compare(self, points=None):
         """Assert that the two agree; the share of points at which the graph says something."""
         points = points or list(itertools.product(*map(samples, self.names)))
@@ -85,8 +102,9 @@ class Graph:
         for point in points:
             env = dict(zip(self.names, point, strict=True))
             env |= {f"len {name}": len(v) for name, v in env.items() if isinstance(v, list)}
+            strays = []
             try:
-                expected = self.function(*(v[:] if isinstance(v, list) else v for v in point))
+                expected = self.run([v[:] if isinstance(v, list) else v for v in point], strays)
             except OverflowError:
                 continue
             except Exception as error:
@@ -94,6 +112,7 @@ class Graph:
             found = self.outcome(env)
             if found is not ir.Unlifted and found is not ir.NotReal:
                 assert same(found, expected), f"at {env}: the graph gives {found}, not {expected}"
+                assert not strays, f"at {env}: the lines {strays} ran and were not lifted"
                 said += 1
         return said / len(points)
 

@@ -107,6 +107,9 @@ def test_graphs_do_what_programs_do(graph):
             shares.append(0)
         else:
             shares.append(lifted.compare(points(random)))
+            for fork in lifted.lifted.forks:
+                names = {each.data for each in fork.path.free | fork.condition.free}
+                assert fork.summarised or names <= {"n", "x", "p", "xs", "len xs"}
 
     check()
     assert sum(shares) / len(shares) > 0.8

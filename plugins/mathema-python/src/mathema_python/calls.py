@@ -74,6 +74,8 @@ def _call_live(m: Machine, function: Any, args: Sequence[Value], kwargs: Keyword
         result = MODELS[id(function)].call(m, args, kwargs)
         if result is not NotImplemented:
             return result
+        if type(function) is FunctionType:
+            m.trail.leave_out(function.__code__)
     elif model := m.context.model_of(function):
         return libraries.run(m, model, args, kwargs)
     if objects.is_generated(function) and function.__name__.startswith("__"):
@@ -101,6 +103,7 @@ def _unmodelled(m: Machine, function: Any, args: Sequence[Value], kwargs: Keywor
         if restore is None:
             raise
         restore()
+        m.trail.leave_out(function.__code__)
         return follow(m, _closure_of(function), args, kwargs)
     if result is not NotImplemented:
         return result
@@ -223,8 +226,11 @@ def enter(m: Machine, callee: Closure, bound: Keywords, emit: Consumer | None = 
     layout = layout_of(definition)
     own = {name: m.cell(bound.get(name, UNBOUND)) for name in layout.locals}
     cells = {k: v for k, v in callee.scope.cells.items() if k not in layout.globals} | own
-    first = next((each.arg for each in definition.args.posonlyargs + definition.args.args), None)
-    scope = Scope(callee.scope.function, cells, own, first, emit)
+    positional = definition.args.posonlyargs + definition.args.args
+    first = positional[0].arg if positional else None
+    scope = Scope(
+        callee.scope.function, cells, own, first, emit, followed=m.trail.enter(definition)
+    )
     run: Callable[..., Value] = statements.run
     if isinstance(definition, ast.Lambda):
         run = expressions.evaluate

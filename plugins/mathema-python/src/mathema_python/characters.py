@@ -12,7 +12,7 @@ from mathema import ir
 from mathema.ir import Declined, Node, Unlifted, Value, apply
 
 from . import strings
-from .machine import Heap, Machine
+from .machine import Heap, Machine, Rehearsal
 from .values import (
     UNBOUND,
     Appended,
@@ -35,13 +35,16 @@ def each(m: Machine, text: Node, consume: Consumer) -> None:
     character, before = ir.fresh("str", "c"), dict(m.heap)
     general: Heap = {}
     for _ in range(_MAX_ROUNDS):
-        end = _turn(m, general, lambda: consume(character))
+        turn = _turn(m, general, lambda: consume(character))
+        assert turn.end
+        end = turn.end.heap
         changed = [k for k, old in before.items() if end.get(k, old) is not general.get(k, old)]
         wider = {key: _general(key, before[key]) for key in changed if key not in general}
         carried = {each for each in general.values() if type(each) is Node}
         pieces = {key: _added(start, end[key], carried) for key, start in general.items()}
         lost = [key for key, piece in pieces.items() if piece is None and general[key] is not _LOST]
         if not wider and not lost:
+            m.trail.turnings += turn.turnings
             for key, piece in pieces.items():
                 whole = None if piece is None else ir.bind("str.map", [character], piece, text)
                 m.heap[key] = _final(m, key, before[key], whole, text)
@@ -52,7 +55,7 @@ def each(m: Machine, text: Node, consume: Consumer) -> None:
     raise Declined("this loop over text does more than add a piece for each character")
 
 
-def _turn(m: Machine, general: Heap, body: Any) -> Heap:
+def _turn(m: Machine, general: Heap, body: Any) -> Rehearsal:
     def run() -> None:
         m.heap.update(general)
         body()
@@ -63,7 +66,7 @@ def _turn(m: Machine, general: Heap, body: Any) -> Heap:
         raise Declined(reason, failure.span)
     if not turn.end or turn.exits:
         raise Declined("this loop over text may end early")
-    return turn.end.heap
+    return turn
 
 
 def _general(key: Any, old: Value) -> Value:

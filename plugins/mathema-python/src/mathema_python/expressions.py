@@ -199,6 +199,7 @@ def closure(m: Machine, scope: Scope, node: Definition) -> Closure:
 
 
 def _comprehension(m: Machine, outer: Scope, node: _Comprehension) -> Value:
+    m.trail.enter(node)
     start = sequences.iterator if isinstance(node, ast.GeneratorExp) else sequences.iterable
     source = start(m, evaluate(m, outer, node.generators[0].iter))
     targets = [n for each in node.generators for n in ast.walk(each.target)]

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from mathema.ir import TRUE, Declined, Instance, Lifted, Unlifted, Value
+from mathema.ir import TRUE, Declined, Failure, Instance, Lifted, Node, Unlifted, Value
 from mathema.plugin import Lifting
 
 from . import calls, powers
@@ -44,11 +44,15 @@ def lift(
     if ends and ends[0].value:
         *others, (_, last) = ends[0].value
         failures = powers.settled(m, [value for _, value in ends[0].value])
-        return Lifted([*others, (TRUE, last)], failures, m.spans, m.run)
+        return _lifted(m, [*others, (TRUE, last)], failures)
     for failure in m.failures:
         if failure.error is Unlifted:
             raise Declined(failure.note, failure.span)
-    return Lifted([], m.failures, m.spans, m.run)
+    return _lifted(m, [], m.failures)
+
+
+def _lifted(m: Machine, returns: list[tuple[Node, Value]], failures: list[Failure]) -> Lifted:
+    return Lifted(returns, failures, m.spans, m.run, forks=m.trail.forks(), lines=m.trail.lines())
 
 
 def _imported(value: Value) -> Value:

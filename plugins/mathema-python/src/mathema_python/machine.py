@@ -20,6 +20,7 @@ from mathema.ir import FALSE, TRUE, Declined, Failure, Node, NotReal, Range, Unl
 from mathema.plugin import SIZE_LIMIT, Lifting
 
 from .source import span_of
+from .trail import Trail, Turning
 from .values import UNBOUND, Cell, Choice, Raised, Ref, Stream, merge, merge_contents
 
 MAX_STEPS = 200_000  # statements and iterations
@@ -94,6 +95,7 @@ class Machine:
         self.spans: dict[Node, ir.Span] = {}
         self.run: dict[tuple[Path, Node], None] = {}  # each operation, with the path to it
         self.where: Any = None  # the syntax being run
+        self.trail = Trail()
         self.steps = 0
         self.calls: list[Any] = []
         self.rehearsals = 0  # how many binders' bodies are being run
@@ -235,6 +237,16 @@ class Machine:
 
     def fork(self, cases: Sequence[tuple[Node, Thunk]]) -> Value:
         """The same for any cases of which exactly one holds."""
+        # With two cases, the second is the other side of the first.
+        for condition, _ in cases[:1] if len(cases) == 2 else cases:
+            self.trail.turnings.append(self._turning(condition))
+        return self._run_cases(cases)
+
+    def _turning(self, condition: Node) -> Turning:
+        path, span = self.given + self.path, span_of(self.where)
+        return Turning(path, condition, span, len(self.failures), summarised=self.rehearsals > 0)
+
+    def _run_cases(self, cases: Sequence[tuple[Node, Thunk]]) -> Value:
         path, heap, where, waiting = self.path, self.heap, self.where, len(self.exits)
         ends = []
         for condition, run in cases:
@@ -311,9 +323,17 @@ class Machine:
 
     def require(self, condition: Node | bool, error: type[BaseException], note: str = "") -> None:
         """Go on only where the condition holds; elsewhere `error` is raised."""
-        if condition is not TRUE:
-            holds = False if condition is FALSE else condition
-            self.branch(holds, lambda: None, lambda: self.fail(error, note))
+        holds = condition is TRUE or (condition is not FALSE and self.known(condition))
+        if holds:
+            return
+        if holds is False:
+            self.fail(error, note)
+        assert isinstance(condition, Node)
+        turning, waiting = self._turning(condition), len(self.exits)
+        otherwise = apply("not", condition)
+        self._run_cases([(condition, lambda: None), (otherwise, lambda: self.fail(error, note))])
+        if len(self.exits) > waiting:  # a handler took it, so no failure stands for this side
+            self.trail.turnings.append(turning)
 
     @contextmanager
     def handling(self, handlers: tuple[Handler, ...]) -> Iterator[None]:
@@ -365,10 +385,11 @@ class Machine:
         """A function that undoes everything from now on."""
         path, given, heap, where = self.path, self.given, self.heap.copy(), self.where
         exits, failures, size = len(self.exits), len(self.failures), self.size
+        turnings = len(self.trail.turnings)
 
         def restore() -> None:
             self.path, self.given, self.heap, self.where = path, given, heap.copy(), where
-            del self.exits[exits:], self.failures[failures:]
+            del self.exits[exits:], self.failures[failures:], self.trail.turnings[turnings:]
             while self.size > size:
                 self._seen.popitem()
 
@@ -379,11 +400,12 @@ class Machine:
         restore, exits, failures = self.checkpoint(), len(self.exits), len(self.failures)
         self.given, self.path = self.given + self.path, ()
         self.rehearsals += 1
+        first = len(self.trail.turnings)
         try:
             ends = self.attempt(run)
-            return Rehearsal(
-                ends[0] if ends else None, self.exits[exits:], self.failures[failures:]
-            )
+            turnings = [replace(each, after=failures) for each in self.trail.turnings[first:]]
+            end = ends[0] if ends else None
+            return Rehearsal(end, self.exits[exits:], self.failures[failures:], turnings)
         finally:
             self.rehearsals -= 1
             restore()
@@ -396,6 +418,7 @@ class Rehearsal:
     end: Exit | None
     exits: list[Exit]
     failures: list[Failure]
+    turnings: list[Turning]  # for the trail, if this is the rehearsal that is used
 
 
 def _bind(use: Callable[[Value], Value], value: Value) -> Thunk:

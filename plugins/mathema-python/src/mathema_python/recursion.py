@@ -141,6 +141,7 @@ class _Binder:
             raise Declined("a recursion runs where its overflow would be caught")
         rehearsal = self._settled()
         assert rehearsal.end and self.returns
+        m.trail.turnings += rehearsal.turnings
         parts = [*self.returns.encode(rehearsal.end.value).values()]
         value = parts[-1]
         for position in reversed(range(len(parts) - 1)):

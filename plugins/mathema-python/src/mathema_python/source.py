@@ -79,10 +79,10 @@ class File:
     def _search(self, code: CodeType) -> Definition:
         line = code.co_firstlineno
         for top in self.tree.body:
-            if not _first_line(top) <= line <= (top.end_lineno or line):
+            if not first_line(top) <= line <= (top.end_lineno or line):
                 continue
             for node, owner in _definitions(top, ""):
-                if _first_line(node) == line and self._compiles_to(top, node, code):
+                if first_line(node) == line and self._compiles_to(top, node, code):
                     result = _mangled(node, owner)
                     self.adopt(result)
                     return result
@@ -93,7 +93,7 @@ class File:
         place = node.lineno, node.end_lineno
         if isinstance(node, ast.Lambda):
             node.lineno = node.end_lineno = _MARK
-        line = _first_line(node)
+        line = first_line(node)
         try:
             # Imports change how calls compile, and a notebook compiles each statement alone.
             return any(
@@ -138,7 +138,8 @@ def _compile(body: list[ast.stmt], flags: int) -> CodeType:
     return code
 
 
-def _first_line(node: ast.stmt | ast.expr) -> int:
+def first_line(node: ast.stmt | ast.expr) -> int:
+    """The line on which a node begins, counting its decorators."""
     return min(each.lineno for each in [node, *getattr(node, "decorator_list", ())])
 
 

@@ -35,6 +35,7 @@ def run(m: Machine, scope: Scope, block: Sequence[ast.stmt]) -> None:
     for node in block:
         m.tick()
         m.where = node
+        scope.followed.add(node)
         _RULES.get(type(node), _unknown)(m, scope, node)
 
 

@@ -89,6 +89,7 @@ class _Summary:
     def run(self) -> None:
         """Go on from the end of the loop."""
         m, count = self.m, self.count
+        m.trail.turnings += self.rehearsal.turnings
         if count is None:
             self._check(apply("and", m.reached, self.passes))
             last = self._until(apply("and", m.reached, self.passes))
@@ -141,9 +142,11 @@ class _Summary:
         self._enter(last)
 
         def final() -> None:
-            failures = len(m.failures)
+            failures, turnings = len(m.failures), m.trail.turnings
+            first = len(turnings)
             m.attempt(lambda: self.turn(lower(last[self.index])))
             m.failures[failures:] = [f for f in m.failures[failures:] if f.error is Unlifted]
+            turnings[first:] = [replace(each, after=failures) for each in turnings[first:]]
             raise Stopped
 
         m.catch(self.done or final, final)

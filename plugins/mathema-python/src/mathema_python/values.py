@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import math
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
@@ -68,6 +69,7 @@ class Scope:
     first: str | None = None  # the first parameter, for `super()`
     emit: Consumer | None = None  # what `yield` does
     handling: Value = None  # what a bare `raise` raises
+    followed: set[ast.AST] = field(default_factory=set)  # the statements that were run
 
 
 @dataclass(eq=False)
