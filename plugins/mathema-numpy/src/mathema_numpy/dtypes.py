@@ -10,9 +10,9 @@ from mathema import ir
 from mathema.ir import Declined, Node, Range, Unlifted, apply
 from mathema.libraries import Host
 
+from . import budgets
 from .tables import BOOL, FLOAT, INT, Table
 
-MAX_LENGTH = 2**40  # no array is taken to be longer, which keeps counts within 64 bits
 OF_NODE = {"real": FLOAT, "int": INT, "bool": BOOL}
 
 
@@ -30,7 +30,7 @@ def modelled(dtype: Any) -> np.dtype[Any]:
 def _fits(host: Host, table: Table, dtype: np.dtype[Any]) -> Node:
     value, limits = table.cell.value, np.iinfo(dtype)
     box = dict(host.context.box)
-    box |= {each: Range(0, MAX_LENGTH) for each in (*host.context.lengths, *table.index)}
+    box |= {each: Range(0, budgets.MAX_LENGTH) for each in (*host.context.lengths, *table.index)}
     lengths = [ir.bounds(each, box)[1] for each in table.shape]
     box |= {i: Range(0, most) for i, most in zip(table.index, lengths, strict=True)}
     exact = not any(each.type == "real" for each in ir.postorder([value]))
@@ -46,7 +46,7 @@ def within(host: Host, table: Table, dtype: np.dtype[Any]) -> None:
         "and", apply("not", table.cell.missing), apply("not", _fits(host, table, dtype))
     )
     outside = table.anywhere(host, outside)
-    short = [apply("le", n, MAX_LENGTH) for n in host.context.lengths if n in outside.free]
+    short = [apply("le", n, budgets.MAX_LENGTH) for n in host.context.lengths if n in outside.free]
     host.require(apply("not", ir.conjunction([*short, outside])), Unlifted, f"may overflow {dtype}")
 
 

@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from .. import budgets
 from .array import Traced, traced, value, varies
+from .options import harmless, spoils
 from .tape import current, refuse
 
-MAX_ORDER = 6  # a determinant has n! terms
 _SINGULAR = "a singular value"
 
 
@@ -32,12 +33,13 @@ def _minors(a: Traced) -> Callable[[tuple[int, ...], tuple[int, ...]], Any]:
                 total = term if total is None else total + term
         return a[..., rows[0], columns[0]] if total is None else total
 
-    if a.shape[-1] > MAX_ORDER:
-        refuse(f"the determinant of more than {MAX_ORDER} rows is too long to write")
+    if a.shape[-1] > budgets.MAX_DETERMINANT_ROWS:
+        refuse(f"the determinant of {a.shape[-1]} rows is too long to write")
     return minor
 
 
-def det(a: Any, overwrite_a: Any = False, check_finite: Any = True) -> Any:
+@harmless("check_finite")
+def det(a: Any) -> Any:
     """The determinant."""
     every = tuple(range(traced(a).shape[-1]))
     return _minors(traced(a))(every, every)[()]
@@ -57,7 +59,8 @@ def _adjugate(a: Traced) -> tuple[Any, Any]:
     return np.moveaxis(traced(rows), (0, 1), (-2, -1)), minor(every, every)
 
 
-def inv(a: Any, overwrite_a: Any = False, check_finite: Any = True) -> Any:
+@harmless("check_finite")
+def inv(a: Any) -> Any:
     """The inverse: the adjugate over the determinant."""
     if not varies(a):
         return np.linalg.inv(value(a))
@@ -65,15 +68,17 @@ def inv(a: Any, overwrite_a: Any = False, check_finite: Any = True) -> Any:
     return adjugate / determinant[..., None, None]
 
 
-def solve(a: Any, b: Any, assume_a: Any = None, **hints: Any) -> Any:
+@harmless("check_finite")
+@spoils(overwrite_a=0, overwrite_b=1)
+def solve(a: Any, b: Any, lower: bool = False, *, assume_a: str | None = None) -> Any:
     """Cramer's rule."""
     if assume_a in ("sym", "symmetric", "pos", "positive definite"):  # one triangle is read
-        half = np.tril(a) if hints.get("lower") else np.triu(a)
+        half = np.tril(a) if lower else np.triu(a)
         a = np.where(np.eye(half.shape[-1], dtype=bool), half, half + half.swapaxes(-1, -2))
         if assume_a.startswith("pos") and varies(a):
             for each in a.reshape(-1, *a.shape[-2:]):
                 cholesky(each, True)  # which assumes that it is positive definite
-    elif hints.get("transposed") or assume_a not in (None, "gen", "general"):
+    elif assume_a not in (None, "gen", "general"):
         return NotImplemented
     if not varies(a):
         return inv(a) @ traced(b)
@@ -81,10 +86,9 @@ def solve(a: Any, b: Any, assume_a: Any = None, **hints: Any) -> Any:
     return adjugate @ traced(b) / determinant[(..., *[None] * min(traced(b).ndim, 2))]
 
 
-def solve_triangular(a: Any, b: Any, trans: Any = 0, lower: Any = False, **hints: Any) -> Any:
+@harmless("check_finite")
+def solve_triangular(a: Any, b: Any, trans: int | str = 0, lower: bool = False) -> Any:
     """Substitution."""
-    if hints.get("unit_diagonal"):
-        return NotImplemented
     a, x = traced(a), traced(b) * 1.0
     a, lower = (a, lower) if trans in (0, "N") else (a.T, not lower)
     for i in range(len(a)) if lower else reversed(range(len(a))):
@@ -93,7 +97,8 @@ def solve_triangular(a: Any, b: Any, trans: Any = 0, lower: Any = False, **hints
     return x
 
 
-def cholesky(a: Any, lower: bool, **hints: Any) -> Any:
+@harmless("check_finite")
+def cholesky(a: Any, lower: bool = False) -> Any:
     """The triangular factor, from the same triangle of the matrix."""
     a = traced(a) if lower else traced(a).T
     factor = np.zeros_like(a)
@@ -104,7 +109,8 @@ def cholesky(a: Any, lower: bool, **hints: Any) -> Any:
     return factor if lower else factor.T
 
 
-def cho_solve(c_and_lower: Any, b: Any, **hints: Any) -> Any:
+@harmless("check_finite")
+def cho_solve(c_and_lower: Any, b: Any) -> Any:
     """Two substitutions."""
     factor = traced(c_and_lower[0]) if c_and_lower[1] else traced(c_and_lower[0]).T
     return solve_triangular(factor, solve_triangular(factor, b, lower=True), "T", True)
@@ -121,8 +127,17 @@ def _gram(a: Traced) -> Any:
     return gram
 
 
-def pinv(a: Any, *tolerances: Any, **options: Any) -> Any:
+def _negligible(*tolerances: Any) -> None:
+    """Refuse a cutoff that would drop singular values of a matrix of full rank."""
+    for each in tolerances:
+        if each is not None and (varies(each) or np.any(value(each) > budgets.MAX_RANK_TOLERANCE)):
+            refuse("this cutoff for singular values has no formula")
+
+
+@harmless("check_finite")
+def pinv(a: Any, rcond: Any = None, *, atol: Any = None, rtol: Any = None) -> Any:
     """The pseudo-inverse of a matrix of full rank, by the normal equations."""
+    _negligible(rcond, atol, rtol)
     a = traced(a)
     inverse = inv(_gram(a))
     if a.shape[0] == a.shape[1]:
@@ -130,8 +145,9 @@ def pinv(a: Any, *tolerances: Any, **options: Any) -> Any:
     return inverse @ a.T if a.shape[0] > a.shape[1] else a.T @ inverse
 
 
-def matrix_rank(a: Any, *tolerances: Any, **options: Any) -> Any:
+def matrix_rank(a: Any, tol: Any = None, *, rtol: Any = None) -> Any:
     """The rank, if it is full."""
+    _negligible(tol, rtol)
     a = traced(a)
     diagonal = a.ids.diagonal().tolist()
     singular = all(a.tape.parts(each)[0] == _SINGULAR for each in diagonal)
@@ -147,8 +163,10 @@ def singular_values(a: Any) -> Any:
     return Traced(a.tape.record(_SINGULAR, real, varies=np.isfinite(real)))
 
 
-def lstsq(a: Any, b: Any, *tolerances: Any, **options: Any) -> Any:
+@harmless("check_finite", "lapack_driver")
+def lstsq(a: Any, b: Any, rcond: Any = None, *, cond: Any = None) -> Any:
     """Least squares: the solution, the squared residuals, the rank and the singular values."""
+    _negligible(rcond, cond)
     a, b = traced(a), traced(b)
     tall = a.shape[0] > a.shape[1]
     x = solve(_gram(a), a.T @ b) if tall else pinv(a) @ b

@@ -6,8 +6,10 @@ so no value can leave the tape unnoticed.
 
 from __future__ import annotations
 
+import inspect
 import operator
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -40,8 +42,8 @@ class Traced:
         if name in ("shape", "ndim", "size", "flags", "strides", "itemsize", "nbytes"):
             return getattr(self.ids, name)
         if name in METHODS and hasattr(self.scalar or np.ndarray, name):
-            method = METHODS[name]
-            return method.__get__(self)
+            found = METHODS[name]
+            return found.__get__(self) if isinstance(found, property) else partial(found, self)
         if name.startswith("_") or not hasattr(self.__class__, name):
             raise AttributeError(f"{self.__class__.__name__!r} object has no attribute {name!r}")
         return refuse(f"`.{name}` has no formula")
@@ -294,9 +296,18 @@ def result(ids: Array, dtype: Any = FLOAT) -> Any:
     return x if dtype.kind == "f" or varies(x) else value(x)
 
 
+def _follows_memory(options: list[Any]) -> bool:
+    """Whether an `order` is that of the memory, and the caller may depend on it."""
+    asked = any(type(each) is str and each.upper() in ("A", "K") for each in options)
+    only_sums = inspect.unwrap(np.linalg.norm).__code__
+    return asked and caller().f_code is not only_sums
+
+
 def moved(move: Callable[..., Any], x: Any, *args: Any, **kwargs: Any) -> Any:
     """Apply a function that only rearranges elements."""
     x = traced(x)
+    if x.tape.strict and x.ndim > 1 and _follows_memory([*args, kwargs.get("order")]):
+        refuse("the order of elements in memory is not traced")
     ids = move(x.ids, *settle(args), **settle(kwargs))
     if isinstance(ids, list | tuple):
         return type(ids)(Traced(each, x.dtype) for each in ids)

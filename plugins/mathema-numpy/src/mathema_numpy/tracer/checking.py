@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 import sympy
 
+from .. import budgets
 from .running import Call, Point, Run, flattened
 from .tape import CONSTANT, Array, Refusal, Tape
 
-FRESH = 3
 _STEPS = (0.3, 0.02, 1e-3, 1e-5, 1e-7, 1e-9)  # relative to each number
 _TOLERANCE = 1e-9
 _NUMPY: dict[Any, Any] = {
@@ -178,7 +178,7 @@ def check(call: Call, point: Point, run: Run, formulas: list[Any]) -> int:
         if not _holds_at(call, formulas, fresh):
             raise Refusal("the traced formula is wrong on a fresh input")
         count += 1
-        if count == FRESH:
+        if count == budgets.FRESH_INPUTS:
             break
     if not count and not _pinned(run.tape):
         raise Refusal("no fresh input meets the assumptions, so the formula cannot be checked")

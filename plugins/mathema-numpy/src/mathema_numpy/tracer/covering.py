@@ -10,14 +10,13 @@ from mathema import ir
 from mathema.ir import Declined, Failure, Lifted, Node, Value, Vector
 from mathema.plugin import Lifting
 
+from .. import budgets
 from .array import Traced
 from .checking import agree
 from .paths import Explorer, Path, covered, variables_of
 from .running import Call, Invoke, Variable, flattened
 from .screening import as_written
 from .tape import Refusal
-
-MAX_VARIABLES = 64
 
 
 def cover(
@@ -44,8 +43,8 @@ def cover(
         return Variable(name, value.kind if isinstance(value, Vector) else float)
 
     given = [abstract(each) for each in args], {key: abstract(x) for key, x in kwargs.items()}
-    if not 0 < len(meaning) <= MAX_VARIABLES:
-        raise Declined(f"a traced call takes 1 to {MAX_VARIABLES} real numbers")
+    if not 0 < len(meaning) <= budgets.MAX_VARIABLES:
+        raise Declined(f"a traced call takes 1 to {budgets.MAX_VARIABLES} real numbers")
     box = {
         variable: context.box.get(node) or ir.Range(*ir.bounds(node, context.box))
         for variable, node in meaning.items()

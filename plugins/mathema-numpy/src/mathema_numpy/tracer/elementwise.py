@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from mathema import ir
 from numpy import asarray
 
 from .array import FLOAT, Traced, cast, result, settle, traced, value, varies
+from .options import harmless
 from .special import DEFINITIONS, NAMED
 from .tape import INPUT, Array, Tape, current, refuse
 
@@ -37,9 +38,16 @@ _ABSORBING = frozenset(["add", "sub", *ir.COMPARISONS])
 _FLOATS = frozenset([np.isnan, np.isinf, np.isfinite])
 
 
-def elementwise(ufunc: Any, inputs: Sequence[Any], options: dict[str, Any]) -> Any:
+@harmless("subok")  # a traced array has no subclass
+def elementwise(
+    ufunc: Any, /, *inputs: Any, dtype: Any = None, casting: str = "same_kind", order: str = "K"
+) -> Any:
     """A ufunc's result, without `out` or `where`."""
+    options = {"dtype": dtype, "casting": casting, "order": order}
     real = ufunc(*value(list(inputs)), **options)
+    narrows = dtype is not None and casting == "unsafe" and asarray(real).dtype != FLOAT
+    if narrows and varies(inputs):
+        refuse(f"`{ufunc.__name__}` casts its operands unsafely, which has no formula")
     if ufunc in _FLOATS:  # what varies is finite wherever the operations so far are defined
         x = traced(inputs[0])
         if (x.tape.kind[x.ids] > INPUT).any():

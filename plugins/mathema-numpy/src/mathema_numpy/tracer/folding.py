@@ -16,15 +16,12 @@ import numpy as np
 import sympy
 from mathema import ir
 
+from .. import budgets
 from .graphs import simple_fraction
 from .special import NAMED
 from .tape import REDUCTIONS, Array, Refusal, Tape
 
 Expr = Any
-MIN_FOLDED = 3  # fewer terms are written out
-MAX_SPELT = 12  # a larger array is given as one expression in its indices, where it has one
-MAX_WRITTEN = 64
-MAX_SUMMAND = 60  # a short sum of larger terms is written out, or sympy's `doit` takes minutes
 KNOWN = frozenset([*ir.OPS, *NAMED, "const", "input"])
 _FAILED = object()
 _SERIES = {"sum": (sympy.Add, sympy.Sum), "prod": (sympy.Mul, sympy.Product)}
@@ -78,7 +75,7 @@ def _exposed(x: Expr) -> Expr:
 def _written_out(series: Expr) -> Expr:
     terms = [series.function]
     for index, low, high in series.limits:
-        if len(terms) * (high - low) > MAX_WRITTEN:
+        if len(terms) * (high - low) > budgets.MAX_WRITTEN_CHOICES:
             raise Refusal("sympy cannot nest a long sum of choices")
         terms = [x.xreplace({index: sympy.Integer(i)}) for x in terms for i in range(low, high + 1)]
     return (sympy.Add if isinstance(series, sympy.Sum) else sympy.Mul)(*terms)
@@ -144,7 +141,10 @@ class Folder:
         """A scalar's expression, or an array of them."""
         if not ids.ndim:
             return self.term(ids)
-        if ids.size > MAX_SPELT and (whole := self._attempt(self.term, ids)) is not _FAILED:
+        if (
+            ids.size > budgets.MAX_SPELT_ELEMENTS
+            and (whole := self._attempt(self.term, ids)) is not _FAILED
+        ):
             ranges = [(index, 0, n - 1) for index, n in zip(self._indices, ids.shape, strict=False)]
             return sympy.tensor.array.ArrayComprehension(whole, *ranges)
         return sympy.ImmutableDenseNDimArray([_number(self.term(x)) for x in ids.flat], ids.shape)
@@ -226,7 +226,7 @@ class Folder:
 
     def _series(self, op: str, terms: Array) -> Expr:
         if op not in _SERIES:
-            if op in ("all", "any") and terms.shape[-1] > MAX_SPELT:
+            if op in ("all", "any") and terms.shape[-1] > budgets.MAX_SPELT_ELEMENTS:
                 count = self._series("sum", terms)
                 return (
                     sympy.Eq(count, terms.shape[-1], evaluate=False)
@@ -246,7 +246,7 @@ class Folder:
             for lead, trail in ((0, 0), (1, 0), (0, 1), (1, 1)):
                 stretch = terms[..., start + lead : end - trail]
                 if (
-                    stretch.shape[-1] >= MIN_FOLDED + lead + trail
+                    stretch.shape[-1] >= budgets.MIN_FOLDED_TERMS + lead + trail
                     and (folded := self._fold(series, stretch)) is not None
                 ):
                     low, high = start + lead, end - trail
@@ -265,7 +265,10 @@ class Folder:
         ]:
             body = self._attempt(self.term, terms.reshape(*outer, *shape))
             if body is not _FAILED:
-                large = count <= MAX_SPELT and _expanded_size(body, {}) > MAX_SUMMAND
+                large = (
+                    count <= budgets.MAX_SPELT_ELEMENTS
+                    and _expanded_size(body, {}) > budgets.MAX_SUMMAND_PARTS
+                )
                 if large and not body.has(sympy.Max, sympy.Min):  # each copy would be compared anew
                     return None
                 ranges = [(self._indices[len(outer) + i], 0, n - 1) for i, n in enumerate(shape)]

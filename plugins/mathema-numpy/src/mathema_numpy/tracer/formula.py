@@ -10,15 +10,12 @@ from typing import Any
 
 import sympy
 
+from .. import budgets
 from .array import Traced
 from .checking import agree, check
 from .folding import KNOWN, Folder
 from .running import call_on, flattened, structure
 from .tape import Refusal
-
-MAX_TERMS = 200_000
-_FRAMES = 6000  # reading one operation back takes about six
-_SHOWN = 12
 
 
 class Trace:
@@ -48,9 +45,11 @@ class Trace:
         for test in self._tests():
             if test is not sympy.true:
                 shown[test] = None
-            if len(shown) > _SHOWN:
+            if len(shown) > budgets.SHOWN_ASSUMPTIONS:
                 break
-        lines = [f"  {each}" for each in shown][:_SHOWN] + ["  ..."] * (len(shown) > _SHOWN)
+        lines = [f"  {each}" for each in shown]
+        if len(lines) > budgets.SHOWN_ASSUMPTIONS:
+            lines[-1] = "  ..."
         formula = sympy.pretty(self.formula, use_unicode=True, wrap_line=False)
         drawn = [line.rstrip() for line in formula.splitlines()]
         return "\n".join([*drawn, *(["assuming", *lines] if lines else [])])
@@ -75,7 +74,7 @@ def _conjuncts(condition: Any) -> Iterator[Any]:
 @contextmanager
 def _deep() -> Iterator[None]:
     limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(limit, _FRAMES))
+    sys.setrecursionlimit(max(limit, budgets.RECURSION_FRAMES))
     try:
         yield
     except RecursionError:
@@ -119,6 +118,6 @@ def to_sympy(
         if any(op not in KNOWN for op, _ in run.tape.kinds):  # a test must not rest on one either
             list(Trace(None, None, 0, folder)._tests())
         formula = _joined(structure(run.result, read))
-        if _length(formula, {}) > MAX_TERMS:
-            raise Refusal(f"the formula has more than {MAX_TERMS:,} parts")
+        if _length(formula, {}) > budgets.MAX_FORMULA_PARTS:
+            raise Refusal(f"the formula has more than {budgets.MAX_FORMULA_PARTS:,} parts")
         return Trace(formula, value, check(call, point, run, formulas), folder)

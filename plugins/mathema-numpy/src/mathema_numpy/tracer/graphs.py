@@ -10,7 +10,7 @@ from functools import reduce
 from mathema import ir
 from mathema.ir import Node
 
-from .screening import DIGITS
+from .. import budgets
 from .tape import Refusal, Tape
 
 _STEPS = {"sum": "add", "prod": "mul", "least": "min", "greatest": "max", "all": "and", "any": "or"}
@@ -66,7 +66,7 @@ class Reader:
         x = float(self.tape.values[entry])
         if not math.isfinite(x):
             raise Refusal("the result is nan or infinite")
-        if float(f"{x:.{DIGITS}g}") == x:
+        if float(f"{x:.{budgets.WRITTEN_DIGITS}g}") == x:
             return ir.const(x)
         if abs(math.frexp(x)[0]) == 0.5:
             return ir.const(Fraction(x))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,52 +10,88 @@ import numpy as np
 from . import ordering, reductions
 from .array import Traced, cast, moved, settle, traced, value
 from .models import Model, astype, stored
-from .reductions import given
+from .options import definitions, harmless, passes_on
 from .tape import refuse
 
 
-def _clip(x: Any, min: Any = None, max: Any = None, out: Any = None) -> Any:
-    x = x if min is None else np.maximum(x, min)
-    return stored(x if max is None else np.minimum(x, max), out)
+def _clip(
+    x: Any, min: Any = None, max: Any = None, out: Any = None, *, casting: Any = "same_kind"
+) -> Any:
+    if min is None and max is None:
+        x = x.copy()
+    if min is not None:
+        x = np.maximum(x, min, casting=casting)
+    if max is not None:
+        x = np.minimum(x, max, casting=casting)
+    return stored(x, out)
 
 
-def _statistic(model: Model) -> Model:
+def _mean(
+    x: Traced,
+    axis: Any = None,
+    dtype: Any = None,
+    out: Any = None,
+    keepdims: Any = False,
+    *,
+    where: Any = True,
+) -> Any:
+    return stored(reductions.mean(x, axis, dtype, keepdims, where), out)
+
+
+def _spread(finish: Model) -> Model:
     def method(
-        x: Traced, axis: Any = None, dtype: Any = None, out: Any = None, *args: Any, **options: Any
+        x: Traced,
+        axis: Any = None,
+        dtype: Any = None,
+        out: Any = None,
+        ddof: Any = 0,
+        keepdims: Any = False,
+        *,
+        where: Any = True,
+        mean: Any = None,
     ) -> Any:
-        options = {name: each for name, each in options.items() if given(each)}
-        return stored(model(x, axis, dtype, *args, **options), out)
+        return stored(finish(reductions.variance(x, axis, dtype, ddof, keepdims, where, mean)), out)
 
     return method
 
 
 def _reducing(ufunc: Any) -> Model:
-    return lambda x, axis=None, **options: ufunc.reduce(x, axis=axis, **options)
+    return passes_on(lambda x, axis=None, **options: ufunc.reduce(x, axis=axis, **options))
 
 
 def _running(ufunc: Any) -> Model:
-    return lambda x, axis=None, **options: ufunc.accumulate(
-        x.ravel() if axis is None else x, axis or 0, **options
-    )
+    def method(x: Traced, axis: Any = None, dtype: Any = None, out: Any = None) -> Any:
+        return stored(ufunc.accumulate(x.ravel() if axis is None else x, axis or 0, dtype), out)
+
+    return method
 
 
-def _in_place(model: Model) -> Model:
-    return lambda x, *args, **kwargs: x.__setitem__(..., model(x, *args, **kwargs))
+@harmless("kind", "stable")
+def _sort(x: Traced, axis: int = -1) -> None:
+    x[...] = ordering.sort(x, axis)
 
 
-def _moving(name: str) -> Model:
-    return lambda x, *args, out=None, **options: stored(
-        moved(getattr(np.ndarray, name), x, *args, **options), out
-    )
+@passes_on
+def _partition(x: Traced, kth: Any, axis: int = -1, **options: Any) -> None:
+    x[...] = ordering.partition(x, kth, axis, **options)
+
+
+@passes_on
+def _moving(name: str, x: Traced, /, *args: Any, out: Any = None, **options: Any) -> Any:
+    return stored(moved(getattr(np.ndarray, name), x, *args, **options), out)
+
+
+@passes_on
+def _trace(x: Traced, offset: int = 0, axis1: int = 0, axis2: int = 1, **options: Any) -> Any:
+    return x.diagonal(offset, axis1, axis2).sum(-1, **options)
 
 
 def _item(x: Traced, *index: Any) -> Any:
     one = Traced(np.int64(x.ids.item(*index)), x.dtype, float)
-    return (
-        one
-        if x.dtype.kind == "f"
-        else type(value(x).item(*index))(settle(Traced(one.ids, x.dtype)))
-    )
+    if x.dtype.kind == "f":
+        return one
+    python_class = type(value(x).item(*index))
+    return python_class(settle(Traced(one.ids, x.dtype)))
 
 
 def _tolist(x: Traced) -> Any:
@@ -95,9 +132,8 @@ _PROPERTIES: dict[str, Model] = {
     "device": lambda x: "cpu",
     "base": lambda x: None,
 }
-TABLE: dict[str, Any] = {
-    **{name: property(read) for name, read in _PROPERTIES.items()},
-    **{name: _moving(name) for name in _REARRANGING.split()},
+_METHODS: dict[str, Model] = {
+    **{name: partial(_moving, name) for name in _REARRANGING.split()},
     "sum": _reducing(np.add),
     "prod": _reducing(np.multiply),
     "min": _reducing(np.minimum),
@@ -106,13 +142,13 @@ TABLE: dict[str, Any] = {
     "any": _reducing(np.logical_or),
     "cumsum": _running(np.add),
     "cumprod": _running(np.multiply),
-    "mean": _statistic(reductions.mean),
-    "var": _statistic(reductions.variance),
-    "std": _statistic(lambda *args, **options: np.sqrt(reductions.variance(*args, **options))),
-    "argmax": lambda x, *args, **options: reductions.extreme(True, x, *args, **options),
-    "argmin": lambda x, *args, **options: reductions.extreme(False, x, *args, **options),
-    "sort": _in_place(ordering.sort),
-    "partition": _in_place(ordering.partition),
+    "mean": _mean,
+    "var": _spread(lambda variance: variance),
+    "std": _spread(np.sqrt),
+    "argmax": partial(reductions.extreme, True),
+    "argmin": partial(reductions.extreme, False),
+    "sort": _sort,
+    "partition": _partition,
     "argsort": ordering.argsort,
     "argpartition": ordering.argpartition,
     "searchsorted": ordering.searchsorted,
@@ -127,8 +163,12 @@ TABLE: dict[str, Any] = {
     "copy": lambda x, order="C": Traced(x.ids.copy(order), x.dtype, x.scalar),
     "fill": lambda x, new: x.__setitem__(..., new),
     **dict.fromkeys(["conj", "conjugate"], lambda x: x),
-    "setflags": lambda x, **flags: x.ids.setflags(**flags),
-    "trace": lambda x, offset=0, axis1=0, axis2=1, **options: x.diagonal(offset, axis1, axis2).sum(
-        -1, **options
-    ),
+    "setflags": lambda x, write=None: x.ids.setflags(write),
+    "trace": _trace,
+}
+# A method's defaults are those of the function of its name, which has a signature in every version.
+METHODS = definitions(_METHODS, lambda name: getattr(np, name, None))
+TABLE: dict[str, Any] = {
+    **{name: property(read) for name, read in _PROPERTIES.items()},
+    **METHODS,
 }

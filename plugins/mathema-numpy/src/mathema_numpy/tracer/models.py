@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -12,15 +13,15 @@ import numpy as np
 from . import algebra, ordering, reductions
 from .array import FUNCTIONS, Traced, cast, moved, settle, traced, value, varies
 from .elementwise import confirm, elementwise, where
-from .reductions import given
+from .options import Definition, definitions, harmless, passes_on
 from .tape import recording, refuse
 
 Model = Callable[..., Any]
-signature = cache(inspect.signature)
 
 
-def checked(name: str, real: Model, model: Model, args: Any, kwargs: dict[str, Any]) -> Any:
+def checked(real: Model, model: Definition, args: Any, kwargs: dict[str, Any]) -> Any:
     """A routine's value by its definition, held against what the routine itself returns."""
+    name = model.name
     try:
         with recording(None):
             actual = real(*value(args), **value(kwargs))
@@ -33,13 +34,7 @@ def checked(name: str, real: Model, model: Model, args: Any, kwargs: dict[str, A
     if not varies([args, kwargs]):
         return actual
     out = kwargs.pop("out", None)
-    try:
-        if not isinstance(model, np.ufunc):
-            signature(model).bind(*args, **kwargs)
-    except TypeError:
-        defined = NotImplemented
-    else:
-        defined = model(*args, **kwargs)
+    defined = model(*args, **kwargs)
     if defined is NotImplemented:
         refuse(f"`{name}` has no formula for these arguments")
     if not isinstance(actual, tuple):
@@ -82,42 +77,42 @@ def _ufunc(ufunc: Any, method: str, inputs: Any, options: dict[str, Any]) -> Any
         first, second = map(traced, inputs)
         inputs, method = (first[(..., *[None] * second.ndim)], second), "__call__"
     if method in ("reduce", "accumulate"):
-        return stored(getattr(reductions, method)(ufunc, *inputs, **options), out)
-    if method != "__call__" or (ufunc.signature and ufunc.__name__ not in _PRODUCTS):
+        return stored(OF_UFUNCS[method](ufunc, *inputs, **options), out)
+    if method != "__call__" or (ufunc.signature and ufunc.__name__ not in PRODUCTS):
         refuse(f"`{ufunc.__name__}.{method}` has no formula".replace(".__call__", ""))
     if ufunc.signature:
-        return stored(
-            checked(ufunc.__name__, ufunc, _PRODUCTS[ufunc.__name__], inputs, options), out
-        )
+        return stored(checked(ufunc, PRODUCTS[ufunc.__name__], inputs, options), out)
     mask = options.pop("where", True)
     if mask is not True and out is None:
         refuse("`where` without `out` leaves elements undefined")
-    return stored(elementwise(ufunc, inputs, options), out, mask)
+    return stored(OF_UFUNCS["__call__"](ufunc, *inputs, **options), out, mask)
 
 
 def _function(function: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     name = f"{function.__module__}.{function.__name__}".removeprefix("numpy.")
-    kwargs = {key: each for key, each in kwargs.items() if given(each) or each is None}
-    if name in _DEFINED:
-        return checked(name, function, _DEFINED[name], args, kwargs)
-    if name in _MOVES and args:
+    if name in DEFINED:
+        return checked(function, DEFINED[name], args, dict(kwargs))
+    if name in MOVES and args:
         return moved(function, *args, **kwargs)
     if name in _SHAPE_ONLY:
         return function(*value(args), **value(kwargs))
-    if name in _DIRECT:
-        return _DIRECT[name](*args, **kwargs)
+    if name in DIRECT:
+        return DIRECT[name](*args, **kwargs)
     source = getattr(function, "_implementation", function)
-    if inspect.isfunction(source) and not (
-        name.startswith("linalg.") and function.__name__ not in _READABLE
-    ):
+    needs_lapack = name.startswith("linalg.") and function.__name__ not in _READABLE
+    if inspect.isfunction(source) and not needs_lapack:
         return source(*args, **kwargs)
-    return checked(
-        name, function, lambda *_, **__: refuse(f"`{name}` has no formula"), args, kwargs
-    )
+    if varies([args, kwargs]):
+        refuse(f"`{name}` has no formula")
+    with recording(None):
+        return function(*value(args), **value(kwargs))
 
 
-def _concatenate(arrays: Any, axis: Any = 0, out: Any = None, dtype: Any = None, **_: Any) -> Any:
+def _concatenate(
+    arrays: Any, axis: Any = 0, out: Any = None, dtype: Any = None, casting: Any = "same_kind"
+) -> Any:
     parts = [traced(each) for each in arrays]
+    np.concatenate(value(parts), axis, dtype=dtype, casting=casting)  # for its errors
     dtype = np.dtype(dtype or np.result_type(*(each.dtype for each in parts)))
     return stored(Traced(np.concatenate([cast(x, dtype).ids for x in parts], axis), dtype), out)
 
@@ -132,18 +127,30 @@ def _like(
     order: Any = "K",
     subok: Any = True,
     shape: Any = None,
-    device: Any = None,
 ) -> Any:
-    blank = np.zeros_like(value(a), dtype, order, shape=shape)
+    blank = np.zeros_like(value(a), dtype, order, subok, shape)
     if fill is _UNSET:  # so that no formula rests on an element that was never set
         fill = np.nan if blank.dtype.kind == "f" else 0
     return stored(fill, traced(blank) if blank.dtype.kind == "f" else blank)
 
 
-def _copyto(dst: Any, src: Any, casting: Any = None, where: Any = True) -> None:
+def _full_like(
+    a: Any,
+    fill_value: Any,
+    dtype: Any = None,
+    order: Any = "K",
+    subok: Any = True,
+    shape: Any = None,
+) -> Any:
+    return _like(fill_value, a, dtype, order, subok, shape)
+
+
+def _copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) -> None:
+    np.copyto(np.empty(np.shape(dst), dst.dtype), value(src), casting)  # for its errors
     stored(src, dst, where)
 
 
+@passes_on
 def _write(function: Model, target: Any, key: Any, new: Any, *args: Any, **kwargs: Any) -> None:
     if type(target) is not Traced:
         function(target, settle(key), settle(new), *args, **kwargs)
@@ -151,8 +158,15 @@ def _write(function: Model, target: Any, key: Any, new: Any, *args: Any, **kwarg
         function(target.ids, settle(key), cast(traced(new), target.dtype).ids, *args, **kwargs)
 
 
-def astype(x: Traced, dtype: Any, *args: Any, copy: bool = True, **options: Any) -> Any:
+@harmless("subok")  # a traced array has no subclass
+def astype(
+    x: Traced, dtype: Any, order: Any = "K", casting: Any = "unsafe", *, copy: bool = True
+) -> Any:
     """`astype`, which gives a real array where no float is left."""
+    if not np.can_cast(x.dtype, dtype, casting):
+        raise TypeError(f"cannot cast from {x.dtype} to {np.dtype(dtype)} by the rule {casting!r}")
+    if order not in ("K", None):
+        x = Traced(x.ids.astype(x.ids.dtype, order, copy=False), x.dtype, x.scalar)
     converted = cast(x, dtype)
     if converted.dtype.kind != "f" and not varies(converted):
         return value(converted)
@@ -180,14 +194,15 @@ def _digitize(x: Any, bins: Any, right: bool = False) -> Any:
 
 
 def _skipping_nan(statistic: Model) -> Model:
-    return lambda a, *args, where=True, **options: statistic(
-        traced(a), *args, where=~np.isnan(a) & where, **options
-    )
+    @passes_on
+    def skipping(a: Any, *args: Any, where: Any = True, **options: Any) -> Any:
+        return statistic(traced(a), *args, where=~np.isnan(a) & where, **options)
+
+    return skipping
 
 
-def _nanmedian(
-    a: Any, axis: Any = None, overwrite_input: Any = False, keepdims: Any = False
-) -> Any:
+@harmless("keepdims")  # the result is given the shape of the real one
+def _nanmedian(a: Any, axis: Any = None) -> Any:
     if not np.isnan(a).any():
         return ordering.median(a, axis)
     return (
@@ -213,7 +228,7 @@ _DEFINED: dict[str, Model] = {
     **{
         f"linalg.{name}": getattr(algebra, name)
         for name in ["det", "slogdet", "inv", "solve", "pinv", "lstsq", "matrix_rank"]
-    },  # noqa: SIM905
+    },
     "linalg.cholesky": lambda a, upper=False: algebra.cholesky(a, not upper),
     "polyfit": algebra.polyfit,
     "isclose": _isclose,
@@ -237,19 +252,19 @@ _DIRECT: dict[str, Model] = {
     "empty_like": partial(_like, _UNSET),
     "zeros_like": partial(_like, 0),
     "ones_like": partial(_like, 1),
-    "full_like": lambda a, fill_value, *args, **kwargs: _like(fill_value, a, *args, **kwargs),
+    "full_like": _full_like,
     "searchsorted": ordering.searchsorted,
     "astype": astype,
     **dict.fromkeys(
         ["may_share_memory", "shares_memory"],
-        lambda a, b, *_: np.shares_memory(traced(a).ids, traced(b).ids),
+        lambda a, b: np.shares_memory(traced(a).ids, traced(b).ids),
     ),
-    "broadcast_arrays": lambda *xs, subok=False: tuple(
-        np.broadcast_to(x, np.broadcast_shapes(*map(np.shape, xs))) for x in xs
+    "broadcast_arrays": harmless("subok")(
+        lambda *xs: tuple(np.broadcast_to(x, np.broadcast_shapes(*map(np.shape, xs))) for x in xs)
     ),
     **{name: partial(_write, getattr(np, name)) for name in ("place", "putmask", "put")},
 }
-_MOVES = frozenset([
+MOVES = frozenset([
     "broadcast_to", "copy", "delete", "diag", "diagflat", "resize", "roll", "tile", "tril", "triu",
     "lib.stride_tricks.sliding_window_view",
 ])  # fmt: skip
@@ -259,4 +274,21 @@ _READABLE = frozenset([  # those of `linalg` that need no LAPACK
     "matmul", "vecdot", "diagonal", "tensordot", "matrix_transpose",
 ])  # fmt: skip
 
+
+def _in_numpy(name: str) -> Model | None:
+    try:
+        found: Model = attrgetter(name)(np)
+    except AttributeError:  # not every version has each
+        return None
+    return found
+
+
+PRODUCTS = definitions(_PRODUCTS, _in_numpy)
+DEFINED = definitions(_DEFINED, _in_numpy)
+DIRECT = definitions(_DIRECT, _in_numpy)
+OF_UFUNCS = {
+    "__call__": Definition("a ufunc", elementwise),
+    "reduce": Definition("reduce", reductions.reduce),
+    "accumulate": Definition("accumulate", reductions.accumulate),
+}
 FUNCTIONS.update({np.ufunc: _ufunc, Callable: _function})

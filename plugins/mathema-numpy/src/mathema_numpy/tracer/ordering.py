@@ -8,11 +8,13 @@ import numpy as np
 from numpy import asarray
 
 from .array import Traced, moved, result, settle, traced, value
-from .reductions import assume_order, given, mean
+from .options import given, harmless, passes_on
+from .reductions import assume_order, mean
 from .tape import current
 
 
-def sort(a: Any, axis: Any = -1, *how: Any, **options: Any) -> Any:
+@harmless("kind", "stable")
+def sort(a: Any, axis: Any = -1) -> Any:
     """`np.sort`. Equal elements may change places, so ties need no assumption of their own."""
     a = traced(a)
     ids = a.ids.ravel() if axis is None else np.moveaxis(a.ids, axis, -1)
@@ -36,16 +38,19 @@ def assume_ranks(a: Any, axis: Any = None) -> Any:
     return value(a)
 
 
+@passes_on
 def argsort(a: Any, axis: Any = -1, *how: Any, **options: Any) -> Any:
     """`np.argsort`."""
     return np.argsort(assume_ranks(a, axis), axis, *how, **options)
 
 
+@passes_on
 def argpartition(a: Any, kth: Any, axis: Any = -1, **options: Any) -> Any:
     """`np.argpartition`."""
     return np.argpartition(assume_ranks(a, axis), settle(kth), axis, **options)
 
 
+@passes_on
 def partition(a: Any, kth: Any, axis: Any = -1, **options: Any) -> Any:
     """`np.partition`, leaving the rest in the order that numpy leaves them."""
     a, axis = (traced(a).ravel(), 0) if axis is None else (traced(a), axis)
@@ -56,7 +61,7 @@ def partition(a: Any, kth: Any, axis: Any = -1, **options: Any) -> Any:
     )
 
 
-def median(a: Any, axis: Any = None, overwrite_input: Any = False, keepdims: Any = False) -> Any:
+def median(a: Any, axis: Any = None, *, keepdims: Any = False) -> Any:
     """`np.median`."""
     a = traced(a)
     real = asarray(np.median(value(a), axis, keepdims=given(keepdims) and keepdims))
@@ -83,10 +88,21 @@ def searchsorted(a: Any, v: Any, side: Any = "left", sorter: Any = None) -> Any:
     return found
 
 
-def unique(ar: Any, return_index: Any = False, *more: Any, **options: Any) -> Any:
+def unique(
+    ar: Any,
+    return_index: Any = False,
+    return_inverse: Any = False,
+    return_counts: Any = False,
+    axis: int | None = None,
+    *,
+    equal_nan: bool = True,
+) -> Any:
     """`np.unique`."""
-    _, first, *rest = np.unique(assume_ranks(ar), True, *more, **options)
-    found = moved(np.take, ar, first, options.get("axis"))
+    real = assume_ranks(ar)
+    _, first, *rest = np.unique(
+        real, True, return_inverse, return_counts, axis, equal_nan=equal_nan
+    )
+    found = moved(np.take, ar, first, axis)
     extras = [first, *rest] if return_index else rest
     return (found, *extras) if extras else found
 

@@ -10,7 +10,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -18,9 +18,10 @@ import numpy as np
 from . import methods
 from .array import METHODS, Traced, cast, holds_traced, moved, settle, traced, value, varies
 from .models import Model, checked
+from .options import Definition
 from .routines import BY_KIND, ROUTINES, piecewise_polynomial
 from .series import Series
-from .spectra import TRANSFORMS, Pair, transform
+from .spectra import TRANSFORM, TRANSFORMS, Pair
 from .tape import PACKAGE, active
 
 Namespace = dict[str, Any]
@@ -71,7 +72,7 @@ def _class_like(original: type, model: Model) -> type:
 
 
 def _number(kind: type, x: Any = None, /, *more: Any) -> Any:
-    if type(x) is not Traced or not varies(x):
+    if more or type(x) is not Traced or not varies(x):
         return NotImplemented
     if kind is np.float64 and x.ndim:
         return cast(x, kind)
@@ -116,21 +117,35 @@ def _allocate(real: Model, *args: Any, **kwargs: Any) -> Any:
     return Traced(_array(traced(made).ids, order="F" if made.flags.fnc else "C"))
 
 
-def _full(shape: Any, fill_value: Any, dtype: Any = None, *order: Any, **options: Any) -> Any:
+def _filled(shape: Any, fill_value: Any, dtype: Any = None, order: str = "C") -> Any:
+    x = traced(fill_value)
+    return moved(np.broadcast_to, cast(x, dtype or x.dtype), shape).copy(order)
+
+
+_FULL = Definition("full", _filled, np.full)
+
+
+def _full(shape: Any, fill_value: Any, *args: Any, **options: Any) -> Any:
     if not holds_traced(fill_value):
         return NotImplemented
-    x = traced(fill_value)
-    return moved(np.broadcast_to, cast(x, dtype or x.dtype), shape).copy()
+    return _FULL(shape, fill_value, *args, **options)
 
 
 def _strided(real: Model, x: Any, *args: Any, **kwargs: Any) -> Any:
     return moved(real, x, *args, **kwargs) if type(x) is Traced else NotImplemented
 
 
-def _routine(name: str, real: Model, model: Model, /, *args: Any, **kwargs: Any) -> Any:
-    return (
-        checked(name, real, model, args, kwargs) if holds_traced([args, kwargs]) else NotImplemented
-    )
+def _routine(real: Model, definition: Definition, /, *args: Any, **kwargs: Any) -> Any:
+    if not holds_traced([args, kwargs]):
+        return NotImplemented
+    return checked(real, definition, args, kwargs)
+
+
+@cache
+def routine_definition(name: str, real: Model) -> Definition:
+    """What stands for one of the compiled routines."""
+    formula = partial(BY_KIND[name], real) if name in BY_KIND else ROUTINES[name]
+    return Definition(name, formula, real)
 
 
 def _vectorized(self: Any, *args: Any, **kwargs: Any) -> Any:
@@ -157,7 +172,7 @@ class _Converter(list[Any]):
         return tuple(self)
 
     def result_type(self, *extra: Any, ensure_inexact: bool = False) -> Any:
-        return np.result_type(*self, *extra, *[1.0] * ensure_inexact)
+        return np.result_type(*self, *extra, *([1.0] if ensure_inexact else []))
 
     def wrap(self, made: Any, to_scalar: Any = None) -> Any:
         return made[()] if to_scalar is not False and not np.ndim(made) else made
@@ -174,7 +189,7 @@ def _full_like(real: Model, a: Any, fill_value: Any, *args: Any, **kwargs: Any) 
 
 
 def _transform(real: Model, x: Any, *args: Any, **kwargs: Any) -> Any:
-    return transform(real, x, *args, **kwargs) if type(x) is Pair or varies(x) else NotImplemented
+    return TRANSFORM(real, x, *args, **kwargs) if type(x) is Pair or varies(x) else NotImplemented
 
 
 # These are handed the original first.
@@ -218,11 +233,9 @@ def _replacements(allocate: bool) -> dict[int, tuple[Any, Any]]:
     for dotted, wrap in _WRAPPED.items():
         if real := _loaded(dotted):
             models[real] = partial(wrap, real)
-    for name, model in {**ROUTINES, **BY_KIND}.items():
+    for name in (*ROUTINES, *BY_KIND):
         if real := _loaded(name):
-            models[real] = partial(
-                _routine, name, real, partial(model, real) if name in BY_KIND else model
-            )
+            models[real] = partial(_routine, real, routine_definition(name, real))
     return {id(real): (real, Replacement(real, model)) for real, model in models.items()}
 
 

@@ -11,14 +11,12 @@ import numpy as np
 from mathema import ir
 from mathema.ir import Node
 
+from .. import budgets
 from .graphs import Reader
 from .running import Call, Run, call_on
 from .steering import Steering, Values, comparisons
 from .tape import Refusal
 
-MAX_PATHS = 128
-_EVALUATIONS = 60_000
-_RETRIES = 4
 Tests = tuple[Node, ...]
 
 
@@ -40,7 +38,7 @@ class Explorer:
     ) -> None:
         self.call, self.shapes, self.box = call, shapes, box
         self.variables = {name: variables_of(name, shape) for name, shape in shapes.items()}
-        self.steering = Steering(box, _EVALUATIONS)
+        self.steering = Steering(box, budgets.STEERING_EVALUATIONS)
         self.paths: list[Path] = []
         self.refused: list[tuple[Values, Refusal]] = []
         self.unreached: list[Tests] = []
@@ -73,10 +71,13 @@ class Explorer:
                 # Sorting tests other pairs for other orders, so no one test leads to what is left.
                 left = ir.apply("not", covered([each.tests for each in self.paths]))
                 if left is not ir.FALSE:
-                    any(self._reach((left,), each.values) for each in self.paths[-_RETRIES:])
+                    any(
+                        self._reach((left,), each.values)
+                        for each in self.paths[-budgets.STEERING_RESTARTS :]
+                    )
 
     def _reach(self, goal: Tests, start: Values) -> bool:
-        room = len(self.paths) + len(self.refused) < MAX_PATHS and self.steering.budget > 0
+        room = len(self.paths) + len(self.refused) < budgets.MAX_PATHS and self.steering.budget > 0
         values = self.steering.solve(goal, start) if room else None
         if values is None:
             return False
@@ -166,7 +167,7 @@ def explore(
 
 
 def _boundaries(explorer: Explorer) -> Iterator[tuple[Values, Tests]]:
-    steering, met = Steering(explorer.box, _EVALUATIONS), set()
+    steering, met = Steering(explorer.box, budgets.STEERING_EVALUATIONS), set()
     for path in explorer.paths:
         for i, test in enumerate(path.tests):
             for sides in (each.args for each in comparisons(test)):

@@ -10,43 +10,49 @@ from typing import Any
 import numpy as np
 from numpy import asarray
 
+from .. import budgets
+from . import elementwise
 from .array import FLOAT, Traced, cast, moved, result, settle, traced, value, varies
-from .elementwise import ON_BOOLS, confirm, where
+from .elementwise import ON_BOOLS, confirm
+from .options import given, harmless
 from .tape import current, refuse
 
 _OPS: dict[Any, str] = {
     np.add: "sum", np.multiply: "prod", np.minimum: "least", np.maximum: "greatest",
     np.logical_and: "all", np.logical_or: "any",
 }  # fmt: skip
-MAX_LISTED = 16  # sympy has no indexed `Max`: beyond this, the extreme's position is assumed
 
 
-def given(option: Any) -> bool:
-    """Whether an optional argument is neither None nor numpy's mark for a missing one."""
-    return option is not None and type(option).__name__ != "_NoValueType"
-
-
-def reduce(ufunc: Any, x: Any, **options: Any) -> Any:
+def reduce(
+    ufunc: Any,
+    x: Any,
+    /,
+    axis: Any = 0,
+    dtype: Any = None,
+    keepdims: Any = False,
+    initial: Any = None,
+    where: Any = True,
+) -> Any:
     """`ufunc.reduce`."""
-    options = {name: each for name, each in options.items() if given(each) or name == "axis"}
+    options = {"dtype": dtype, "keepdims": keepdims, "initial": initial, "where": where}
+    options = {name: each for name, each in options.items() if given(each)}
     x = traced(x)
-    real = asarray(ufunc.reduce(value(x), **value(options)))
+    real = asarray(ufunc.reduce(value(x), axis, **value(options)))
     x = _operand(ufunc, x, real.dtype) if varies([x, options]) else x
     if not varies([x, options]):
         return result(traced(real).ids, real.dtype)
     ufunc = ON_BOOLS.get(ufunc, ufunc) if real.dtype.kind == "b" else ufunc
-    masked = options.get("where", True) is not True
-    if ufunc not in _OPS and (masked or "initial" in options):
+    masked = given(where) and where is not True
+    if ufunc not in _OPS and (masked or given(initial)):
         refuse(f"`{ufunc.__name__}.reduce` with `initial` or `where` has no formula")
     if masked:
-        neutral = options["initial"] if ufunc.identity is None else ufunc.identity
-        x = traced(where(options["where"], x, neutral))
-    axis = options.get("axis", 0)
+        neutral = initial if ufunc.identity is None else ufunc.identity
+        x = traced(elementwise.where(where, x, neutral))
     axes = range(x.ndim) if axis is None or not x.ndim else [a % x.ndim for a in np.ravel(axis)]
     for each in sorted(axes, reverse=True):
         x = _along(ufunc, x, each, real)
-    if "initial" in options:
-        x = traced(ufunc(options["initial"], x))
+    if given(initial):
+        x = traced(ufunc(cast(traced(initial), real.dtype), x))
     return result(x.ids.reshape(real.shape), real.dtype)
 
 
@@ -70,7 +76,11 @@ def _along(ufunc: Any, x: Traced, axis: int, real: Any) -> Any:
     op, total = _OPS[ufunc], ufunc.reduce(values, -1)
     if not np.isfinite(total).all():
         refuse(f"`{op}` overflows here")
-    if op in ("least", "greatest") and terms.shape[-1] > MAX_LISTED and not tape.strict:
+    if (
+        op in ("least", "greatest")
+        and terms.shape[-1] > budgets.MAX_LISTED_EXTREMES
+        and not tape.strict
+    ):
         place = extreme(op == "greatest", Traced(terms), -1, keepdims=True)
         return Traced(np.take_along_axis(terms, place, -1)[..., 0], x.dtype)
     return Traced(tape.reduce(op, total, terms), x.dtype)
@@ -119,23 +129,29 @@ def mean(
     x: Traced, axis: Any = None, dtype: Any = None, keepdims: Any = False, where: Any = True
 ) -> Any:
     """The arithmetic mean."""
-    total = reduce(np.add, x, axis=axis, dtype=dtype or FLOAT, keepdims=keepdims, where=where)
+    if dtype is not None and np.dtype(dtype) != FLOAT:
+        refuse(f"a mean in {np.dtype(dtype)} has no formula over the reals")
+    total = reduce(np.add, x, axis=axis, dtype=FLOAT, keepdims=keepdims, where=where)
     return total / _count(x, axis, keepdims, where)
 
 
-def variance(x: Traced, axis: Any = None, dtype: Any = None, ddof: Any = 0, **options: Any) -> Any:
-    """The variance, with `ddof` fewer degrees of freedom."""
-    keepdims, mask = options.get("keepdims", False), options.get("where", True)
-    centre = options["mean"] if "mean" in options else mean(x, axis, dtype, True, mask)
-    total = reduce(np.add, (x - centre) ** 2, axis=axis, keepdims=keepdims, where=mask)
-    return total / np.maximum(_count(x, axis, keepdims, mask) - ddof, 0)
+def variance(
+    x: Traced, axis: Any, dtype: Any, ddof: Any, keepdims: Any, where: Any, centre: Any
+) -> Any:
+    """The variance about `centre` or else the mean, with `ddof` fewer degrees of freedom."""
+    if centre is None or dtype is not None:
+        own_mean = mean(x, axis, dtype, True, where)  # which refuses any other dtype
+        centre = own_mean if centre is None else centre
+    total = reduce(np.add, (x - centre) ** 2, axis=axis, keepdims=keepdims, where=where)
+    return total / np.maximum(_count(x, axis, keepdims, where) - ddof, 0)
 
 
 def _count(x: Traced, axis: Any, keepdims: Any, mask: Any) -> Any:
     return np.broadcast_to(settle(mask), x.shape).sum(axis, keepdims=keepdims)
 
 
-def einsum(*arguments: Any, optimize: Any = False, dtype: Any = None, order: Any = "K") -> Any:
+@harmless("optimize")
+def einsum(*arguments: Any, dtype: Any = None) -> Any:
     """`np.einsum` with a string of subscripts: one big product, then sums."""
     subscripts, *arrays = arguments
     if not isinstance(subscripts, str):
@@ -157,7 +173,10 @@ def einsum(*arguments: Any, optimize: Any = False, dtype: Any = None, order: Any
     factors = [
         _aligned(cast(x, real.dtype), t, letters) for t, x in zip(terms, operands, strict=True)
     ]
-    if math.prod(np.broadcast_shapes(*(each.shape for each in factors))) > 10**7:
+    if (
+        math.prod(np.broadcast_shapes(*(each.shape for each in factors)))
+        > budgets.MAX_PRODUCT_TERMS
+    ):
         refuse("a product of arrays has too many terms")
     product = functools.reduce(np.multiply, factors)
     summed = reduce(np.add, product, axis=tuple(range(len(kept), len(letters))), dtype=real.dtype)

@@ -13,12 +13,12 @@ from typing import Any
 
 import numpy as np
 
+from .. import budgets
 from . import algebra, ordering, reductions
 from .array import Traced, holds_traced, moved, settle, traced, value
 from .elementwise import confirm, primitive
+from .options import harmless, passes_on, spoils
 from .tape import recording, refuse
-
-MAX_LINEAR = 256
 
 
 def _lfilter(b: Any, a: Any, x: Any, axis: int = -1, zi: Any = None) -> Any:
@@ -42,10 +42,11 @@ def _sosfilt(sos: Any, x: Any, axis: int = -1) -> Any:
     return reduce(lambda y, section: _lfilter(section[:3], section[3:], y, axis), traced(sos), x)
 
 
+@passes_on
 def linear(real: Callable[..., Any], x: Any, *args: Any, **kwargs: Any) -> Any:
     """A routine that is affine in its first argument: its matrix is read off unit inputs."""
     x = traced(x)
-    if holds_traced([args, kwargs]) or x.size > MAX_LINEAR or x.tape.strict:
+    if holds_traced([args, kwargs]) or x.size > budgets.MAX_LINEAR_INPUTS or x.tape.strict:
         return NotImplemented
     with recording(None):
         offset = real(np.zeros(x.shape), *args, **kwargs)
@@ -54,15 +55,34 @@ def linear(real: Callable[..., Any], x: Any, *args: Any, **kwargs: Any) -> Any:
     return matrix @ x.ravel() + offset
 
 
-def ranked(real: Callable[..., Any], x: Any, *args: Any, **kwargs: Any) -> Any:
-    """A routine that returns some of its first argument's elements, or padding, by their ranks."""
-    if holds_traced([args, kwargs]) or len(args) > 4:  # the fifth is `cval`
+def _ranked(real: Callable[..., Any], x: Any, padding: Any, **options: Any) -> Any:
+    """A routine that returns some of an array's elements, or padding, by their ranks."""
+    if holds_traced([padding, options]):
         return NotImplemented
-    pool = np.append(traced(x), float(kwargs.get("cval", 0.0)))
+    pool = np.append(traced(x), float(padding))
     values = ordering.assume_ranks(pool)
     with recording(None):
-        picked = real(value(x), *args, **kwargs)
+        picked = real(value(x), **options)
     return pool[(picked[..., None] == values).argmax(-1)]
+
+
+def _rank_filter(
+    real: Callable[..., Any],
+    input: Any,
+    size: Any = None,
+    footprint: Any = None,
+    *,
+    mode: Any = "reflect",
+    cval: Any = 0.0,
+    origin: Any = 0,
+) -> Any:
+    return _ranked(
+        real, input, cval, size=size, footprint=footprint, mode=mode, cval=cval, origin=origin
+    )
+
+
+def _median_filter(real: Callable[..., Any], volume: Any, kernel_size: Any = None) -> Any:
+    return _ranked(real, volume, 0.0, kernel_size=kernel_size)
 
 
 def piecewise_polynomial(
@@ -84,7 +104,9 @@ def piecewise_polynomial(
     return None
 
 
-def _solve_banded(l_and_u: Any, ab: Any, b: Any, **hints: Any) -> Any:
+@harmless("check_finite")
+@spoils(overwrite_ab=1, overwrite_b=2)
+def _solve_banded(l_and_u: Any, ab: Any, b: Any) -> Any:
     ab = traced(ab)
     rows, columns = np.indices((ab.shape[1], ab.shape[1]))
     band = l_and_u[1] + rows - columns
@@ -93,6 +115,7 @@ def _solve_banded(l_and_u: Any, ab: Any, b: Any, **hints: Any) -> Any:
     )
 
 
+@passes_on
 def _distances(xa: Any, xb: Any, metric: Any = "euclidean", **options: Any) -> Any:
     distance = sys.modules["scipy.spatial.distance"]
     measure = metric if callable(metric) else getattr(distance, metric, None)
@@ -101,15 +124,15 @@ def _distances(xa: Any, xb: Any, metric: Any = "euclidean", **options: Any) -> A
     return traced([[measure(u, v, **options) for v in traced(xb)] for u in traced(xa)])
 
 
+@passes_on
 def _pairwise(x: Any, metric: Any = "euclidean", **options: Any) -> Any:
     x = traced(x)
     rows = [_distances(x[i : i + 1], x[i + 1 :], metric, **options) for i in range(len(x) - 1)]
     return NotImplemented if rows[0] is NotImplemented else np.concatenate([r[0] for r in rows])
 
 
-def _signal(
-    combine: Callable[..., Any], in1: Any, in2: Any, mode: str = "full", method: Any = ""
-) -> Any:
+@harmless("method")  # it picks the algorithm
+def _signal(combine: Callable[..., Any], in1: Any, in2: Any, mode: str = "full") -> Any:
     if traced(in1).ndim != 1:
         return NotImplemented
     if mode != "same":
@@ -118,7 +141,8 @@ def _signal(
     return combine(in1, in2, "full")[start : start + len(in1)]
 
 
-def _norm(a: Any, ord: Any = None, axis: Any = None, keepdims: Any = False, **hints: Any) -> Any:
+@harmless("check_finite")
+def _norm(a: Any, ord: Any = None, axis: Any = None, keepdims: Any = False) -> Any:
     return np.linalg.norm(a, ord, axis, keepdims)
 
 
@@ -145,7 +169,7 @@ ROUTINES: dict[str, Callable[..., Any]] = {
     **{f"math.{name}": _math(name) for name in _MATH.split()},
     **{f"math.{op}": partial(_erf, op) for op in ("erf", "erfc", "gamma", "lgamma")},
     "math.log": lambda x, base=None: np.log(x) if base is None else np.log(x) / np.log(base),
-    "math.pow": np.power,
+    "math.pow": lambda x, y: np.power(x, y),
     "math.hypot": lambda *xs: np.sqrt((traced(xs) ** 2).sum()),
     "math.fsum": lambda xs: traced(xs).sum(),
     "math.floor": partial(_whole, np.floor),
@@ -155,7 +179,7 @@ ROUTINES: dict[str, Callable[..., Any]] = {
     "scipy.linalg.solve": algebra.solve,
     "scipy.linalg.solve_banded": _solve_banded,
     "scipy.linalg.solve_triangular": algebra.solve_triangular,
-    "scipy.linalg.cholesky": lambda a, lower=False, **hints: algebra.cholesky(a, lower),
+    "scipy.linalg.cholesky": algebra.cholesky,
     "scipy.linalg.cho_solve": algebra.cho_solve,
     "scipy.linalg.pinv": algebra.pinv,
     "scipy.linalg.lstsq": algebra.lstsq,
@@ -167,8 +191,8 @@ ROUTINES: dict[str, Callable[..., Any]] = {
     "scipy.signal.correlate": partial(_signal, reductions.correlate),
     "scipy.spatial.distance.cdist": _distances,
     "scipy.spatial.distance.pdist": _pairwise,
-    "statsmodels.tools.tools.pinv_extended": lambda x, rcond=0: (
-        algebra.pinv(x),
+    "statsmodels.tools.tools.pinv_extended": lambda x, rcond=None: (
+        algebra.pinv(x, rcond),
         algebra.singular_values(x),
     ),
 }
@@ -182,6 +206,6 @@ BY_KIND: dict[str, Callable[..., Any]] = {
     },
     **{f"scipy.fft.{name}": linear for name in ("dct", "idct", "dst", "idst")},
     **{f"scipy.signal.{name}": linear for name in ("savgol_filter", "detrend", "resample")},
-    **{f"scipy.ndimage.{name}_filter": ranked for name in ("median", "minimum", "maximum")},
-    "scipy.signal.medfilt": ranked,
+    **{f"scipy.ndimage.{name}_filter": _rank_filter for name in ("median", "minimum", "maximum")},
+    "scipy.signal.medfilt": _median_filter,
 }

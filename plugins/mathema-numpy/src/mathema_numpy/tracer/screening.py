@@ -1,7 +1,7 @@
 """Admit only code whose runs depend on nothing but its arguments.
 
 A run shows what the code did once. That stands for every run only if the code cannot reach a
-clock, a random number, a file or a counter, so all that it names must be known to be harmless.
+clock, a random number, a file or a counter, so all that it can reach must be known to be pure.
 """
 
 from __future__ import annotations
@@ -11,35 +11,38 @@ import dis
 import inspect
 import linecache
 import math
+import sys
+import warnings
 from collections.abc import Iterator
-from types import CodeType, FunctionType
+from dataclasses import dataclass, field
+from importlib import import_module
+from types import CodeType, FunctionType, GeneratorType
 from typing import Any
 
 from mathema.ir import Declined
 
-_LIBRARIES = frozenset(["numpy", "scipy", "sklearn", "statsmodels", "pandas"])
-_BUILTINS = (
-    "abs all any bool dict divmod enumerate filter float int len list map max min pow range"
-    " reversed round slice sorted sum tuple zip"
-)
-_HARMLESS = {id(getattr(builtins, name)) for name in _BUILTINS.split()}
+from .. import budgets
+from .purity import FIELDS, LIBRARIES, is_pure, package_of
+
 _WRITES = frozenset(["STORE_GLOBAL", "DELETE_GLOBAL", "STORE_ATTR", "DELETE_ATTR"])
 _CHANGES = frozenset([
     "STORE_SUBSCR", "STORE_SLICE", "DELETE_SUBSCR", "append", "clear", "extend", "fill", "insert",
     "pop", "popitem", "remove", "reverse", "setdefault", "update",
 ])  # fmt: skip
-# Parts of names that lead to randomness, the clock, files or unset memory.
-_IMPURE = (
-    "rand", "rng", "rvs", "seed", "shuffle", "permut", "sampl", "bootstrap", "monte", "qmc", "load",
-    "read", "fromfile", "genfromtxt", "memmap", "time", "today", "now", "__", "ctypes", "seterr",
-    "errstate",
-)  # fmt: skip
-DIGITS = 12  # a longer constant is taken for the rounded result of arithmetic on constants
+_READS = frozenset(["LOAD_ATTR", "LOAD_METHOD"])
+_PLAIN = (type(None), bool, int, float, str)
+# An attribute may be read of any value, so each of these classes that has it must have it listed.
+_VALUE_CLASSES = (list, tuple, dict, str, int, float, FunctionType, GeneratorType)
+_ABSENT = object()
 
 
 def as_written(value: Any) -> Any:
     """The value, unless it is a float that the tape would not read back as the decimal written."""
-    long = type(value) is float and math.isfinite(value) and float(f"{value:.{DIGITS}g}") != value
+    long = (
+        type(value) is float
+        and math.isfinite(value)
+        and float(f"{value:.{budgets.WRITTEN_DIGITS}g}") != value
+    )
     if long and value is not math.pi:
         raise Declined(f"the constant {value!r} may have been rounded")
     return value
@@ -81,13 +84,25 @@ def _mark(data: Any) -> Any:
     return [*map(id, _items(data))] if type(data) in (list, dict) else data.tobytes()
 
 
-def _package(thing: Any) -> str:
-    if type(thing) is FunctionType:  # `wraps` gives a wrapper the module of what it wraps
-        return str(thing.__globals__.get("__name__"))
-    if inspect.ismodule(thing):
-        return thing.__name__
-    owner = thing if inspect.isclass(thing) or inspect.isroutine(thing) else type(thing)
-    return str(getattr(owner, "__module__", ""))
+def _impure(name: str) -> Declined:
+    return Declined(f"`{name}` is not known to depend on nothing but its arguments")
+
+
+def _is_library(thing: object) -> bool:
+    """Whether this is a module whose members may be looked up. Each must then be pure."""
+    return inspect.ismodule(thing) and package_of(thing) in (*LIBRARIES, "math")
+
+
+def _numpy(*names: str) -> tuple[Any, ...]:
+    """Some of numpy's classes, or none if nothing has imported it."""
+    numpy = sys.modules.get("numpy")
+    return tuple(getattr(numpy, name) for name in names) if numpy else ()
+
+
+def _member(owner: object, name: str) -> object:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # a library warns of names that it has retired
+        return getattr(owner, name, _ABSENT)
 
 
 class Screen:
@@ -97,7 +112,11 @@ class Screen:
         self.gains = False  # whether it uses a library, or has no source to read
         self._data: list[tuple[Any, Any]] = []  # what can be changed, and a copy of it
         self._seen: dict[int, Any] = {}
+        self._owners: list[object] = []  # the library objects that the code may hold as values
+        self._attributes: set[str] = set()  # what it reads of values that are not known here
+        self._own_attributes: set[str] = set()  # those that its functions carry
         self._admit(getattr(function, "__name__", "function"), function)
+        self._admit_attributes()
 
     def restore(self) -> None:
         """Undo what a run did to the data that it can reach, and then raise `Declined`."""
@@ -112,64 +131,54 @@ class Screen:
             raise Declined("the function changes data outside itself")
 
     def _admit(self, name: str, thing: Any) -> None:
-        if id(thing) in self._seen or id(thing) in _HARMLESS:
+        if id(thing) in self._seen:
             return
         self._seen[id(thing)] = thing
-        package, kind = _package(thing), type(thing)
-        library = package.partition(".")[0]
-        if thing is None or kind in (bool, int, float, str) or library == "math":
+        kind = type(thing)
+        if kind in _PLAIN:
             as_written(thing)
-            return
-        if kind in (tuple, list, dict):
-            for each in _items(thing):
-                self._admit(name, each)
-                if callable(each) or inspect.ismodule(each):
-                    raise Declined(f"`{name}` holds code, which a traced function must not")
-            self._data += [] if kind is tuple else [(thing, thing.copy())]
-        elif library == "numpy" and hasattr(kind, "dtype") and not inspect.isclass(thing):
+        elif kind in (tuple, list, dict):
+            self._admit_container(name, thing)
+        elif kind in _numpy("ndarray") or _is_numpy_scalar(thing):
             self._data.append((thing, thing.copy()))
             self._admit(name, thing.tolist())
-        elif library in _LIBRARIES and (callable(thing) or inspect.ismodule(thing)):
-            self._library(f"{package}.{getattr(thing, '__name__', '')}")
-            self._held_code(name, thing)
-        elif kind is FunctionType:
-            self._function(thing)
-        elif not (
-            inspect.isclass(thing) and library == "builtins" and issubclass(thing, Exception)
-        ):
-            raise Declined(f"`{name}` may depend on more than the arguments")
+        elif _is_library(thing) or is_pure(thing):
+            self.gains |= package_of(thing) in LIBRARIES
+            self._owners.append(thing)
+        elif kind in _numpy("vectorize", "poly1d"):
+            self.gains = True
+            self._admit(name, thing.pyfunc if hasattr(thing, "pyfunc") else thing.coeffs)
+        elif kind is FunctionType and package_of(thing) not in LIBRARIES:
+            self._admit_function(thing)
+        elif not _is_built_in_error(thing):
+            raise _impure(name)
 
-    def _held_code(self, name: str, thing: Any) -> None:
-        """An object of a library's may call the project's code, as `np.vectorize` does."""
-        if type(thing).__name__ == "ufunc" and thing.__name__.endswith("(vectorized)"):
-            raise Declined(f"`{name}` may depend on more than the arguments")
-        if not (inspect.ismodule(thing) or inspect.isclass(thing) or inspect.isroutine(thing)):
-            for each in filter(callable, getattr(thing, "__dict__", {}).values()):
-                if _package(each).partition(".")[0] not in _LIBRARIES:
-                    self._admit(name, each)
+    def _admit_container(self, name: str, container: Any) -> None:
+        for each in _items(container):
+            self._admit(name, each)
+            if callable(each) or inspect.ismodule(each):
+                raise Declined(f"`{name}` holds code, which a traced function must not")
+        if type(container) is not tuple:
+            self._data.append((container, container.copy()))
 
-    def _library(self, dotted: str) -> None:
-        self.gains = True
-        self._name(dotted)
-
-    def _name(self, name: str) -> None:
-        if any(part in name.lower() for part in _IMPURE):
-            raise Declined(f"`{name}` may depend on more than the arguments")
-
-    def _function(self, function: FunctionType) -> None:
+    def _admit_function(self, function: FunctionType) -> None:
         code = function.__code__
         self.gains |= code.co_filename.startswith("<") and not linecache.getlines(code.co_filename)
-        cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
-        for name, cell in cells:
+        for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             self._admit(name, cell.cell_contents)
         for name, attribute in vars(function).items():
-            if "__" not in name:  # which the code cannot name
+            if not name.startswith("__"):  # reading any other declines the function
+                self._own_attributes.add(name)
                 self._admit(name, attribute)
         for default in (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()):
             self._admit("a default", default)
-        for step in (step for each in _codes(code) for step in dis.get_instructions(each)):
-            op, name = step.opname, step.argval
-            if op in _WRITES or (op == "STORE_DEREF" and name in code.co_freevars):
+        for each in _codes(code):
+            self._admit_code(function, _steps(each))
+
+    def _admit_code(self, function: FunctionType, steps: list[_Step]) -> None:
+        for at, step in enumerate(steps):
+            op, name = step.op, step.argument
+            if op in _WRITES or (op == "STORE_DEREF" and name in function.__code__.co_freevars):
                 raise Declined(f"the function assigns to `{name}`, outside itself")
             if op == "LOAD_BUILD_CLASS":
                 raise Declined("the function defines a class")
@@ -177,12 +186,89 @@ class Screen:
                 for constant in name if type(name) is tuple else [name]:
                     as_written(constant)
             elif op == "LOAD_GLOBAL":
-                if _is_state(name, function.__globals__):
-                    raise Declined(f"`{name}` is changed by a function, outside any one call")
-                self._admit(name, function.__globals__.get(name, getattr(builtins, name, None)))
-            elif op == "IMPORT_NAME" and name.partition(".")[0] in _LIBRARIES:
-                self._library(name)
-            elif op == "IMPORT_NAME" and name != "math":
-                raise Declined(f"`{name}` may depend on more than the arguments")
-            elif op in ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM"):
-                self._name(name)
+                self._admit_global(function, name, step.attributes)
+            elif op == "IMPORT_NAME":
+                self._admit_import(name, level=steps[at - 2].argument)
+            elif op in _READS or op == "IMPORT_FROM":
+                self._attributes.add(name)
+            elif op == "MATCH_CLASS":
+                raise Declined("the function reads attributes in a pattern")
+
+    def _admit_global(self, function: FunctionType, name: str, attributes: list[str]) -> None:
+        """A global, or what `np.linalg.norm` and the like lead to."""
+        if _is_state(name, function.__globals__):
+            raise Declined(f"`{name}` is changed by a function, outside any one call")
+        thing = function.__globals__.get(name, getattr(builtins, name, None))
+        remaining = list(attributes)
+        while remaining and _is_library(thing):
+            self.gains |= package_of(thing) in LIBRARIES
+            name = f"{name}.{remaining[0]}"
+            thing = _member(thing, remaining.pop(0))
+            if type(thing) is float:  # such as `np.pi`, which the tape reads back for itself
+                break
+        else:
+            self._admit(name, thing)
+        self._attributes.update(remaining)
+
+    def _admit_import(self, name: str, level: int) -> None:
+        package = name.partition(".")[0]
+        if level or package not in (*LIBRARIES, "math"):
+            raise _impure(name)
+        try:
+            modules = [import_module(package), import_module(name)]
+        except ImportError:
+            raise Declined(f"`{name}` cannot be imported") from None
+        for module in modules:
+            self._admit(name, module)
+
+    def _admit_attributes(self) -> None:
+        """Whatever an attribute leads to, on anything that the code may hold, must be pure."""
+        unclaimed = self._attributes - FIELDS - self._own_attributes
+        owners = [*_VALUE_CLASSES, *_numpy("ndarray", "generic", "ufunc")]
+        while owners or self._owners:
+            owner = (owners or self._owners).pop()
+            for name in sorted(self._attributes):
+                member = _member(owner, name)
+                if member is _ABSENT:
+                    continue
+                unclaimed.discard(name)
+                if type(member) is float and inspect.ismodule(owner):
+                    continue
+                if not (_is_library(member) or is_pure(member)):
+                    raise _impure(name)
+                self._admit(name, member)
+        if unclaimed:
+            raise _impure(min(unclaimed))
+
+
+def _is_numpy_scalar(thing: object) -> bool:
+    return isinstance(thing, _numpy("generic")) and package_of(thing) == "numpy"
+
+
+def _is_built_in_error(thing: object) -> bool:
+    is_error = inspect.isclass(thing) and issubclass(thing, Exception)
+    return is_error and package_of(thing) == "builtins"
+
+
+@dataclass
+class _Step:
+    """An instruction. One that loads a global holds the attributes that are then read of it."""
+
+    op: str
+    argument: Any
+    attributes: list[str] = field(default_factory=list)
+
+
+def _steps(code: CodeType) -> list[_Step]:
+    steps: list[_Step] = []
+    joins = False  # whether another branch arrives here, with another value
+    for each in dis.get_instructions(code):
+        joins |= each.is_jump_target
+        if each.opname == "EXTENDED_ARG":
+            continue
+        if each.opname in _READS and steps[-1].op == "LOAD_GLOBAL" and not joins:
+            steps[-1].attributes.append(each.argval)
+        else:
+            steps.append(_Step(each.opname, each.argval))
+        joins = False
+    return steps

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from .. import budgets
 from .array import Traced, holds_traced, moved, traced, value
 from .elementwise import confirm
+from .options import Definition
 from .tape import recording, refuse
-
-MAX_LENGTH = 128
 
 
 class Pair:
@@ -43,12 +43,13 @@ class Pair:
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
         name = function.__name__
         if name in TRANSFORMS:
-            return transform(function, *args, **kwargs)
+            return TRANSFORM(function, *args, **kwargs)
         if name in ("real", "imag"):
             return getattr(self, name)
         if name == "angle" and len(args) == 1 and not kwargs:
             return np.arctan2(self.imag, self.real)
-        if name not in ("sum", "mean", "fftshift", "ifftshift", "roll", "flip"):
+        linear = len(args) <= 3 and kwargs.keys() <= {"axis", "axes", "shift", "keepdims"}
+        if name not in ("sum", "mean", "fftshift", "ifftshift", "roll", "flip") or not linear:
             refuse(f"`{name}` of a complex array has no formula")
         return Pair(*(function(part, *args[1:], **kwargs) for part in (self.real, self.imag)))
 
@@ -104,8 +105,8 @@ def transform(
     """A transform is linear over the reals, so its matrix is its value on the unit vectors."""
     parts = [(a.real, 1), (a.imag, 1j)] if type(a) is Pair else [(traced(a), 1)]
     length = parts[0][0].shape[axis]
-    if holds_traced([n, axis]) or max(length, n or 0) > MAX_LENGTH:
-        refuse(f"`{real.__name__}` of more than {MAX_LENGTH} numbers is too long to write")
+    if holds_traced([n, axis]) or max(length, n or 0) > budgets.MAX_TRANSFORM_LENGTH:
+        refuse(f"`{real.__name__}` of this many numbers is too long to write")
     with recording(None):
         actual = real(sum(value(part) * unit for part, unit in parts), n, axis, norm)
         matrix = np.concatenate([real(np.eye(length) * unit, n, -1, norm) for _, unit in parts])
@@ -116,3 +117,6 @@ def transform(
         results.append(np.moveaxis(stacked @ weights, -1, axis))
         confirm(real.__name__, results[-1], side(actual))
     return Pair(*results) if np.iscomplexobj(actual) else results[0]
+
+
+TRANSFORM = Definition("a Fourier transform", transform)

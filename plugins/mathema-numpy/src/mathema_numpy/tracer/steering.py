@@ -10,8 +10,9 @@ from random import Random
 from mathema import ir
 from mathema.ir import Node
 
+from .. import budgets
+
 Values = dict[str, float]  # by variable name
-_DRAWS, _ROUNDS, _VARIED, _HALVINGS = 40, 4, 8, 70
 _SCALES = (0.1, 1.0, 10.0, 1e3, 1e6, 1e12)
 
 
@@ -60,7 +61,7 @@ class Steering:
             return next((i for i, each in enumerate(values) if each is not True), len(values))
 
         point = start
-        for _ in range(_ROUNDS):
+        for _ in range(budgets.STEERING_ROUNDS):
             best = met(point)
             if best == len(conditions):
                 return point
@@ -85,24 +86,26 @@ class Steering:
     def _candidates(
         self, point: Values, condition: Node, gaps: Sequence[Callable[[Values], object]]
     ) -> Iterator[Values]:
-        variables = ir.variables(condition)[:_VARIED]
+        variables = ir.variables(condition)[: budgets.STEERING_VARIABLES]
         for variable in variables:
-            for gap in gaps[:_VARIED]:
+            for gap in gaps[: budgets.STEERING_VARIABLES]:
                 line = lambda x, name=variable.data, gap=gap: gap({**point, name: x})  # noqa: E731
                 for x in _crossings(line, self._stops(variable, point)):
                     yield {**point, variable.data: x}
-        for first, second in islice(combinations([each.data for each in variables], 2), _DRAWS):
+        for first, second in islice(
+            combinations([each.data for each in variables], 2), budgets.STEERING_DRAWS
+        ):
             yield {**point, first: point[second], second: point[first]}
         for level in (0.0, *(point[each.data] for each in variables[:1])):
             yield {**point, **{each.data: level for each in variables}}
             yield dict.fromkeys(point, level)
-        for _ in range(_DRAWS):
+        for _ in range(budgets.STEERING_DRAWS):
             yield self.draw(point)
 
     def _stops(self, variable: Node, point: Values) -> list[float]:
         within, here = self.box[variable], point[variable.data]
         ends = map(ir.nearest_float, (within.low, within.high))
-        stops = {0.0, here, *ends, *islice(point.values(), _VARIED)}
+        stops = {0.0, here, *ends, *islice(point.values(), budgets.STEERING_VARIABLES)}
         stops |= {here + sign * size for size in _SCALES for sign in (-1, 1)}
         return sorted(x for x in stops if math.isfinite(x) and x in within)
 
@@ -120,7 +123,7 @@ def _crossings(gap: Callable[[float], object], stops: list[float]) -> Iterator[f
     ]
     for (low, side), (high, _) in changes[:3]:
         ends = low, high
-        for _ in range(_HALVINGS):
+        for _ in range(budgets.STEERING_HALVINGS):
             middle = (low + high) / 2
             if middle in (low, high):
                 break

@@ -18,10 +18,10 @@ import numpy as np
 from mathema import ir
 from numpy import asarray, zeros  # a run replaces the attributes of `np`, but not these
 
+from .. import budgets
+
 Array = Any
-MAX_ENTRIES = 20_000_000
 MAX_OPERANDS = 4
-MAX_TESTS = 500  # of one path that is explored
 REDUCTIONS = frozenset(["sum", "prod", "least", "greatest", "all", "any"])
 CONSTANT, INPUT = 0, 1
 PACKAGE = __name__.rpartition(".")[0]
@@ -75,8 +75,8 @@ class Tape:
 
     def _append(self, kind: int, values: Array) -> tuple[Array, slice]:
         start, end = self.size, self.size + values.size
-        if end > MAX_ENTRIES:
-            refuse(f"the call computes more than {MAX_ENTRIES:,} numbers")
+        if end > budgets.MAX_ENTRIES:
+            refuse(f"the call computes more than {budgets.MAX_ENTRIES:,} numbers")
         if end > len(self.kind):
             for name in ("kind", "operands", "values"):
                 old = getattr(self, name)
@@ -134,8 +134,8 @@ class Tape:
         tested = conditions[self.varies(conditions)]
         if tested.size:
             self.tests.append((tested, self.values[tested] != 0))
-        if self.strict and len(self.tests) > MAX_TESTS:
-            refuse(f"the call tests its data more than {MAX_TESTS} times")
+        if self.strict and len(self.tests) > budgets.MAX_TESTS_ON_A_PATH:
+            refuse(f"the call tests its data more than {budgets.MAX_TESTS_ON_A_PATH} times")
 
     def is_equality(self, ids: Array) -> Array:
         """Which of these entries are `==` or `!=`. Assuming one costs almost no inputs."""
