@@ -18,6 +18,7 @@ PUBLIC = [
             "claims",
             "errors",
             "ir",
+            "ir.polynomials",
             "libraries",
             "plugin",
             "reporting",
