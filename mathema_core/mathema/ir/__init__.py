@@ -26,6 +26,7 @@ from .nodes import (
     const,
     fold,
     fresh,
+    literal,
     operations,
     postorder,
     var,
@@ -58,5 +59,5 @@ __all__ = [
     "differentiate", "disjunction", "exact_evaluator", "expand", "float_evaluator", "fold", "fresh",
     "get", "implies", "item", "library", "nearest_float", "needs", "node", "number", "operate",
     "operations", "postorder", "rebuild", "rewrite", "show", "substitute", "substitute_all",
-    "strings", "to_sympy", "unbind", "var", "variables", "Exported",
+    "strings", "to_sympy", "unbind", "var", "variables", "Exported", "literal",
 ]  # fmt: skip

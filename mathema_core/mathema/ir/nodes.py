@@ -94,6 +94,11 @@ def const(value: bool | int | float | Fraction | str) -> Node:
     return intern("const", (), "real", value)
 
 
+def literal(value: int | Fraction) -> Node:
+    """An exact number as a constant, which is an int if it can be."""
+    return const(int(value) if value.denominator == 1 else value)
+
+
 TRUE, FALSE = const(True), const(False)
 PI = intern("pi", (), "real")
 INFINITY = intern("inf", (), "real")  # only ever a bound of an integral or a limit

@@ -27,6 +27,7 @@ from mathema.ir import (
     var,
 )
 from mathema.ir.exact import ball, precision
+from mathema.ir.polynomials import Intractable
 from mathema.plugin import Disproof, Goal, Proof
 from mathema.registry import registry
 from mathema.testing import prove
@@ -34,7 +35,6 @@ from mathema_sympy import cases, identities, rearrange, signs
 from mathema_sympy.calculus.derivatives import derivative, unfolded
 from mathema_sympy.calculus.integrals import Integration
 from mathema_sympy.calculus.limits import infinite, one_sided
-from mathema_sympy.effort import GiveUp
 from mathema_sympy.facts import Facts
 from mathema_sympy.laws import Laws
 
@@ -116,7 +116,7 @@ def test_a_normal_form_has_the_value_of_its_formula(family, random):
     try:
         laws = Laws(Goal(TRUE, box), ProofSession(300), [node])
         normal = laws.ring.factored(laws.settle(lambda: laws.reduce(laws.value(node))))
-    except GiveUp:
+    except Intractable:
         return
     assert at(defined(normal), point) is not False, (node, normal, point)
     found = at(normal, point)
@@ -131,7 +131,7 @@ def test_every_lemma_is_true(family, random):
         return
     try:
         lemmas = Facts([apply("le", a, b)], box, ProofSession(300)).lemmas()
-    except GiveUp:
+    except Intractable:
         return
     assert not [lemma for lemma in lemmas if at(lemma, point) is False], point
 
@@ -167,7 +167,7 @@ def test_a_derivative_is_the_slope_on_each_side(family, random):
     body, (_, point) = formula(random, family), situation(random)
     try:
         found = derivative(X, body, defined(body), X, ProofSession(300))
-    except GiveUp:
+    except Intractable:
         return
     if at(apply("and", found.inside, found.smooth), point) is not True:
         return
@@ -187,7 +187,7 @@ def test_a_limit_is_where_the_values_go(family, random):
     to, side = random.choice([(INFINITY, -1), (const(0), 1), (const(0), -1), (const(1), -1)])
     try:
         limit = one_sided(Goal(TRUE, box), X, body, defined(body), to, side, ProofSession(300))
-    except GiveUp:
+    except Intractable:
         return
     gaps = Fraction(1, 10**30), Fraction(1, 10**90)
     points = [{**point, "x": 1 / gap if to is INFINITY else to.data + side * gap} for gap in gaps]
@@ -217,7 +217,7 @@ def test_an_integral_is_the_area(family, random):
     try:
         ends = const(span.low), const(span.high)
         area = Integration(X, session, []).over(Goal(TRUE, box), unfolded(body), *ends)
-    except GiveUp:
+    except Intractable:
         return
     run, y = float_evaluator([body]), float(point["y"])
 

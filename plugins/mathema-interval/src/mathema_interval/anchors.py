@@ -10,9 +10,8 @@ from fractions import Fraction
 from functools import cache
 
 import numpy as np
-from mathema.ir import PI, Node, apply, const, postorder, substitute, variables
+from mathema.ir import PI, Node, apply, const, literal, postorder, substitute, variables
 
-from .algebra import rational
 from .attempts import Attempt, Task
 from .enclosures import Values, enclose
 from .kernel import Array, Interval, between
@@ -29,7 +28,7 @@ _SPREAD = np.array([0.3719, 0.8147, 0.5863, 0.2291, 0.6977])  # parts of a range
 def _familiar() -> tuple[list[Node], Array]:
     """Simple numbers and their enclosures, simplest first."""
     ratios = dict.fromkeys(Fraction(n, d) for d in (1, 2, 3, 4, 6) for n in range(1, 2 * d + 1))
-    sizes = [rational(each) for each in ratios]
+    sizes = [literal(each) for each in ratios]
     sizes += [PI if each is _ONE else apply("mul", each, PI) for each in sizes]
     sizes += [apply("exp", each) for each in (1, -1, 2, -2, 0.5, -0.5)]
     sizes += [apply(op, each) for op in ("sqrt", "log") for each in (2, 3, 0.5)]
@@ -77,7 +76,7 @@ def boundaries(attempt: Attempt, task: Task, variable: Node) -> Iterator[Node]:
 
 def _guesses(attempt: Attempt, task: Task, variable: Node, slope: Node) -> Iterator[Node]:
     known = task.region[variable]
-    yield from (rational(end) for end in (known.low, known.high) if is_finite(end))
+    yield from (literal(end) for end in (known.low, known.high) if is_finite(end))
     yield from boundaries(attempt, task, variable)
     for other in variables(task.gap):
         yield from (other, negative(other)) if other is not variable else ()

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from mathema.ir import Node, show
+from mathema.ir.polynomials import Intractable
 from mathema.plugin import Proof, Session
 
-from .algebra import Algebra, Factors, Intractable
+from .algebra import Algebra, Factors
 from .regions import Region, is_zero, sides
 from .search import Relation, Search
 from .taylor import size

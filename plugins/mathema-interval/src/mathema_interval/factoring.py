@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
-from functools import partial, reduce
-
 from mathema.ir import (
     Node,
     apply,
     show,
 )
+from mathema.ir.polynomials import quotient
 from mathema.plugin import Proof
 
-from .algebra import Factors, rational
+from .algebra import Factors
 from .attempts import SIDE_STEPS, Attempt, Task, is_evident
 from .regions import Region, negative, signed
 from .search import Relation
@@ -68,18 +66,8 @@ def by_product(attempt: Attempt, task: Task, product: Factors | None) -> Proof |
     steps = _signs(attempt, task, 1 if scale > 0 else -1, sorted(powers, key=_difficulty))
     if steps is None:
         return None
-    sketch = f"In {task.text} the difference is `{show(_as_quotient(scale, powers), 120)}`"
+    sketch = f"In {task.text} the difference is `{show(quotient(scale, powers), 120)}`"
     return Proof("intervals", sketch, steps)
-
-
-def _as_quotient(scale: Fraction, powers: list[tuple[Node, int]]) -> Node:
-    above: list[Node] = [] if abs(scale) == 1 else [rational(abs(scale))]
-    below: list[Node] = []
-    for factor, times in powers:
-        term = factor if abs(times) == 1 else apply("pow", factor, abs(times))
-        (above if times > 0 else below).append(term)
-    whole = signed(1 if scale > 0 else -1, reduce(partial(apply, "mul"), above or [rational(1)]))
-    return apply("div", whole, reduce(partial(apply, "mul"), below)) if below else whole
 
 
 def _difficulty(power: tuple[Node, int]) -> tuple[bool, int]:

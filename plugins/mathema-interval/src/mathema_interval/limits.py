@@ -18,8 +18,8 @@ from mathema.ir import (
     rewrite,
     substitute,
 )
+from mathema.ir.polynomials import Intractable
 
-from .algebra import Intractable
 from .attempts import Attempt, Task
 from .enclosures import ENTIRE
 from .regions import ZERO, Endpoint, Region, is_finite, minus, negative, signed

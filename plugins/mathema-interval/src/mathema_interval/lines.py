@@ -13,13 +13,13 @@ from mathema.ir import (
     apply,
     const,
     differentiate,
+    literal,
     nearest_float,
     show,
     substitute,
 )
 from mathema.plugin import Proof
 
-from .algebra import rational
 from .anchors import boundaries
 from .attempts import SIDE_STEPS, Attempt, Task
 from .limits import limit
@@ -170,7 +170,7 @@ class Line:
         anchors = list(boundaries(self.attempt, self.task, self.variable))
         for side in (1, -1):
             if is_finite(end := self._end(side)):
-                anchors.append(rational(Fraction(end)))
+                anchors.append(literal(Fraction(end)))
         for anchor in anchors:
             side = next((s for s in (1, -1) if self._beyond(anchor, s, "ge")), 0)
             if not side or not self._may_rise(side):

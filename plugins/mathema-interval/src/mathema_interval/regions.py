@@ -22,8 +22,9 @@ from mathema.ir import (
     show,
     variables,
 )
+from mathema.ir.polynomials import Intractable
 
-from .algebra import Algebra, Intractable
+from .algebra import Algebra, in_terms_of
 from .enclosures import Values, enclose
 from .kernel import Interval, between, float_above, float_below
 
@@ -103,7 +104,7 @@ def _as_range(fact: Node) -> tuple[Node, Range] | None:
         gap, unknown = algebra.ratio(compared[0]), algebra.ratio(variable)
     except Intractable:
         return None
-    if (line := gap.in_terms_of(unknown)) is None:
+    if (line := in_terms_of(gap, unknown)) is None:
         return None
     root = -line[1] / line[0]
     if compared[1] == "eq":
@@ -214,7 +215,7 @@ class Region:
         algebra = Algebra()
         try:
             ratio = algebra.ratio(gap)
-            lines = [(ratio.in_terms_of(algebra.ratio(term)), op) for term, op in stated]
+            lines = [(in_terms_of(ratio, algebra.ratio(term)), op) for term, op in stated]
         except Intractable:
             return False
         return any(_follows(relation, op, *line) for line, op in lines if line)

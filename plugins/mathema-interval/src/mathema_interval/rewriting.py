@@ -13,6 +13,7 @@ from mathema.ir import (
     Range,
     apply,
     const,
+    literal,
     operations,
     postorder,
     show,
@@ -22,7 +23,6 @@ from mathema.ir import (
 )
 from mathema.plugin import Goal, Proof
 
-from .algebra import rational
 from .attempts import SIDE_STEPS, Attempt, Task, show_all
 from .enclosures import kink
 from .regions import Region, comparison, is_finite, meet, minus, ray, sides, signed
@@ -44,7 +44,7 @@ def eager(root: Node) -> Iterator[Node]:
 def by_cases(attempt: Attempt, task: Task) -> Proof | None:
     """Split at the first branch, or on each side of an excluded value."""
     region = task.region
-    if pinned := {v: rational(r.low) for v, r in region.box.items() if r.low == r.high}:
+    if pinned := {v: literal(r.low) for v, r in region.box.items() if r.low == r.high}:
         gap, *facts = substitute_all([task.gap, *region.facts], pinned)
         return attempt.show(Task(gap, task.relation, Region(region.ranges).assuming(*facts)))
     for node in eager(task.gap):

@@ -16,9 +16,10 @@ from mathema.ir import (
     show,
     substitute_all,
 )
+from mathema.ir.polynomials import Intractable
 from mathema.plugin import Goal, Proof, Session
 
-from .effort import GiveUp, Outcome, algebraic, charge
+from .effort import Outcome, algebraic, charge
 from .facts import Facts, comparison
 from .systems import Solver
 from .terms import eager
@@ -76,14 +77,14 @@ def split(goal: Goal, session: Session) -> Iterator[Goal]:
         result = Goal(conclusion, goal.box, nodes[:place]).assuming(case, *later)
         if conclusion is not TRUE and FALSE not in result.assumptions:
             facts = plain_facts(result, session)
-            if Solver(facts.ring, {}).solve(facts.system, thorough=False) is not None:
+            if Solver(facts.ring, session, {}).solve(facts.system, thorough=False) is not None:
                 yield result
 
 
 def plain_cases(goal: Goal, session: Session, depth: int = 0) -> Iterator[Goal]:
     """Goals whose conclusions have no branches, and which together imply this one."""
     if depth > _MAX_CASES_DEEP:
-        raise GiveUp
+        raise Intractable
     for part in conjuncts(goal.conclusion):
         if is_plain(part):
             yield goal.showing(part)

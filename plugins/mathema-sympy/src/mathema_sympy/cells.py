@@ -12,10 +12,10 @@ from itertools import combinations, pairwise
 from typing import Any
 
 import flint
+from mathema.ir.polynomials import Intractable, Poly, coefficients, factors, fmpq, unknowns
 from mathema.plugin import Session
 
-from .effort import GiveUp, charge
-from .ratios import Poly, coefficients, factors, fmpq, unknowns
+from .effort import charge
 
 Point = dict[int, Any]  # a rational for each atom's position
 MAX_UNKNOWNS = 4
@@ -113,7 +113,7 @@ def _between(roots: list[tuple[Any, Any]]) -> list[Any]:
     samples = [fmpq(roots[0][0].ceil() - 1), fmpq(roots[-1][1].floor() + 1)]
     for (_, low), (high, _) in pairwise(roots):
         if low >= high:
-            raise GiveUp
+            raise Intractable
         scale = 1 << int((1 / (high - low)).floor()).bit_length()
         samples.append(fmpq((low * scale).floor() + 1, scale))
     return samples

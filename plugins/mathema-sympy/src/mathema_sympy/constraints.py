@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Any, NamedTuple
 
+from mathema.ir.polynomials import Poly, coefficients, fmpq, power, times, unknowns
 from mathema.plugin import Session
 
 from .cells import Point
 from .effort import charge
 from .linear import Inequality, feasible
-from .ratios import Poly, coefficients, fmpq, power, times, unknowns
 
 
 class Constraint(NamedTuple):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import wraps
 
 from mathema.ir import CALCULUS, Environment, exact_evaluator, operations, postorder, variables
+from mathema.ir.polynomials import Intractable
 from mathema.plugin import Disproof, Goal, Proof, Session
 
 Outcome = Proof | Disproof | None
@@ -15,14 +16,10 @@ Prover = Callable[[Goal, Session], Outcome]
 _NOT_ALGEBRA = CALCULUS | {"roundoff", "relative_roundoff", "inf"}
 
 
-class GiveUp(Exception):
-    """The effort is used up, or the problem is too large or of a kind that is not handled."""
-
-
 def charge(session: Session, steps: float) -> None:
     """Count work, and give up once the effort is used."""
     if not session.spend(steps):
-        raise GiveUp
+        raise Intractable
 
 
 def algebraic(prover: Prover) -> Prover:
@@ -34,7 +31,7 @@ def algebraic(prover: Prover) -> Prover:
             return None
         try:
             return prover(goal, session)
-        except GiveUp:
+        except Intractable:
             return None
 
     return prove

@@ -23,10 +23,10 @@ from mathema.ir import (
     implies,
     postorder,
 )
+from mathema.ir.polynomials import Ratio, rational, times
 from mathema.plugin import Session
 
 from .constraints import Constraint, System
-from .ratios import Ratio, rational, times
 from .terms import POWERS, Terms, eager
 
 # Each increasing function, with a point at which its value is known.

@@ -23,13 +23,12 @@ from mathema.ir import (
     substitute_all,
     variables,
 )
+from mathema.ir.polynomials import Ratio, coefficients, common_divisor, eliminate, unknowns
 from mathema.plugin import Goal, Proof, Session
 
 from .effort import Outcome, algebraic, disproof
 from .facts import comparison
 from .laws import Laws
-from .powers import common_divisor
-from .ratios import Ratio, coefficients, eliminate, factors, unknowns
 from .signs import holds
 from .signs import prove as by_signs
 from .terms import ARITHMETIC, POWERS, eager
@@ -72,9 +71,9 @@ def prove(goal: Goal, session: Session) -> Outcome:
 
 def _by_simplifying(goal: Goal, laws: Laws, difference: Ratio) -> Proof | None:
     """Hand on the normal form without its factors of known sign, if that is simpler."""
-    (upper, above), (lower, below) = factors(difference.top), factors(difference.bottom)
-    rest = laws.ring.number(1 if upper * lower > 0 else -1)
-    for factor, count in [*above, *((factor, -count) for factor, count in below)]:
+    scale, found = difference.factors()
+    rest = laws.ring.number(1 if scale > 0 else -1)
+    for factor, count in found:
         value = Ratio.of(factor)
         if len(factor) > _MAX_SIGNED_TERMS or not laws.shows("gt", value):
             rest *= value**count

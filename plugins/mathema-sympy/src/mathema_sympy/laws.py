@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 from fractions import Fraction
 
-from mathema.ir import PI, Node, apply, exact_evaluator
+from mathema.ir import PI, Node, apply, exact_evaluator, literal
+from mathema.ir.polynomials import Ratio
 
 from .effort import charge
 from .powers import Powers
-from .ratios import Ratio, literal
 from .terms import POWERS
 
 Turn = tuple[Ratio, Ratio]  # the cosine and the sine of an angle

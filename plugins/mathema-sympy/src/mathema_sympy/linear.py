@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable
 from typing import Any
 
+from mathema.ir.polynomials import fmpq
 from mathema.plugin import Session
 
 from .effort import charge
-from .ratios import fmpq
 
 Row = dict[Hashable, Any]  # a coefficient for each unknown
 Inequality = tuple[Row, Any, bool]  # row + constant >= 0, and whether it is strict

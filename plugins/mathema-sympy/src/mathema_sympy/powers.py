@@ -12,12 +12,23 @@ from collections.abc import Callable, Hashable, Iterable
 from fractions import Fraction
 from typing import TypeVar
 
-import flint
 from mathema.ir import Node, apply
+from mathema.ir.polynomials import (
+    Intractable,
+    Poly,
+    Ratio,
+    coefficients,
+    common_divisor,
+    factors,
+    fraction,
+    power,
+    primes,
+    times,
+    unknowns,
+)
 from mathema.plugin import Goal, Session
 
-from .effort import GiveUp, charge
-from .ratios import Poly, Ratio, coefficients, factors, fraction, power, times, unknowns
+from .effort import charge
 from .signs import holds
 from .terms import Terms
 
@@ -128,7 +139,7 @@ class Powers(Terms):
         for side, poly in ((1, value.top), (-1, value.bottom)):
             constant, found = factors(poly)
             charge(self.session, 0.1 + len(poly) / 20)
-            for prime, count in _primes(abs(fraction(constant))):
+            for prime, count in primes(abs(fraction(constant))):
                 result.append((self.ring.number(prime), side * count))
             for factor, count in found:
                 if (signed := self._signed(Ratio.of(factor), *given)) is not None:
@@ -185,7 +196,7 @@ class Powers(Terms):
     def log(self, value: Ratio) -> Ratio:
         """The logarithm of what is positive."""
         if not value:
-            raise GiveUp
+            raise Intractable
         total = self.ring.number(0)
         for factor, count in self._magnitudes(value, apply("gt", self.ring.node(value), 0)):
             kind, of, part = self._meaning(factor)
@@ -231,12 +242,11 @@ class Powers(Terms):
             return base
         if not base:
             return self._plain_power(base, exponent)
-        (upper, above), (lower, below) = factors(base.top), factors(base.bottom)
-        constant = fraction(upper / lower)
+        constant, found = base.factors()
         parts = [self.power(self.ring.number(abs(constant)), exponent)]
         if constant < 0:
             parts.append(self._alternating(exponent))
-        for factor, count in [*above, *((factor, -count) for factor, count in below)]:
+        for factor, count in found:
             raised = self.power if self.shows("gt", Ratio.of(factor)) else self._plain_power
             parts.append(raised(Ratio.of(factor), exponent) ** count)
         return self._product(parts)
@@ -248,18 +258,3 @@ class Powers(Terms):
     def _plain_power(self, base: Ratio, exponent: Ratio) -> Ratio:
         node = apply("pow", self.ring.node(base), self.ring.node(exponent))
         return self.ring.atom(("pow", base.key, exponent.key), node)
-
-
-def common_divisor(numbers: set[Fraction]) -> Fraction:
-    """The greatest number of which all these are whole multiples."""
-    top = math.gcd(*(each.numerator for each in numbers))
-    return Fraction(top, math.lcm(*(each.denominator for each in numbers)))
-
-
-def _primes(number: Fraction) -> list[tuple[int, int]]:
-    """The prime factors and their exponents. A long number stays whole."""
-    return [
-        (int(prime), side * int(count))
-        for side, whole in ((1, number.numerator), (-1, number.denominator))
-        for prime, count in (flint.fmpz(whole).factor() if whole < 2**64 else [(whole, 1)])
-    ]

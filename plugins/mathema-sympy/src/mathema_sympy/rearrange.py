@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from mathema.ir import Node, apply, show
+from mathema.ir.polynomials import Ratio, coefficients, factors, unknowns
 from mathema.plugin import Goal, Proof, Session
 
 from .effort import Outcome, algebraic
 from .facts import comparison
 from .laws import Laws
-from .ratios import Ratio, coefficients, factors, unknowns
 from .terms import Terms
 
 _UNDO = {"exp": "taking logarithms", "log": "taking exponentials", "sqrt": "squaring"}

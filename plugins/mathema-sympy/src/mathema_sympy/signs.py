@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from mathema.ir import FALSE, Environment, Node, apply, decide, operations, show, variables
+from mathema.ir.polynomials import fraction
 from mathema.plugin import Goal, Proof, Session
 
 from .cases import is_plain, plain_cases, plain_facts, split, with_branches
 from .effort import Outcome, algebraic, disproof
 from .facts import comparison
-from .ratios import fraction
 from .systems import Solver
 
 _MAX_LEMMAS = 10
@@ -32,7 +32,7 @@ class _Argument:
     def _shows_case(self, goal: Goal, lemmas: bool) -> bool:
         for negation in _negations(goal.conclusion):
             facts = plain_facts(goal, self.session, *negation)
-            found = Solver(facts.ring, self.methods).solve(facts.system)
+            found = Solver(facts.ring, self.session, self.methods).solve(facts.system)
             if found is not None:
                 break
         else:

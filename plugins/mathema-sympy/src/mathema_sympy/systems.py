@@ -10,10 +10,23 @@ import operator
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from mathema.ir.polynomials import (
+    Intractable,
+    Poly,
+    Ring,
+    coefficients,
+    eliminate,
+    factors,
+    fmpq,
+    power,
+    times,
+    unknowns,
+)
+from mathema.plugin import Session
+
 from .cells import Point, TooHard, positive_point
 from .constraints import Constraint, System, atom_bounds, independent, relax, without_root
-from .effort import GiveUp, charge
-from .ratios import Poly, Ring, coefficients, eliminate, factors, fmpq, power, times, unknowns
+from .effort import charge
 
 _HOLDS = {">": operator.gt, ">=": operator.ge, "==": operator.eq, "!=": operator.ne}
 _SLACK = fmpq(1, 2**44)  # by which a weak inequality is loosened to a strict one
@@ -28,8 +41,8 @@ Cases = Iterable[System]
 class Solver:
     """`solve` gives None for a system with no solution, and otherwise its best guess at one."""
 
-    def __init__(self, ring: Ring, methods: dict[str, None]) -> None:
-        self.ring, self.session, self.methods = ring, ring.session, methods
+    def __init__(self, ring: Ring, session: Session, methods: dict[str, None]) -> None:
+        self.ring, self.session, self.methods = ring, session, methods
         self._depth = 0
 
     def solve(self, constraints: Iterable[Constraint], thorough: bool = True) -> Point | None:
@@ -38,7 +51,7 @@ class Solver:
         if system is None:
             return None
         if self._depth > _MAX_DEPTH:
-            raise GiveUp
+            raise Intractable
         self._depth += 1
         try:
             if pivot := self._pivot(system):

@@ -7,10 +7,10 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 
 from mathema.ir import OPS, Node, expand, postorder
+from mathema.ir.polynomials import MAX_DEGREE, Intractable, Ratio, Ring
 from mathema.plugin import Session
 
-from .effort import GiveUp, charge
-from .ratios import MAX_DEGREE, Ratio, Ring
+from .effort import charge
 
 _POLYNOMIAL: dict[str, Callable[..., Ratio]] = {
     "add": operator.add,
@@ -41,9 +41,12 @@ class Terms:
         nodes = list(postorder(self._expand(root) for root in roots))
         charge(session, len(nodes) / 100)
         self._size = 4 + sum(each.op not in ARITHMETIC for each in nodes)
-        self.ring = Ring(self._size * self.atoms_per_operation, session)
+        self.ring = Ring(self._size * self.atoms_per_operation, self._charge_writing)
         self.values: dict[Node, Ratio] = {}
         self._shapes: dict[Node, Ratio] = {}
+
+    def _charge_writing(self, terms: int) -> None:
+        charge(self.session, terms / 30)
 
     def _expand(self, root: Node) -> Node:
         return expand(root, self.defined_away, self._expanded)
@@ -83,7 +86,7 @@ class Terms:
 
     @cached_property
     def _formal(self) -> Ring:
-        return Ring(self._size, self.session)
+        return Ring(self._size)
 
     def _shape(self, root: Node) -> Hashable:
         """Equal for nodes that differ only in how the polynomials inside them are written.
@@ -97,7 +100,7 @@ class Terms:
                 if each not in self._shapes:
                     charge(self.session, 0.02)
                     self._shapes[each] = self._formal_value(each)
-        except GiveUp:
+        except Intractable:
             return root
         return "shape", self._shapes[root].key
 

@@ -11,11 +11,11 @@ from functools import reduce
 from typing import Any
 
 from mathema.ir import TRUE, Node, apply, const, postorder
+from mathema.ir.polynomials import Intractable, Poly, Ratio, coefficients, factors, times, unknowns
 from mathema.plugin import Goal, Session
 
-from ..effort import GiveUp, charge
+from ..effort import charge
 from ..laws import Laws
-from ..ratios import Poly, Ratio, coefficients, factors, times, unknowns
 from .derivatives import plain_slope
 
 _MAX_TERMS = 60
@@ -38,7 +38,7 @@ class Ansatz:
         target = self.laws.value(self.body)
         slopes = {}
         for term in list(dict.fromkeys(self._terms(target)))[:_MAX_TERMS]:
-            with suppress(GiveUp):
+            with suppress(Intractable):
                 slopes[term] = self.laws.value(plain_slope(term, self.x))
         common = reduce(
             lambda a, b: times(a, b / a.gcd(b)), (s.bottom for s in slopes.values()), target.bottom

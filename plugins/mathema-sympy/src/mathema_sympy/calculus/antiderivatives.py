@@ -10,11 +10,11 @@ from functools import reduce
 from typing import Any
 
 from mathema import ir
-from mathema.ir import OPS, PI, Box, Node, Range, apply, fold, variables
+from mathema.ir import OPS, PI, Box, Node, Range, apply, fold, literal, variables
+from mathema.ir.polynomials import Intractable
 from mathema.plugin import Goal, Session
 
-from ..effort import GiveUp, charge
-from ..ratios import literal
+from ..effort import charge
 from .ansatz import Ansatz
 
 _CALLS_A_STEP = 800  # of Python functions inside sympy
@@ -28,7 +28,7 @@ class _Spent(BaseException):
 
 def guesses(goal: Goal, body: Node, x: Node, session: Session) -> Iterator[Node]:
     """Formulas whose derivative in `x` may be the body. sympy is slow, so it comes last."""
-    with suppress(GiveUp):
+    with suppress(Intractable):
         if (guess := Ansatz(goal, body, x, session).guess()) is not None:
             yield guess
     written_out: int = fold(body, lambda node, sizes: 1 + sum(sizes))
@@ -55,7 +55,7 @@ def _from_sympy(body: Node, x: Node, box: Box, session: Session) -> Iterator[Nod
         found = _within_effort(method, min(session.effort / 2, _MOST_EFFORT), session)
         try:
             guess = _node(found, names)
-        except GiveUp:
+        except Intractable:
             continue
         yield guess
 
@@ -90,7 +90,7 @@ def _node(expression: Any, names: dict[Any, Node]) -> Node:
     import sympy
 
     if expression is None:
-        raise GiveUp
+        raise Intractable
     if expression in names:
         return names[expression]
     if expression.is_Rational:
@@ -102,7 +102,7 @@ def _node(expression: Any, names: dict[Any, Node]) -> Node:
         return _node(next(general, None), names)
     op = type(expression).__name__.lower()
     if op not in OPS or not expression.args:
-        raise GiveUp
+        raise Intractable
     args = [_node(arg, names) for arg in expression.args]
     if op == "log":  # sympy's is complex where the operand is negative
         return apply("div", apply("log", apply("pow", args[0], 2)), 2)

@@ -27,12 +27,12 @@ from mathema.ir import (
     substitute_all,
     unbind,
 )
+from mathema.ir.polynomials import Intractable, fraction
 from mathema.plugin import Session
 
 from ..cases import BRANCHING, first_test
-from ..effort import GiveUp, charge
+from ..effort import charge
 from ..facts import comparison
-from ..ratios import fraction
 from ..terms import DERIVED, Terms, eager
 
 _STEPPED = BRANCHING | DERIVED | {"round", "round_to"}
@@ -69,7 +69,7 @@ def regular(root: Node, x: Node, order: int = 1) -> Node:
         if each.op in ("var", "const"):
             continue
         if each.op not in OPS or OPS[each.op].run is None:
-            raise GiveUp
+            raise Intractable
         defined = [condition for condition, _ in needs(each.op, *each.args)]
         conditions += _regular_step(each, defined, x, order) if x in each.free else defined
     return all_of(*conditions)
@@ -99,7 +99,7 @@ def plain_slope(root: Node, x: Node) -> Node:
     try:
         return differentiate(root, x, piecewise=True)
     except Declined:
-        raise GiveUp from None
+        raise Intractable from None
 
 
 def slope(body: Node, x: Node, session: Session) -> tuple[Node, Node]:
@@ -120,7 +120,7 @@ def slope(body: Node, x: Node, session: Session) -> tuple[Node, Node]:
 def _steady(test: Node, x: Node) -> Node:
     """That a test's operands are defined around `x` and continuous there."""
     if test.binds:
-        raise GiveUp
+        raise Intractable
     return all_of(*(regular(operand, x) for operand in test.args))
 
 

@@ -8,11 +8,11 @@ from dataclasses import replace
 from fractions import Fraction
 
 from mathema.ir import FALSE, PI, TRUE, Box, Node, Range, apply, bounds, const, show, substitute
+from mathema.ir.polynomials import Intractable, Poly, Ratio, coefficients, factors, unknowns
 from mathema.plugin import Goal, Proof, Session
 
-from ..effort import GiveUp, charge
+from ..effort import charge
 from ..facts import half_turns
-from ..ratios import Poly, Ratio, coefficients, factors, unknowns
 from ..signs import holds
 from ..terms import Terms
 from .antiderivatives import guesses
@@ -74,7 +74,7 @@ class Integration:
             ):
                 return taking(truth)(goal)
         if cut is None:
-            raise GiveUp
+            raise Intractable
 
         def whole(case: Goal) -> Node:
             return self.over(case, body, low, high, *tried, cut)
@@ -123,7 +123,7 @@ class Integration:
                 )
                 self.steps.append(Proof("calculus", sketch))
                 return value
-        raise GiveUp
+        raise Intractable
 
     def _end(self, goal: Goal, antiderivative: Node, end: Node, side: int) -> Node:
         """Its limit from inside the range, which must be finite."""
@@ -133,5 +133,5 @@ class Integration:
                 return substitute(antiderivative, {self.x: end})
         value = one_sided(goal, self.x, antiderivative, TRUE, end, side, self.session)
         if value is None or infinite(value):
-            raise GiveUp
+            raise Intractable
         return value

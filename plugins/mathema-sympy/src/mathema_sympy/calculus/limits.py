@@ -6,9 +6,9 @@ from contextlib import suppress
 from fractions import Fraction
 
 from mathema.ir import INFINITY, OPS, TRUE, Node, apply, expand, postorder
+from mathema.ir.polynomials import Intractable
 from mathema.plugin import Goal, Session
 
-from ..effort import GiveUp
 from ..facts import comparison
 from ..laws import Laws
 from ..signs import holds
@@ -73,7 +73,7 @@ class _Approach:
         elif comparison(condition) is not None:
             sign = self.algebra.sign(self.series(apply("sub", *args)))
             return bool(OPS[op].run(sign, 0))  # type: ignore[misc]
-        raise GiveUp
+        raise Intractable
 
     def series(self, node: Node) -> Series:
         """The series of a number that ends up defined."""
@@ -88,7 +88,7 @@ class _Approach:
         if op == "ite":
             return self.series(node.args[1 if self.ends_true(node.args[0]) else 2])
         if OPS[op].run is None:
-            raise GiveUp
+            raise Intractable
         first, last = self.series(node.args[0]), self.series(node.args[-1])
         if op in ("add", "sub"):
             return algebra.add(first, last if op == "add" else algebra.scaled(last, -1))
@@ -101,7 +101,7 @@ class _Approach:
                 return algebra.power(first, exponent)
             return algebra.exp(algebra.times(last, algebra.log(first)))
         if len(node.args) > 1:
-            raise GiveUp
+            raise Intractable
         return self._function(op, first)
 
     def _function(self, op: str, operand: Series) -> Series:
@@ -125,9 +125,9 @@ def one_sided(
     """The limit from above (1) or below (-1), or None if the body has no values on that side."""
     body, ok = (expand(unfolded(each), Laws.defined_away) for each in (body, ok))
     if sum(1 for _ in postorder([body, ok])) > _MAX_NODES:
-        raise GiveUp
+        raise Intractable
     laws = Laws(goal.showing(TRUE), session, [body, ok, to])
     for order in _ORDERS:
         with suppress(Imprecise):
             return laws.settle(lambda: _Approach(laws, order, x, to, side).limit(body, ok))  # noqa: B023
-    raise GiveUp
+    raise Intractable

@@ -14,9 +14,10 @@ from mathema.ir import (
     show,
     unbind,
 )
+from mathema.ir.polynomials import Intractable
 from mathema.plugin import Goal, Proof, Session
 
-from ..effort import GiveUp, Outcome, charge
+from ..effort import Outcome, charge
 from .derivatives import derivative, unfolded
 from .integrals import Integration, between, choose, less
 from .limits import infinite, one_sided
@@ -30,7 +31,7 @@ def prove(goal: Goal, session: Session) -> Outcome:
         for assumption in goal.assumptions:
             plain = plain.assuming(values.of(assumption, plain))
         plain = plain.showing(values.of(goal.conclusion, plain))
-    except (GiveUp, RecursionError):
+    except (Intractable, RecursionError):
         return None
     outcome = session.prove(plain)
     if not isinstance(outcome, Proof):
@@ -52,18 +53,18 @@ class _Values:
         if not present & CALCULUS:
             return node
         if present & {"roundoff", "relative_roundoff"}:
-            raise GiveUp
+            raise Intractable
         charge(self.session, 0.1)
         if node.op in CALCULUS:
             if infinite(value := self._binder(node, goal)):
-                raise GiveUp
+                raise Intractable
             return value
         if node.op == "eq" and node.args[0].op == "limit" and infinite(node.args[1]):
             if self._binder(node.args[0], goal) is not node.args[1]:
-                raise GiveUp
+                raise Intractable
             return TRUE
         if node.binds:
-            raise GiveUp
+            raise Intractable
         first = self.of(node.args[0], goal)
         truths = {"and": [True], "or": [False], "ite": [True, False]}.get(node.op)
         cases = [goal.assuming(first if truth else apply("not", first)) for truth in truths or ()]
@@ -83,7 +84,7 @@ class _Values:
     def _require(self, goal: Goal, condition: Node) -> None:
         for part in conjuncts(condition):
             if not isinstance(self.session.prove(goal.showing(part)), Proof):
-                raise GiveUp
+                raise Intractable
 
     def _derivative(self, goal: Goal, x: Node, body: Node, ok: Node, ends: list[Node]) -> Node:
         ok = self.of(ok, goal)
@@ -117,7 +118,7 @@ class _Values:
         found = (one_sided(goal, x, body, ok, to, side, self.session) for side in sides)
         values = [value for value in found if value is not None]
         if not values or infinite(values[0]) != infinite(values[-1]):
-            raise GiveUp
+            raise Intractable
         if values[0] is not values[-1]:
             self._require(goal, apply("eq", *values))
         how = "from both sides" if len(values) > 1 else "from the one side that has values"

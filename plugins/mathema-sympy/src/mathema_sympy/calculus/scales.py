@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from mathema.ir.polynomials import Ratio
+
 from ..effort import charge
 from ..laws import Laws
-from ..ratios import Ratio
 
 
 @dataclass(frozen=True)

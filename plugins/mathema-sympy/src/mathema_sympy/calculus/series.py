@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from mathema.ir import PI, Node, apply, fresh, substitute
+from mathema.ir.polynomials import Intractable, Ratio
 
-from ..effort import GiveUp, charge
+from ..effort import charge
 from ..laws import Laws
-from ..ratios import Ratio
 from ..signs import holds
 from .derivatives import plain_slope, regular
 from .scales import ONE, Scale, Scales
@@ -21,7 +21,7 @@ BOUNDED: Series = {ONE: None}
 _T = fresh("real")
 
 
-class Imprecise(GiveUp):
+class Imprecise(Intractable):
     """An error term hides what was asked for. More terms may show it."""
 
 
@@ -69,7 +69,7 @@ class Expansions:
         """The term of the greatest scale."""
         scale = self.scales.greatest(list(series))
         if not isinstance(scale, Scale):
-            raise GiveUp
+            raise Intractable
         if (value := series[scale]) is None:
             raise Imprecise
         return scale, value
@@ -78,14 +78,14 @@ class Expansions:
         """The sign that the series ends up with."""
         sign = self.scales.sign(self.lead(series)[1]) if series else 0
         if sign is None:
-            raise GiveUp
+            raise Intractable
         return sign
 
     def parts(self, series: Series) -> tuple[Series, Ratio | None, Series]:
         """The terms that grow, the constant, and the terms that vanish."""
         trends = {scale: self.scales.trend(scale) for scale in series}
         if None in trends.values():
-            raise GiveUp
+            raise Intractable
         large, small = ({m: c for m, c in series.items() if trends[m] == t} for t in (1, -1))
         return large, series.get(ONE, self.number(0)), small
 
@@ -95,7 +95,7 @@ class Expansions:
             return self.constant(self.laws.value(substitute(function, at)))
         smooth = substitute(regular(function, _T), at)
         if not holds(self.laws.goal.showing(smooth), self.laws.session):
-            raise GiveUp
+            raise Intractable
         total: Series = {self.scales.power(scale, self.order): None for scale in small}
         raised = self.constant(1)
         for count in range(self.order):
@@ -124,7 +124,7 @@ class Expansions:
             return {}
         scale, value = self.lead(base)
         if not self.laws.shows("ne" if count and count.denominator == 1 else "gt", value):
-            raise GiveUp
+            raise Intractable
         lead: Series = {self.scales.power(scale, exponent): self.laws.power(value, exponent)}
         raised = apply("pow", _T, self.laws.ring.node(exponent))
         return self.times(lead, self._around_lead(base, raised))
@@ -132,7 +132,7 @@ class Expansions:
     def log(self, series: Series) -> Series:
         """The logarithm."""
         if self.sign(series) != 1:
-            raise GiveUp
+            raise Intractable
         scale, value = self.lead(series)
         growth: Series = {self.scales.as_scale(thing): c for thing, c in scale.parts.items()}
         rest = self._around_lead(series, apply("log", _T))

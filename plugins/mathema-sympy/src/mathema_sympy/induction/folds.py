@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import reduce
 
 from mathema import ir
-from mathema.ir import Node, apply
+from mathema.ir import Node, apply, literal
 
-from .terms import ONE, ZERO, canonical, comparison, linear, literal, numeric, surface
+from .terms import ONE, ZERO, canonical, comparison, linear, numeric, surface
 
 
 @dataclass

@@ -215,7 +215,7 @@ def _inequalities(
                 fact = apply("le", apply("mul", c, c), apply("mul", a, b))
                 yield fact, needed, "the Cauchy-Schwarz inequality applies"
     for (a, x), (b, y) in permutations(group.items(), 2):
-        ends = [terms.literal(e) for e in scope.simplify.bounds(x) if abs(e) < math.inf]
+        ends = [ir.literal(e) for e in scope.simplify.bounds(x) if abs(e) < math.inf]
         for low, high in [*combinations(ends, 2), *combinations(extremes, 2)]:
             between = apply("le", apply("mul", apply("sub", x, low), apply("sub", x, high)), 0)
             squares = apply("add", b, apply("mul", count, apply("mul", low, high)))

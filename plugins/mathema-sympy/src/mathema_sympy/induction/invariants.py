@@ -8,11 +8,11 @@ from fractions import Fraction
 from itertools import combinations, combinations_with_replacement, product
 
 from mathema import ir
-from mathema.ir import Node, apply
+from mathema.ir import Node, apply, literal
 
 from . import terms
 from .scope import Scope, narrow
-from .terms import comparison, comparisons, every, literal, numeric, surface, unique
+from .terms import comparison, comparisons, every, numeric, surface, unique
 
 MAX_GUESSES, MAX_ATOMS, MAX_EQUATIONS = 28, 9, 4
 _TINY = Fraction(1, 10**30)
@@ -110,7 +110,8 @@ def brackets(state: Node, step: Node) -> Iterator[Node]:
 
 def equations(scope: Scope, atoms: Sequence[Node]) -> list[Node]:
     """Polynomial equations of degree up to 2 between the atoms that every sample satisfies."""
-    from flint import fmpq, fmpq_mat
+    from flint import fmpq_mat
+    from mathema.ir.polynomials import fraction, rational
 
     atoms = [each for each in unique(atoms) if numeric(each)][:MAX_ATOMS]
     values = unique(tuple(scope.value(atom, s) for atom in atoms) for s in scope.samples)
@@ -123,13 +124,13 @@ def equations(scope: Scope, atoms: Sequence[Node]) -> list[Node]:
             break
         scope.work.spend(len(rows) * len(columns) / 300)
         cells = [Fraction(math.prod(row[i] for i in c)) for row in rows for c in columns]
-        entries = [fmpq(cell.numerator, cell.denominator) for cell in cells]
+        entries = [rational(cell) for cell in cells]
         matrix, rank = fmpq_mat(len(rows), len(columns), entries).rref()
         pivots = [next(j for j in range(len(columns)) if matrix[i, j]) for i in range(rank)]
         monomials = [terms.product(atoms[i] for i in column) for column in columns]
         dependent = [j for j in range(len(columns)) if j not in pivots]
         for j in dependent:
-            weights = [Fraction(int(matrix[i, j].p), int(matrix[i, j].q)) for i in range(rank)]
+            weights = [fraction(matrix[i, j]) for i in range(rank)]
             difference = terms.polynomial(monomials[j])
             for weight, pivot in zip(weights, pivots, strict=True):
                 part = terms.scaled(terms.polynomial(monomials[pivot]), -weight)

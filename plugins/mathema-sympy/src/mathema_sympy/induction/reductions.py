@@ -210,7 +210,7 @@ class Facts:
         low, high = scope.simplify.bounds(self.term(each, index))
         for op, end in (("ge", low), ("le", high)):
             if abs(end) < math.inf:
-                fact = apply(op, each, apply("mul", terms.literal(end), count))
+                fact = apply(op, each, apply("mul", ir.literal(end), count))
                 self.add(implies(some, fact), rule)
         for weak, strict, sure in (("ge", "gt", low > 0), ("le", "lt", high < 0)):
             if sure or self._terms_are(each, weak, 0):

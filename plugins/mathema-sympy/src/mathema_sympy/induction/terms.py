@@ -9,7 +9,7 @@ from math import lcm
 from typing import TypeVar
 
 from mathema import ir
-from mathema.ir import Node, apply
+from mathema.ir import Node, apply, literal
 
 T = TypeVar("T")
 Monomial = frozenset[tuple[Node, int]]
@@ -183,10 +183,6 @@ def _order(atom: Node) -> tuple[str, str]:
 
 def factors(monomial: Monomial) -> list[tuple[Node, int]]:
     return sorted(monomial, key=lambda factor: _order(factor[0]))
-
-
-def literal(value: Fraction | int) -> Node:
-    return ir.const(int(value) if value.denominator == 1 else value)
 
 
 def written(terms: Polynomial) -> Node:

@@ -1,28 +1,39 @@
-"""Rational functions whose unknowns, the atoms, stand for nodes."""
+"""Quotients of polynomials whose unknowns, the atoms, stand for nodes.
+
+Common factors cancel, so a ratio equals its node only where that node is defined. This module
+loads python-flint, so `mathema.ir` does not import it.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+import math
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import flint
-from mathema.ir import Node, apply, const
-from mathema.plugin import Session
 
-from .effort import GiveUp, charge
+from .build import apply
+from .nodes import Node, const, literal
 
-Poly = Any  # a flint.fmpq_mpoly
+Poly = Any  # a flint.fmpq_mpoly, which has no type stubs
 fmpq: Any = flint.fmpq
 
+# A call into flint cannot be interrupted, so these keep each one to a fraction of a second.
 MAX_ATOMS = 256
 MAX_TERMS = 4000
 MAX_DEGREE = 400
-MAX_BITS = 20_000
-_MAX_PRODUCTS = 200_000
-_MAX_FACTORED = 600, 80  # terms and degree
+MAX_BITS = 20_000  # of a coefficient
+_MAX_PRODUCTS = 200_000  # of pairs of terms, in one multiplication
+_MAX_FACTORED_TERMS = 600
+_MAX_FACTORED_DEGREE = 80
+_MAX_FACTORED_NUMBER = 2**64
+
+
+class Intractable(Exception):
+    """A problem is too large, is nowhere defined, or is of a kind that a method does not handle."""
 
 
 def rational(value: int | Fraction) -> Any:
@@ -35,20 +46,30 @@ def fraction(value: Any) -> Fraction:
     return Fraction(int(value.p), int(value.q))
 
 
-def literal(value: Fraction) -> Node:
-    """A constant node, which is an int if it can be."""
-    return const(int(value) if value.denominator == 1 else value)
+def common_divisor(numbers: Collection[Fraction]) -> Fraction:
+    """The greatest number of which all these are whole multiples."""
+    top = math.gcd(*(each.numerator for each in numbers))
+    return Fraction(top, math.lcm(*(each.denominator for each in numbers)))
+
+
+def primes(number: Fraction) -> list[tuple[int, int]]:
+    """A positive number's prime factors and their exponents. A long number stays whole."""
+    result = []
+    for side, whole in ((1, number.numerator), (-1, number.denominator)):
+        found = flint.fmpz(whole).factor() if whole < _MAX_FACTORED_NUMBER else [(whole, 1)]
+        result += [(int(prime), side * int(count)) for prime, count in found]
+    return result
 
 
 def times(a: Poly, b: Poly) -> Poly:
     """The product, unless it is too large."""
     if len(a) * len(b) > _MAX_PRODUCTS:
-        raise GiveUp
+        raise Intractable
     result = a * b
     if len(result) > MAX_TERMS or result.total_degree() > MAX_DEGREE:
-        raise GiveUp
+        raise Intractable
     if result and max(result.coefficient(i).height_bits() for i in (0, len(result) - 1)) > MAX_BITS:
-        raise GiveUp
+        raise Intractable
     return result
 
 
@@ -64,7 +85,7 @@ def power(base: Poly, exponent: int) -> Poly:
 
 def factors(poly: Poly) -> tuple[Any, list[tuple[Poly, int]]]:
     """A constant and factors with their multiplicities. A large polynomial stays whole."""
-    if len(poly) > _MAX_FACTORED[0] or poly.total_degree() > _MAX_FACTORED[1]:
+    if len(poly) > _MAX_FACTORED_TERMS or poly.total_degree() > _MAX_FACTORED_DEGREE:
         return fmpq(1), [(poly, 1)]
     constant, found = poly.factor()
     ordered = sorted(found, key=lambda pair: (pair[0].total_degree(), str(pair[0])))
@@ -108,7 +129,7 @@ class Ratio:
         if bottom is None:
             return Ratio(top, top.context().constant(1))
         if not bottom:
-            raise GiveUp
+            raise Intractable
         if not bottom.is_constant():
             common = top.gcd(bottom)
             top, bottom = top / common, bottom / common
@@ -159,6 +180,11 @@ class Ratio:
             return fraction(self.top.leading_coefficient()) if self else Fraction(0)
         return None
 
+    def factors(self) -> tuple[Fraction, list[tuple[Poly, int]]]:
+        """A number and factors with their exponents, which are negative in the denominator."""
+        (upper, above), (lower, below) = factors(self.top), factors(self.bottom)
+        return fraction(upper / lower), [*above, *((factor, -count) for factor, count in below)]
+
     def terms(self) -> Iterator[tuple[Fraction, Ratio]]:
         """Multiples that add up to this, split as finely as can be done in one way only."""
         whole, rest = divmod(self.top, self.bottom)
@@ -168,10 +194,15 @@ class Ratio:
 
 
 class Ring:
-    """The atoms of one problem. A later atom is the greater, so division removes it first."""
+    """The atoms of one problem. A later atom is the greater, so division removes it first.
 
-    def __init__(self, size: int, session: Session) -> None:
-        self.size, self.session = min(MAX_ATOMS, size + -size % 8), session
+    `on_write` hears the number of terms in each polynomial that is written as a node.
+    """
+
+    def __init__(self, size: int, on_write: Callable[[int], None] = lambda terms: None) -> None:
+        # flint keeps a context for each size, so sizes are rounded up to a multiple of 8.
+        self.size = min(MAX_ATOMS, size + -size % 8)
+        self._on_write = on_write
         self.context: Any = flint.fmpq_mpoly_ctx.get(("a", self.size), "lex")
         self.atoms: dict[int, Node] = {}
         self._positions: dict[Hashable, int] = {}
@@ -184,7 +215,7 @@ class Ring:
         """The atom with this key; if it is new, it stands for `node`."""
         if key not in self._positions:
             if len(self.atoms) == self.size:
-                raise GiveUp
+                raise Intractable
             self._positions[key] = position = self.size - 1 - len(self.atoms)
             self.atoms[position] = node
         return Ratio.of(self.context.gen(self._positions[key]))
@@ -212,27 +243,40 @@ class Ring:
         """The ratio as a node, in factors."""
         if value.constant is not None:
             return literal(value.constant)
-        (upper, above), (lower, below) = factors(value.top), factors(value.bottom)
-        top = _product(fraction(upper / lower), [(self._sum(f), count) for f, count in above])
-        bottom = _product(Fraction(1), [(self._sum(f), count) for f, count in below])
-        return apply("div", top, bottom) if below else top
+        scale, found = value.factors()
+        return quotient(scale, [(self._sum(factor), count) for factor, count in found])
 
     def _sum(self, poly: Poly) -> Node:
-        charge(self.session, len(poly) / 30)
-        total, used = None, unknowns(poly)[::-1]
-        for exponents, coefficient in sorted(poly.terms(), key=lambda term: term[1] < 0):
-            powers = [(self.atoms[i], int(exponents[i])) for i in used if exponents[i]]
-            if total is None:
-                total = _product(fraction(coefficient), powers)
-            else:
-                term = _product(abs(fraction(coefficient)), powers)
-                total = apply("add" if coefficient > 0 else "sub", total, term)
-        return const(0) if total is None else total
+        self._on_write(len(poly))
+        return written(poly, self.atoms)
 
 
-def _product(coefficient: Fraction, powers: list[tuple[Node, int]]) -> Node:
+def written(poly: Poly, atoms: Mapping[int, Node]) -> Node:
+    """A polynomial as a node, its negative terms last. Each term has its atoms in this order."""
+    total = None
+    degrees = poly.degrees()
+    used = [(position, atom) for position, atom in atoms.items() if degrees[position] > 0]
+    for exponents, coefficient in sorted(poly.terms(), key=lambda term: term[1] < 0):
+        powers = [(atom, int(exponents[i])) for i, atom in used if exponents[i]]
+        if total is None:
+            total = product(fraction(coefficient), powers)
+        else:
+            term = product(abs(fraction(coefficient)), powers)
+            total = apply("add" if coefficient > 0 else "sub", total, term)
+    return const(0) if total is None else total
+
+
+def product(scale: Fraction, powers: Iterable[tuple[Node, int]]) -> Node:
+    """A number times positive powers of nodes."""
     parts = [base if count == 1 else apply("pow", base, count) for base, count in powers]
-    if not parts or abs(coefficient) != 1:
-        return reduce(lambda a, b: apply("mul", a, b), parts, literal(coefficient))
-    result = reduce(lambda a, b: apply("mul", a, b), parts)
-    return result if coefficient > 0 else apply("neg", result)
+    if not parts or abs(scale) != 1:
+        return reduce(partial(apply, "mul"), parts, literal(scale))
+    result = reduce(partial(apply, "mul"), parts)
+    return result if scale > 0 else apply("neg", result)
+
+
+def quotient(scale: Fraction, powers: Collection[tuple[Node, int]]) -> Node:
+    """A number times powers of nodes, with the negative powers as a denominator."""
+    top = product(scale, [(base, count) for base, count in powers if count > 0])
+    below = [(base, -count) for base, count in powers if count < 0]
+    return apply("div", top, product(Fraction(1), below)) if below else top
