@@ -18,6 +18,7 @@ PUBLIC = [
             "claims",
             "errors",
             "ir",
+            "ir.laws",
             "ir.polynomials",
             "libraries",
             "plugin",
