@@ -6,16 +6,25 @@ from .build import (
     apply,
     conjunction,
     conjuncts,
+    defined,
     disjunction,
     implies,
+    instantiate,
     item,
     library,
     needs,
     node,
     number,
 )
-from .calculus import differentiate
-from .evaluate import UNDEFINED, Environment, exact_evaluator, float_evaluator, nearest_float
+from .calculus import DERIVATIVES, ENTIRE, SMOOTH_WHERE, differentiate
+from .evaluate import (
+    UNDEFINED,
+    Environment,
+    evaluate_step,
+    exact_evaluator,
+    float_evaluator,
+    nearest_float,
+)
 from .nodes import (
     FALSE,
     INFINITY,
@@ -23,6 +32,7 @@ from .nodes import (
     TRUE,
     Node,
     Type,
+    bound_operands,
     const,
     fold,
     fresh,
@@ -32,8 +42,22 @@ from .nodes import (
     var,
     variables,
 )
-from .ops import CALCULUS, COMPARISONS, NEGATED, OPS, REDUCTIONS, NotReal, Unlifted
+from .ops import (
+    CALCULUS,
+    COMPARISONS,
+    NEGATED,
+    NEUTRAL,
+    NOT_VALUES,
+    OPS,
+    REDUCTIONS,
+    STEPS,
+    Formula,
+    NotReal,
+    Undecided,
+    Unlifted,
+)
 from .ranges import Box, Range, bounds, decide
+from .shapes import SHAPES
 from .text import show
 from .to_sympy import to_sympy
 from .values import (
@@ -60,4 +84,6 @@ __all__ = [
     "get", "implies", "item", "library", "nearest_float", "needs", "node", "number", "operate",
     "operations", "postorder", "rebuild", "rewrite", "show", "substitute", "substitute_all",
     "strings", "to_sympy", "unbind", "var", "variables", "Exported", "literal",
+    "DERIVATIVES", "ENTIRE", "NEUTRAL", "NOT_VALUES", "SHAPES", "SMOOTH_WHERE", "STEPS", "Formula",
+    "Undecided", "bound_operands", "defined", "evaluate_step", "instantiate",
 ]  # fmt: skip

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any, cast
 
+from .evaluate import UNDEFINED, evaluate_step
 from .nodes import FALSE, TRUE, Node, Type, const, intern, postorder
-from .ops import COMPARISONS, OPS, Formula, Undecided
+from .ops import COMPARISONS, OPS, Formula
 
 Operand = Node | bool | int | float | Any  # also a Fraction or a str
-_UNKNOWN = object()
+_FOLDING_BITS = 256  # of the balls that settle a comparison of constants
 _WHOLE = frozenset(["floor", "ceil", "trunc", "round"])
 _TAKES_BOOLS = frozenset(["and", "or", "not", "ite", "eq", "ne", "library"])
 
@@ -49,7 +50,7 @@ def apply(op: str, *operands: Operand) -> Node:
     result = intern(op, args, _result_type(op, args))
     if result.type in ("int", "bool", "str") and not result.free:
         as_float, as_real = _closed_values(result)
-        if as_float is not _UNKNOWN and type(as_float) is type(as_real) and as_float == as_real:
+        if as_float is not UNDEFINED and type(as_float) is type(as_real) and as_float == as_real:
             return const(as_float)
     return result
 
@@ -103,21 +104,21 @@ def _closed_values(root: Node) -> tuple[Any, Any]:
 
 
 def _closed_step(each: Node) -> tuple[Any, Any]:
-    try:
-        if each.op == "const":
-            return float(each.data) if each.type == "real" else each.data, each.data
-        run = OPS[each.op].run if each.op in OPS else None
-        if run is None or any(arg.known[0] is _UNKNOWN for arg in each.args):
-            return _UNKNOWN, _UNKNOWN
-        as_float = run(*(arg.known[0] for arg in each.args))
-        if each.type != "real" and all(a.op == "const" and a.type != "real" for a in each.args):
-            return as_float, as_float
-        from .exact import FUNCTIONS, precision
+    is_function = each.op in OPS and OPS[each.op].run is not None
+    if not is_function and each.op != "const":
+        return UNDEFINED, UNDEFINED
+    as_float = evaluate_step(each, [arg.known[0] for arg in each.args], exact=False)
+    if each.op == "const":
+        return as_float, each.data
+    has_no_reals = each.type != "real" and all(
+        arg.op == "const" and arg.type != "real" for arg in each.args
+    )
+    if as_float is UNDEFINED or has_no_reals:
+        return as_float, as_float
+    from .exact import precision  # which loads python-flint
 
-        with precision(256):
-            return as_float, FUNCTIONS[each.op](*(arg.known[1] for arg in each.args))
-    except (ArithmeticError, ValueError, TypeError, Undecided):
-        return _UNKNOWN, _UNKNOWN
+    with precision(_FOLDING_BITS):
+        return as_float, evaluate_step(each, [arg.known[1] for arg in each.args], exact=True)
 
 
 def conjunction(conditions: Iterable[Node]) -> Node:
@@ -173,6 +174,13 @@ def needs(op: str, *operands: Operand) -> list[tuple[Node, type[Exception]]]:
     args = [number(operand) for operand in operands]
     conditions = [(instantiate(formula, args), error) for formula, error in OPS[op].needs]
     return [(condition, error) for condition, error in conditions if condition is not TRUE]
+
+
+def defined(term: Node) -> Node:
+    """Where a term's outermost operation is defined."""
+    if term.op not in OPS or term.binds:
+        return TRUE
+    return conjunction(condition for condition, _ in needs(term.op, *term.args))
 
 
 def item(sequence: Node, *indices: Operand, type_: Type = "real") -> Node:

@@ -1,10 +1,12 @@
-"""Derivatives of graphs."""
+"""Each operation's derivative, where it has one, and the derivatives of graphs."""
 
 from __future__ import annotations
 
+from fractions import Fraction
+
 from .binders import bind, substitute, unbind
 from .build import apply, instantiate
-from .nodes import Node, const, postorder
+from .nodes import Node, const, literal, postorder
 from .ops import OPS, Formula
 from .values import Declined
 
@@ -16,13 +18,12 @@ _RADIUS = ("add", _SQUARE, ("pow", "y", 2))
 _POWER_RULE = ("mul", "y", ("pow", "x", ("sub", "y", 1)))
 
 # The partial derivative in each operand.
-_SMOOTH: dict[str, tuple[Formula, ...]] = {
+DERIVATIVES: dict[str, tuple[Formula, ...]] = {
     "add": (1, 1),
     "sub": (1, -1),
     "mul": ("y", "x"),
     "neg": (-1,),
     "float": (1,),
-    "library": (1,),
     "div": (("div", 1, "y"), ("neg", ("div", "x", ("pow", "y", 2)))),
     "pow": (_POWER_RULE, ("mul", ("pow", "x", "y"), ("log", "x"))),
     "sqrt": (("div", 1, ("mul", 2, ("sqrt", "x"))),),
@@ -48,6 +49,22 @@ _SMOOTH: dict[str, tuple[Formula, ...]] = {
     "erf": (_BELL,),
     "erfc": (("neg", _BELL),),
 }
+_STRICT = {"ge": "gt", "le": "lt"}
+
+
+def _strictly_inside(op: str) -> tuple[Formula, ...]:
+    return tuple((_STRICT.get(test, test), *sides) for (test, *sides), _ in OPS[op].needs)
+
+
+# Conditions under which an operation is defined and analytic. Where a power is depends on its
+# exponent, which each caller knows in its own way.
+SMOOTH_WHERE: dict[str, tuple[Formula, ...]] = {
+    **{op: _strictly_inside(op) for op in DERIVATIVES if op != "pow"},
+    "cbrt": (("ne", "x", 0),),
+    "atan2": (("or", ("gt", "y", 0), ("ne", "x", 0)),),
+}
+ENTIRE = frozenset(["pi", *(op for op, conditions in SMOOTH_WHERE.items() if not conditions)])
+
 _PIECEWISE: dict[str, tuple[Formula, ...]] = {
     **dict.fromkeys(["floor", "ceil", "trunc", "round", "round_to", "floordiv"], (0, 0)),
     "abs": (("ite", ("lt", "x", 0), -1, 1),),
@@ -93,20 +110,25 @@ def _step(each: Node, slopes: list[Node], variable: Node, piecewise: bool) -> No
         return apply("ite", args[0], slopes[1], slopes[2])
     if op in ("min", "max") and piecewise:
         return apply("ite", instantiate(OPS[op].means[1], args), slopes[1], slopes[0])
-    partials = _SMOOTH.get(op) or (_PIECEWISE.get(op) if piecewise else None)
+    if op == "library":
+        return slopes[0]
+    partials = DERIVATIVES.get(op) or (_PIECEWISE.get(op) if piecewise else None)
     if partials is None:
         raise Declined(f"`{op}` is not smooth")
     if op == "pow" and args[1].op == "const":
-        power = args[1].data
-        power = int(power) if power == int(power) else power
-        lower = _ONE if power in (0, 1) else args[0] if power == 2 else None
-        lower = apply("pow", args[0], const(power - 1)) if lower is None else lower
-        return _times(_times(const(power), lower), slopes[0])
+        return _times(_power_rule(args[0], args[1].data), slopes[0])
     total = _ZERO
     for partial, slope in zip(partials, slopes, strict=False):
         if slope is not _ZERO:
             total = _plus(total, _times(instantiate(partial, args), slope))
     return total
+
+
+def _power_rule(base: Node, power: int | Fraction) -> Node:
+    if power in (0, 1):
+        return literal(power)
+    lower = base if power == 2 else apply("pow", base, literal(power - 1))
+    return _times(literal(power), lower)
 
 
 def _times(a: Node, b: Node) -> Node:

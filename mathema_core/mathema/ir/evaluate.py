@@ -8,14 +8,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
-from functools import cmp_to_key, reduce
+from functools import cache, cmp_to_key, reduce
 from itertools import count
 from pkgutil import resolve_name
 from typing import Any, NoReturn
 
-from .nodes import Node, postorder
-from .ops import OPS, REDUCTIONS, Undecided
+from .nodes import Node, bound_operands, postorder
+from .ops import OPS, REDUCTIONS, STEPS, Undecided
 
 Environment = Mapping[str, Any]  # a value for each variable's name; a list for a sequence
 Evaluator = Callable[[Environment], tuple[Any, ...]]
@@ -24,7 +25,8 @@ Jitter = Callable[[float, float], float]  # (result, magnitude of its terms) -> 
 MAX_STEPS = 200_000  # iterations and recursive calls in one evaluation
 PRECISIONS = (192, 1536, 6144)
 _LAZY = frozenset(["and", "or", "ite"])
-_STEP = {"sum": "add", "prod": "mul", "least": "min", "greatest": "max"}
+# What an operation raises where it has no value, or where an operand is `UNDEFINED`.
+_FAILURES = (ArithmeticError, ValueError, TypeError, LookupError, RecursionError, Undecided)
 
 
 class _Undefined:
@@ -43,20 +45,24 @@ class _Undefined:
 UNDEFINED: Any = _Undefined()
 
 
+@cache
+def _functions(exact: bool) -> Mapping[str, Callable[..., Any]]:
+    if not exact:
+        return {name: op.run for name, op in OPS.items() if op.run}
+    from .exact import FUNCTIONS  # which loads python-flint
+
+    return FUNCTIONS
+
+
 class _Compiler:
     def __init__(self, exact: bool, jitter: Jitter | None) -> None:
         self.exact, self.jitter = exact, jitter
-        self.functions = {name: op.run for name, op in OPS.items() if op.run}
-        if exact:
-            from .exact import FUNCTIONS
-
-            self.functions = FUNCTIONS
+        self.functions = _functions(exact)
         self.lines: list[str] = []
         self.ids = count()
         self.steps = [0]
         self.bits = 0  # the precision of the balls in an exact run
-        failures = (ArithmeticError, ValueError, TypeError, LookupError, RecursionError, Undecided)
-        self.scope: dict[str, Any] = {"U": UNDEFINED, "E": failures, "steps": self.steps}
+        self.scope: dict[str, Any] = {"U": UNDEFINED, "E": _FAILURES, "steps": self.steps}
 
     def name(self, value: Any = None) -> str:
         name = f"v{next(self.ids)}"
@@ -79,8 +85,7 @@ class _Compiler:
             if each in names:
                 continue
             if each.op == "const":
-                rounds = each.type == "real" and not self.exact
-                names[each] = self.name(nearest_float(each.data) if rounds else each.data)
+                names[each] = self.name(evaluate_step(each, (), self.exact))
                 continue
             if each.binds:
                 source = self.binder(each, names, pad, caller)
@@ -125,8 +130,7 @@ class _Compiler:
     def binder(self, each: Node, names: dict[Node, str], pad: str, caller: str) -> str:
         if each.op not in (*REDUCTIONS, "loop", "recursion", "str.map"):
             return "U"
-        inside = {"loop": len(each.binds) + 1, "recursion": 2}.get(each.op, 1)
-        body, outer = each.args[:inside], each.args[inside:]
+        body, outer = bound_operands(each)
         self.emit(outer, names, pad, caller)
         if each.op != "recursion":  # what does not vary is computed once, outside
             fixed = [
@@ -158,7 +162,7 @@ class _Compiler:
 
     def series(self, op: str) -> Callable[[Any, int], Any]:
         """A reduction whose terms depend on the index alone, so that each is computed once."""
-        step, by_precision = self.functions[_STEP[op]], dict[int, list[Any]]()
+        step, by_precision = self.functions[STEPS[op]], dict[int, list[Any]]()
 
         def partial_result(body: Any, length: int) -> Any:
             results = by_precision.setdefault(self.bits, [int(op == "prod")])
@@ -177,8 +181,8 @@ class _Compiler:
             less = self.functions["lt"]
             return sorted(terms, key=cmp_to_key(lambda x, y: -less(x, y)))[k]
         if op in ("least", "greatest"):
-            return reduce(self.functions[_STEP[op]], terms)
-        total = reduce(self.functions[_STEP[op]], terms, int(op == "prod"))
+            return reduce(self.functions[STEPS[op]], terms)
+        total = reduce(self.functions[STEPS[op]], terms, int(op == "prod"))
         if self.jitter and isinstance(total, float):
             return self.jitter(total, sum(map(abs, terms)) if op == "sum" else abs(total))
         return total
@@ -204,6 +208,29 @@ def nearest_float(value: Any) -> float:
         return float(value)
     except OverflowError:
         return math.inf if value > 0 else -math.inf
+
+
+def evaluate_step(each: Node, args: Sequence[Any], exact: bool) -> Any:
+    """One node's value from those of its operands, or `UNDEFINED`. Not for variables or binders.
+
+    An exact value has the precision that is in force.
+    """
+    op = each.op
+    if op == "const":
+        return nearest_float(each.data) if each.type == "real" and not exact else each.data
+    with suppress(*_FAILURES):
+        if op == "ite":
+            return args[1] if args[0] else args[2]
+        if op == "and":
+            return args[0] and args[1]
+        if op == "or":
+            return args[0] or args[1]
+        if op == "library":
+            is_called = len(args) > 1 and not exact
+            return resolve_name(each.data)(*args[1:]) if is_called else args[0]
+        if all(arg is not UNDEFINED for arg in args):
+            return _functions(exact)[op](*args)
+    return UNDEFINED
 
 
 def float_evaluator(roots: Sequence[Node], jitter: Jitter | None = None) -> Evaluator:

@@ -39,11 +39,6 @@ class Node:
     def __reduce__(self) -> tuple[Any, ...]:
         return intern, (self.op, self.args, self.type, self.data, self.binds)
 
-    def __repr__(self) -> str:
-        from .text import show
-
-        return show(self)
-
     def __bool__(self) -> bool:
         raise TypeError("a node has no truth value; compare it with `is`")
 
@@ -128,6 +123,12 @@ def fold(root: Node, visit: Callable[[Node, list[T]], T], done: dict[Node, T] | 
         if node not in results:
             results[node] = visit(node, [] if node.binds else [results[a] for a in node.args])
     return results[root]
+
+
+def bound_operands(binder: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
+    """The operands of a loop, recursion or reduction that are run at each turn, and the others."""
+    count = {"loop": len(binder.binds) + 1, "recursion": 2}.get(binder.op, 1)
+    return binder.args[:count], binder.args[count:]
 
 
 def variables(*roots: Node) -> list[Node]:

@@ -208,3 +208,9 @@ COMPARISONS = frozenset(["eq", "ne", "lt", "le", "gt", "ge"])
 NEGATED = {"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "le": "gt", "gt": "le"}
 REDUCTIONS = frozenset(["sum", "prod", "least", "greatest", "all", "any", "kth"])
 CALCULUS = frozenset(["derivative", "integral", "limit"])
+# No ordinary prover may read these as values: the first must be shown to exist, and round-off
+# depends on how a formula is written.
+NOT_VALUES = CALCULUS | {"inf", "roundoff", "relative_roundoff"}
+# How a reduction takes in each term, and its value when it has none.
+STEPS = {"sum": "add", "prod": "mul", "least": "min", "greatest": "max", "all": "and", "any": "or"}
+NEUTRAL = {"sum": 0, "prod": 1, "all": True, "any": False}

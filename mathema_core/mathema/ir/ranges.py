@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -11,19 +11,26 @@ from typing import Any
 from .build import apply
 from .evaluate import nearest_float
 from .nodes import Node, const, fold
+from .shapes import SHAPES, Shape
 
 Endpoint = Any  # an int, a Fraction, or a float infinity
 Bound = tuple[Endpoint, Endpoint]
 _ANY: Bound = (-math.inf, math.inf)
 _MAYBE: Bound = (0, 1)
 _PI = (Fraction(314159265358979, 10**14), Fraction(314159265358980, 10**14))
+
+
+def _image(shape: Shape) -> Bound:
+    low, high = shape.image
+    if shape.is_angle:  # each of these images holds 0, so the larger pi widens it
+        return low * _PI[1], high * _PI[1]
+    return low, high
+
+
 _FIXED: dict[str, Bound] = {
-    **dict.fromkeys(["sin", "cos", "tanh", "erf"], (-1, 1)),
-    **dict.fromkeys(["acosh", "gcd", "bit_count", "str.len", "str.count"], (0, math.inf)),
-    **dict.fromkeys(["asin", "atan"], (-_PI[1] / 2, _PI[1] / 2)),
-    **dict.fromkeys(["cosh", "factorial"], (1, math.inf)),
-    "erfc": (0, 2),
-    "acos": (0, _PI[1]),
+    **{op: _image(shape) for op, shape in SHAPES.items()},
+    **dict.fromkeys(["gcd", "bit_count", "str.len", "str.count"], (0, math.inf)),
+    "factorial": (1, math.inf),
     "atan2": (-_PI[1], _PI[1]),
     "pi": _PI,
 }
@@ -61,11 +68,15 @@ def _finite(end: Endpoint) -> bool:
 def _times(a: Endpoint, b: Endpoint) -> Endpoint:
     if _finite(a) and _finite(b):
         return a * b
-    return 0 if a == 0 or b == 0 else math.inf if (a > 0) == (b > 0) else -math.inf
+    if a == 0 or b == 0:
+        return 0
+    return math.inf if (a > 0) == (b > 0) else -math.inf
 
 
 def _plus(a: Endpoint, b: Endpoint) -> Endpoint:
-    return a + b if _finite(a) == _finite(b) else b if _finite(a) else a
+    if _finite(a) == _finite(b):
+        return a + b
+    return b if _finite(a) else a  # adding would convert a long fraction to a float
 
 
 def _product(x: Bound, y: Bound) -> Bound:
@@ -94,7 +105,9 @@ def _power(x: Bound, y: Bound) -> Bound:
         return (low ** int(y[0]), high ** int(y[0])) if y[0] else (1, 1)
     if x[0] >= 1 and y[0] >= 0:
         return 1, x[1] ** math.ceil(y[1]) if y[1] <= 256 else math.inf
-    return (0, 1 if x[1] <= 1 and y[0] >= 0 else math.inf) if x[0] >= 0 else _ANY
+    if x[0] < 0:
+        return _ANY
+    return 0, 1 if x[1] <= 1 and y[0] >= 0 else math.inf
 
 
 def _less(x: Bound, y: Bound) -> Bound:
@@ -136,7 +149,14 @@ def _shift_right(x: Bound, y: Bound) -> Bound:
     return min(x[0], 0), max(x[1], 0)
 
 
-_RULES: dict[str, Any] = {
+def _choice(condition: Bound, yes: Bound, no: Bound) -> Bound:
+    is_certain, is_possible = condition
+    if is_certain:
+        return yes
+    return (min(yes[0], no[0]), max(yes[1], no[1])) if is_possible else no
+
+
+_RULES: dict[str, Callable[..., Bound]] = {
     "add": lambda x, y: (_plus(x[0], y[0]), _plus(x[1], y[1])),
     "sub": lambda x, y: (_plus(x[0], -y[1]), _plus(x[1], -y[0])),
     "mul": _product,
@@ -175,7 +195,7 @@ _RULES: dict[str, Any] = {
     "not": _negation,
     "and": lambda x, y: (min(x[0], y[0]), min(x[1], y[1])),
     "or": lambda x, y: (max(x[0], y[0]), max(x[1], y[1])),
-    "ite": lambda c, x, y: x if c[0] else (min(x[0], y[0]), max(x[1], y[1])) if c[1] else y,
+    "ite": _choice,
 }
 
 
@@ -204,8 +224,10 @@ def bounds(root: Node, box: Box, done: dict[Node, Bound] | None = None) -> Bound
             if each.type == "bool":  # the rules read its ends as truth values
                 low, high = max(low, 0), min(high, 1)
             if each.type == "int":
-                low += known.low_open and _finite(low) and low == int(low)
-                high -= known.high_open and _finite(high) and high == int(high)
+                if known.low_open and _finite(low):
+                    low = math.floor(low) + 1
+                if known.high_open and _finite(high):
+                    high = math.ceil(high) - 1
         elif each.op == "mul" and each.args[0] is each.args[1]:
             low, high = _power(args[0], (2, 2))
         elif each.op == "mod" and each.type == "int" and args[1][0] > 0:

@@ -28,6 +28,10 @@ def show(root: Node, limit: int = 2000) -> str:
     return texts[root][0]
 
 
+# Set here because `nodes` cannot import this module, which imports it.
+Node.__repr__ = show  # type: ignore[assignment]
+
+
 def _number(value: Fraction) -> _Text:
     decimal = repr(nearest_float(value))
     if "inf" not in decimal and Fraction(decimal) == value:

@@ -14,12 +14,11 @@ from typing import Any
 from .binders import bind
 from .build import apply, library, needs, node, number
 from .nodes import Node, const, fresh
+from .ops import NEUTRAL, STEPS
 
 Value = Any
 Require = Callable[[Node, type[BaseException]], None]  # this must hold; otherwise that is raised
 MAX_UNROLLED = 256
-_STEPS = {"sum": "add", "prod": "mul", "least": "min", "greatest": "max", "all": "and", "any": "or"}
-_NEUTRAL = {"sum": 0, "prod": 1, "all": True, "any": False}
 
 
 @dataclass(frozen=True)
@@ -85,8 +84,8 @@ class Vector:
         if elements is None:
             index = fresh("int", "i")
             return bind(op, [index], scalar(self.at(index)), self.length)
-        terms = [scalar(each) for each in elements] or [const(_NEUTRAL.get(op, 0))]
-        return reduce(lambda total, term: apply(_STEPS[op], total, term), terms)
+        terms = [scalar(each) for each in elements] or [const(NEUTRAL.get(op, 0))]
+        return reduce(lambda total, term: apply(STEPS[op], total, term), terms)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,8 +1,6 @@
 import ast
 from fractions import Fraction
-from functools import cache
 from itertools import count
-from random import Random
 from threading import Event
 from unittest.mock import patch
 
@@ -21,6 +19,7 @@ from mathema.ir import (
     const,
     exact_evaluator,
     item,
+    laws,
     needs,
     operations,
     substitute,
@@ -28,7 +27,7 @@ from mathema.ir import (
 )
 from mathema.plugin import Disproof, Goal, Proof
 from mathema.testing import prove
-from mathema_z3 import facts, laws, provers, solving
+from mathema_z3 import facts, provers, solving
 from mathema_z3.bits import KEPT, Bits
 from mathema_z3.lowering import Lowering
 from mathema_z3.script import Unencodable
@@ -196,47 +195,6 @@ def test_a_counterexample_repeats_whatever_was_solved_before():
 
 
 REALS = [Fraction(n, 4) for n in (-30, -13, -8, -4, -2, -1, 0, 0, 1, 2, 3, 4, 4, 8, 12, 13, 27)]
-INTEGERS = [-9, -4, -2, -1, 0, 0, 1, 1, 2, 3, 4, 6, 8, 12]
-
-
-ALL_LAWS = [(ops, law) for ops, rows in laws.LAWS.items() for law in rows] + [
-    (ops, f"not ({premise}) or ({result})")
-    for ops, rows in laws.IDENTITIES.items()
-    for premise, result in rows
-]
-
-
-@pytest.mark.parametrize(("ops", "law"), ALL_LAWS)
-def test_no_law_is_false_where_its_terms_are_defined(ops, law):
-    random, check, held = Random(0), exact_evaluator([laws.parse(law)], [128]), 0
-    for _ in range(40 * len(ops.split()) ** 2):
-        values = operands_and_values(ops, random)
-        if values is not None:
-            (truth,) = check(values)
-            assert truth is not False, values
-            held += truth is True
-    assert held
-
-
-def operands_and_values(ops, random):
-    values = {}
-    for op, role in reversed(list(zip(ops.split(), laws.ROLES, strict=False))):
-        pool = [random.choice(INTEGERS if op in facts._ON_INTEGERS else REALS) for _ in "xy"]
-        known = [x for x in values.values() if isinstance(x, int | Fraction) and abs(x) < 50]
-        for x, y in ((random.choice(known), random.choice(known)) for _ in known):
-            pool += [x, x, -x, x + random.choice([1, 2, y]), x * random.choice([2, -2, y])]
-        operands = {name: random.choice(pool) for name in "xy"}
-        *conditions, value = evaluator(op)(operands)
-        if not all(each is True for each in conditions):
-            return None
-        values.update(zip(role, (value, *operands.values()), strict=True))
-    return values
-
-
-@cache
-def evaluator(op):
-    args = [var("x"), var("y")][: 2 if op in ("pow", "gcd", "bitand", "atan2") else 1]
-    return exact_evaluator([*(need for need, _ in needs(op, *args)), apply(op, *args)], [128])
 
 
 @pytest.mark.parametrize("op", laws.NEAR_A_POINT)

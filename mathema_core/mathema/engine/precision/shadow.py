@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import is_dataclass
 from fractions import Fraction
-from pkgutil import resolve_name
 from typing import Any
 
 from ... import ir
-from ...ir import OPS, UNDEFINED, Complex, Declined, Instance, Lifted, Node, Vector
-from ...ir.exact import FUNCTIONS, arb, ball
-from ...ir.ops import Undecided
+from ...ir import UNDEFINED, Complex, Declined, Instance, Lifted, Node, Vector
+from ...ir.exact import arb, ball
 from ..meaning.concrete import Logged
 from ..meaning.lifting import LiftingContext
 
@@ -21,7 +18,6 @@ BITS = 2400  # enough to add the least float to the greatest; callers work at th
 MAX_NODES = 3000
 UNIT = Fraction(1, 2**53)  # the most that rounding moves a number, relatively
 _MAX_NUDGES = 8
-_FAILURES = (ArithmeticError, ValueError, TypeError, LookupError)
 Values = dict[Node, Any]
 
 
@@ -142,28 +138,14 @@ def evaluate(order: Sequence[Node], inputs: Mapping[str, Any], exact: bool) -> V
 
 
 def step(node: Node, args: Sequence[Any], exact: bool) -> Any:
-    """One operation on the values of its arguments."""
-    op = node.op
-    if op == "const":
-        return ir.nearest_float(node.data) if node.type == "real" and not exact else node.data
-    with suppress(*_FAILURES, Undecided):
-        if op == "ite":
-            return args[1] if args[0] else args[2]
-        if op in ("and", "or"):
-            return (args[0] and args[1]) if op == "and" else (args[0] or args[1])
-        if op == "library":
-            return args[0] if exact or not args[1:] else resolve_name(node.data)(*args[1:])
-        if all(arg is not UNDEFINED for arg in args):
-            return _over_the_reals(op, args) if exact else OPS[op].run(*args)  # type: ignore[misc]
-    return UNDEFINED
+    """One operation on the values of its arguments.
 
-
-def _over_the_reals(op: str, args: Sequence[Any]) -> Any:
-    """Unlike a proof, an explanation may take numbers that agree to `BITS` bits as equal."""
-    try:
-        value = FUNCTIONS[op](*args)
-    except Undecided:
-        value = FUNCTIONS[op](*(exactly(float(x)) if isinstance(x, arb) else x for x in args))
+    Unlike a proof, an explanation may take numbers that agree to `BITS` bits as equal.
+    """
+    value = ir.evaluate_step(node, args, exact)
+    if value is UNDEFINED and any(isinstance(x, arb) for x in args):
+        rounded = [exactly(float(x)) if isinstance(x, arb) else x for x in args]
+        value = ir.evaluate_step(node, rounded, exact)
     return 0 if isinstance(value, arb) and value.contains(0) else value
 
 

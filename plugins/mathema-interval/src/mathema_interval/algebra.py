@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import reduce
 
-from mathema.ir import PI, Node, apply, const, expand, literal, rebuild
+from mathema.ir import PI, SHAPES, Node, apply, const, expand, literal, rebuild
 from mathema.ir.polynomials import (
     Intractable,
     Poly,
@@ -26,21 +26,9 @@ from mathema.ir.polynomials import (
 Factors = tuple[Fraction, list[tuple[Node, int]]]
 
 _ATOMS, _MOST_TERMS, _HIGHEST_DEGREE, _MOST_BITS = 24, 400, 64, 4000
-_ODD = frozenset(["sin", "tan", "asin", "atan", "sinh", "tanh", "asinh", "atanh", "erf", "cbrt"])
-_EVEN = frozenset(["cos", "cosh", "abs"])
 _DEFINED = "expm1 log1p log2 log10 tan acos sinh cosh tanh asinh acosh atanh erfc"
 _BY_DEFINITION = frozenset(_DEFINED.split())
 _HALF = Fraction(1, 2)
-_VALUES: dict[tuple[str, Fraction | int | None], Node] = {
-    **{(op, 0): const(0) for op in (*_ODD, "abs", "expm1", "log1p")},
-    **{(op, 0): const(1) for op in ("exp", "cos", "cosh", "erfc")},
-    **{(op, 1): const(0) for op in ("log", "log2", "log10", "acos", "acosh")},
-    ("asin", 1): apply("div", PI, 2),
-    ("asin", _HALF): apply("div", PI, 6),
-    ("acos", 0): apply("div", PI, 2),
-    ("atan", 1): apply("div", PI, 4),
-    ("cbrt", 1): const(1),
-}
 # The squared sine, by twelfths of pi.
 _SINE_SQUARED: dict[int, Fraction | int] = {
     0: 0,
@@ -163,10 +151,12 @@ class Algebra:
         return self._atom(rebuild(node, [self.node(arg) for arg in args]) if args else node)
 
     def _function(self, op: str, x: Ratio) -> Ratio:
-        if (op, x.constant) in _VALUES:
-            return self._of(_VALUES[op, x.constant])
-        if op in _ODD | _EVEN and x.top.leading_coefficient() < 0:
-            return -self._function(op, -x) if op in _ODD else self._function(op, -x)
+        if shape := SHAPES.get(op):
+            if x.constant is not None and x.constant in shape.values:
+                return self._of(shape.at(x.constant))
+            if shape.parity and x.top.leading_coefficient() < 0:
+                mirrored = self._function(op, -x)
+                return -mirrored if shape.parity == "odd" else mirrored
         if self._sign and op == "exp":
             return self._product(self._exp(*part) for part in self._parts(x))
         if self._sign and op == "cbrt" and self._sign(self.node(x)) > 0:

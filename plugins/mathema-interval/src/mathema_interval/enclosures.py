@@ -7,16 +7,14 @@ from functools import reduce
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from mathema.ir import COMPARISONS, Node, apply, postorder
+from mathema.ir import COMPARISONS, ENTIRE, SMOOTH_WHERE, Node, apply, postorder
 
-from .functions import ENCLOSE, square
+from .functions import ENCLOSE, enclose_formula, square
 from .kernel import ANY, MAYBE, ONE, Array, Interval, between, constant, select
 
 Values = dict[Node, Interval]
 ROUGH, LIPSCHITZ, SMOOTH = 0, 1, 2
 
-_ENTIRE = "add sub mul neg float pi exp expm1 sin cos atan sinh cosh tanh asinh erf erfc"
-ENTIRE = frozenset(_ENTIRE.split())
 _closed: WeakKeyDictionary[Node, Interval] = WeakKeyDictionary()
 
 
@@ -70,28 +68,14 @@ def whole(x: Interval) -> Interval:
 
 def _inside(node: Node, args: Sequence[Interval], value: Interval) -> Array:
     """Where the operation is analytic all over its operands' intervals."""
-    x = args[0]
-    match node.op:
-        case "div":
-            return args[1].excludes_zero()
-        case "log" | "log2" | "log10" | "sqrt":
-            return x.lo > 0
-        case "cbrt":
-            return x.excludes_zero()
-        case "log1p":
-            return x.lo > -1
-        case "acosh":
-            return x.lo > 1
-        case "asin" | "acos" | "atanh":
-            return abs(x).hi < 1
-        case "tan":
-            return np.isfinite(value.hi)
-        case "atan2":
-            return x.excludes_zero() | (args[1].lo > 0)
-        case "pow" if node.args[1].op == "const" and node.args[1].data.denominator == 1:
-            return x.excludes_zero() | (node.args[1].data >= 0)
-        case "pow":
-            return x.lo > 0
+    if node.op in SMOOTH_WHERE:
+        certain = (enclose_formula(each, *args).lo > 0 for each in SMOOTH_WHERE[node.op])
+        return reduce(np.logical_and, certain)
+    if node.op == "pow":
+        exponent = node.args[1]
+        if exponent.op == "const" and exponent.data.denominator == 1:
+            return args[0].excludes_zero() | (exponent.data >= 0)
+        return args[0].lo > 0
     return (node.op == "floor" or node.type == "bool") & (value.lo == value.hi)
 
 

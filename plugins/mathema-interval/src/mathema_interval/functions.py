@@ -16,11 +16,12 @@ from typing import Any
 
 import flint
 import numpy as np
-from mathema.ir import OPS
+from mathema.ir import OPS, SHAPES, Formula
 
 from .kernel import (
     ANY,
     LARGEST,
+    MINUS_ONE,
     ONE,
     OUTWARD,
     PI,
@@ -35,7 +36,7 @@ from .kernel import (
 
 _INF = math.inf
 _UNDERFLOW = 2.0**-1020  # the absolute error allowed besides, even if subnormals are flushed
-_HALF_PI = float(PI.hi[0]) / 2
+_UNITS = {0: ZERO, 1: ONE, -1: MINUS_ONE}  # callers tell these by identity, to save a product
 _TWO_PI = PI + PI
 _GAMMA_TURNS = (1.4616321449683, 1.4616321449684)  # its only minimum right of 0 lies between
 
@@ -64,10 +65,29 @@ class _Monotone:
     """A monotone library function, with points of its graph that rounding must not step over."""
 
     name: str
-    through: tuple[tuple[float, float], ...] = ((0, 0),)
-    domain: tuple[float, float] = (-_INF, _INF)
-    image: tuple[float, float] = (-_INF, _INF)
-    rising: bool = True
+    through: tuple[tuple[float, float], ...]
+    domain: tuple[float, float]
+    image: tuple[float, float]
+    rising: bool
+
+    @classmethod
+    def of(cls, name: str) -> _Monotone:
+        """From the graph's tables. An even function is taken right of 0, where it rises."""
+        shape = SHAPES[name]
+        # Of an angle's exact values only 0 is a float.
+        points = {x: y for x, y in shape.values.items() if not (shape.is_angle and y)}
+        if shape.parity == "odd":
+            points |= {-x: -y for x, y in points.items()}
+        lows = [end for (test, _, end), _ in OPS[name].needs if test in ("gt", "ge")]
+        highs = [end for (test, _, end), _ in OPS[name].needs if test in ("lt", "le")]
+        unit = float(PI.hi[0]) if shape.is_angle else 1.0
+        return cls(
+            name,
+            tuple((float(x), float(y)) for x, y in points.items()),
+            (max(lows, default=-_INF), min(highs, default=_INF)),
+            (shape.image[0] * unit, shape.image[1] * unit),
+            shape.trend != "falls",
+        )
 
     def __call__(self, x: Interval) -> Interval:
         ends = x.clip(*self.domain).ends
@@ -81,23 +101,7 @@ class _Monotone:
         return between(low, high).clip(*self.image)
 
 
-_UNIT, _POSITIVE = (-1, 1), (0, _INF)
-_MONOTONE = [
-    *(_Monotone(name) for name in ("sinh", "asinh")),
-    *(_Monotone(name, ((1, 0),), _POSITIVE) for name in ("log", "log2", "log10")),
-    *(_Monotone(name, image=_UNIT) for name in ("tanh", "erf")),
-    _Monotone("cbrt", ((-1, -1), (0, 0), (1, 1))),
-    _Monotone("exp", ((0, 1),), image=_POSITIVE),
-    _Monotone("expm1", image=(-1, _INF)),
-    _Monotone("log1p", domain=(-1, _INF)),
-    _Monotone("asin", domain=_UNIT, image=(-_HALF_PI, _HALF_PI)),
-    _Monotone("acos", ((1, 0),), _UNIT, (0, 2 * _HALF_PI), rising=False),
-    _Monotone("atan", image=(-_HALF_PI, _HALF_PI)),
-    _Monotone("acosh", ((1, 0),), (1, _INF), _POSITIVE),
-    _Monotone("atanh", domain=_UNIT),
-    _Monotone("erfc", ((0, 1),), image=(0, 2), rising=False),
-]
-_cosh = _Monotone("cosh", ((0, 1),), image=(1, _INF))
+_cosh = _Monotone.of("cosh")
 
 
 def _sqrt(x: Interval) -> Interval:
@@ -250,17 +254,18 @@ def _choose(condition: Interval, yes: Interval, no: Interval) -> Interval:
     return select(condition.lo > 0, yes, select(condition.hi > 0, yes | no, no))
 
 
-def _by_definition(formula: Any, *operands: Interval) -> Interval:
+def enclose_formula(formula: Formula, *operands: Interval) -> Interval:
+    """A formula from one of the graph's tables, on these operands."""
     if isinstance(formula, tuple):
-        return ENCLOSE[formula[0]](*(_by_definition(part, *operands) for part in formula[1:]))
-    return (
-        operands["xy".index(formula)] if isinstance(formula, str) else constant(Fraction(formula))
-    )
+        return ENCLOSE[formula[0]](*(enclose_formula(part, *operands) for part in formula[1:]))
+    if isinstance(formula, str):
+        return operands["xy".index(formula)]
+    return _UNITS[formula] if formula in _UNITS else constant(Fraction(formula))
 
 
 ENCLOSE: dict[str, Callable[..., Interval]] = {
-    **{name: partial(_by_definition, op.means) for name, op in OPS.items() if op.means},
-    **{function.name: function for function in _MONOTONE},
+    **{name: partial(enclose_formula, op.means) for name, op in OPS.items() if op.means},
+    **{name: _Monotone.of(name) for name, shape in SHAPES.items() if shape.trend},
     **{name: getattr(operator, name) for name in ("add", "sub", "mul", "neg", "abs")},
     **{
         f"bit{name}": partial(_bitwise, getattr(np, f"bitwise_{name}"))

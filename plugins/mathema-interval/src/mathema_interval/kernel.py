@@ -127,5 +127,5 @@ def _around(corners: Array, exact: Array) -> Interval:
 
 ANY = between(-np.inf, np.inf)
 MAYBE = between(0.0, 1.0)
-ZERO, ONE = constant(0), constant(1)
+ZERO, ONE, MINUS_ONE = constant(0), constant(1), constant(-1)
 PI = between(math.pi, math.nextafter(math.pi, 4))

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from mathema.ir import (
+    ENTIRE,
     PI,
     Node,
     Range,
@@ -21,7 +22,6 @@ from mathema.ir import (
 from mathema.ir.polynomials import Intractable
 
 from .attempts import Attempt, Task
-from .enclosures import ENTIRE
 from .regions import ZERO, Endpoint, Region, is_finite, minus, negative, signed
 
 _Order = tuple[Fraction | int, Fraction | int]

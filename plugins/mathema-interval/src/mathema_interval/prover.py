@@ -9,6 +9,7 @@ from typing import cast
 import numpy as np
 from mathema.ir import (
     CALCULUS,
+    NOT_VALUES,
     Box,
     Node,
     Range,
@@ -35,7 +36,7 @@ from .regions import Region, comparison, negative, sides, signed
 from .search import Relation
 
 _MOST_STEPS, _MOST_VARIABLES, _DEEPEST = 2000, 12, 24
-_NOT_OURS = CALCULUS | {"roundoff", "relative_roundoff", "loop", "recursion", "inf"}
+_NOT_OURS = NOT_VALUES | {"loop", "recursion"}
 # Each with its share of the steps that are left when its turn comes.
 _TACTICS: tuple[tuple[Tactic, float], ...] = (
     (factoring.by_cancelling, 0.6),

@@ -12,6 +12,7 @@ from typing import Any
 from mathema.ir import (
     NEGATED,
     PI,
+    SHAPES,
     Node,
     Range,
     apply,
@@ -32,8 +33,10 @@ Endpoint = Any  # an int, a Fraction, or a float infinity
 ZERO = const(0)
 _MIRRORED = {"le": "ge", "lt": "gt"}
 _ANGLES = {"asin": apply("div", PI, 2), "acos": PI, "atan2": PI}  # bounds that no float gives
-_ALWAYS_POSITIVE = frozenset(["exp", "erfc"])
-_KEEPS_SIGN = frozenset(["sqrt", "cbrt", "sinh", "tanh", "asinh", "atanh", "asin", "atan", "erf"])
+_ALWAYS_POSITIVE = {op for op, shape in SHAPES.items() if shape.is_open and shape.image[0] == 0}
+# What is zero only where its first operand is.
+_KEEPS_ZEROS = {"neg", "abs", "div", "pow", "sqrt"}
+_KEEPS_ZEROS |= {op for op, shape in SHAPES.items() if shape.trend and shape.values.get(0) == 0}
 
 
 def is_zero(term: Node) -> bool:
@@ -202,7 +205,7 @@ class Region:
             return abs(signs[0] + (signs[1] if term.op == "add" else -signs[1])) > 2
         if term.op == "mul":
             return abs(signs[0] * signs[1]) == 4
-        if term.op in _KEEPS_SIGN or term.op in ("neg", "abs", "div", "pow", "log1p", "expm1"):
+        if term.op in _KEEPS_ZEROS:
             return abs(signs[0]) == 2
         return term.op in _ALWAYS_POSITIVE
 

@@ -4,46 +4,51 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Set
 
-from mathema.ir import Node, apply, const, postorder
+from mathema.ir import (
+    DERIVATIVES,
+    ENTIRE,
+    OPS,
+    SMOOTH_WHERE,
+    Formula,
+    Node,
+    apply,
+    const,
+    instantiate,
+    postorder,
+)
 
 from .attempts import Attempt, Task
-from .enclosures import ENTIRE
 from .regions import Region, minus
 from .search import Relation
 
 _STEPS = 60
-_ONE = const(1)
+_MIRRORED: dict[str, Relation] = {"le": "ge", "lt": "gt"}
 
 
 def _conditions(node: Node, edge: Relation) -> list[tuple[Node, Relation]] | None:
     """What makes an operation continuous (`edge` is "ge") or differentiable ("gt"), if anything."""
     if node.op in ENTIRE or node.op in ("var", "const"):
         return []
-    x = node.args[0]
-    match node.op:
-        case "div":
-            return [(node.args[1], "ne")]
-        case "log" | "log2" | "log10":
-            return [(x, "gt")]
-        case "log1p":
-            return [(apply("add", 1, x), "gt")]
-        case "sqrt":
-            return [(x, edge)]
-        case "cbrt":
-            return [(x, "ne")] if edge == "gt" else []
-        case "acosh":
-            return [(minus(x, _ONE), edge)]
-        case "asin" | "acos" | "atanh":
-            edge = "gt" if node.op == "atanh" else edge
-            return [(minus(_ONE, x), edge), (apply("add", 1, x), edge)]
-        case "tan":
-            return [(apply("cos", x), "ne")]
-        case "pow":
-            y = node.args[1]
-            if y.op == "const" and y.data.denominator == 1:
-                return [] if y.data >= 0 else [(x, "ne")]
-            return [(x, "gt")] if edge == "gt" else [(x, "ge"), (y, "gt")]
-    return None
+    if node.op == "pow":
+        x, y = node.args
+        if y.op == "const" and y.data.denominator == 1:
+            return [] if y.data >= 0 else [(x, "ne")]
+        return [(x, "gt")] if edge == "gt" else [(x, "ge"), (y, "gt")]
+    if node.op not in DERIVATIVES:
+        return None
+    if edge == "gt":
+        return [_as_gap(condition, node) for condition in SMOOTH_WHERE[node.op]]
+    # An operation with a derivative is continuous wherever it is defined.
+    return [_as_gap(condition, node) for condition, _ in OPS[node.op].needs]
+
+
+def _as_gap(condition: Formula, node: Node) -> tuple[Node, Relation]:
+    """A comparison of a formula in a node's operands with a number, as the sign of a gap."""
+    op, formula, end = condition
+    subject = instantiate(formula, node.args)
+    if op in _MIRRORED:
+        return minus(const(end), subject), _MIRRORED[op]
+    return apply("add", -end, subject) if end < 0 else minus(subject, const(end)), op
 
 
 def _varying(term: Node, variable: Node | None) -> Iterator[Node]:

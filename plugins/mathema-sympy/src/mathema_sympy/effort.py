@@ -5,15 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import wraps
 
-from mathema.ir import CALCULUS, Environment, exact_evaluator, operations, postorder, variables
+from mathema.ir import NOT_VALUES, Environment, exact_evaluator, operations, postorder, variables
 from mathema.ir.polynomials import Intractable
 from mathema.plugin import Disproof, Goal, Proof, Session
 
 Outcome = Proof | Disproof | None
 Prover = Callable[[Goal, Session], Outcome]
-
-# A calculus binder must be shown to exist, and round-off depends on how a formula is written.
-_NOT_ALGEBRA = CALCULUS | {"roundoff", "relative_roundoff", "inf"}
 
 
 def charge(session: Session, steps: float) -> None:
@@ -27,7 +24,7 @@ def algebraic(prover: Prover) -> Prover:
 
     @wraps(prover)
     def prove(goal: Goal, session: Session) -> Outcome:
-        if operations(*goal.nodes) & _NOT_ALGEBRA:
+        if operations(*goal.nodes) & NOT_VALUES:
             return None
         try:
             return prover(goal, session)

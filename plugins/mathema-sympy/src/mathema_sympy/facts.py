@@ -13,6 +13,7 @@ from mathema.ir import (
     COMPARISONS,
     NEGATED,
     PI,
+    SHAPES,
     Box,
     Node,
     Range,
@@ -21,23 +22,26 @@ from mathema.ir import (
     conjunction,
     const,
     implies,
+    literal,
     postorder,
 )
+from mathema.ir.laws import stated
 from mathema.ir.polynomials import Ratio, rational, times
 from mathema.plugin import Session
 
 from .constraints import Constraint, System
 from .terms import POWERS, Terms, eager
 
-# Each increasing function, with a point at which its value is known.
-INCREASING = {
-    **dict.fromkeys(["expm1", "log1p", "sinh", "tanh", "asinh", "atanh"], (0, 0)),
-    **dict.fromkeys(["asin", "atan", "erf"], (0, 0)),
-    **dict.fromkeys(["log", "acosh"], (1, 0)),
-    "exp": (0, 1),
+_BY_DEFINITION = frozenset(["log2", "log10", "erfc", "acos", "expm1", "log1p", "tan"])
+# A root is left out, as its equation says more than its trend.
+_INCREASING = {op for op, shape in SHAPES.items() if shape.trend == "rises"}
+_INCREASING -= {"cbrt", *_BY_DEFINITION}
+_POSITIVE = Range(0, math.inf, low_open=True)
+_OPEN_IMAGES = {
+    op: Range(*shape.image, low_open=True, high_open=True)
+    for op, shape in SHAPES.items()
+    if shape.is_open and not shape.is_angle
 }
-_OPEN = {"exp": Range(0, math.inf, True), "erf": Range(-1, 1, True, True)}
-_OPEN["tanh"] = _OPEN["erf"]
 _RELATIONS = {
     "gt": (1, ">"), "ge": (1, ">="), "lt": (-1, ">"), "le": (-1, ">="), "eq": (1, "=="),
     "ne": (1, "!="),
@@ -57,17 +61,17 @@ def comparison(condition: Node) -> Node | None:
 class Facts(Terms):
     """Constraints from conditions that hold together."""
 
-    defined_away = Terms.defined_away | {"log2", "log10", "erfc", "acos", "expm1", "log1p", "tan"}
+    defined_away = Terms.defined_away | _BY_DEFINITION
 
     def __init__(self, conditions: Sequence[Node], box: Box, session: Session) -> None:
         super().__init__(conditions, session)
         self._box = box
         self._known: System = []
-        stated = [self._condition(each) for each in conditions]
+        given = [self._condition(each) for each in conditions]
         enclosures = _enclosures(list(self.values), box)
         for position, atom in self.ring.atoms.items():
             self._bound(position, atom, box, enclosures)
-        self.system = [*self._known, *stated]
+        self.system = [*self._known, *given]
 
     def _condition(self, condition: Node) -> Constraint:
         if (compared := comparison(condition)) is not None:
@@ -111,11 +115,12 @@ class Facts(Terms):
         return result
 
     def _bound(self, position: int, atom: Node, box: Box, enclosures: dict[Node, Any]) -> None:
-        ranges = [box.get(atom.args[0] if atom.op == "item" else atom), _OPEN.get(atom.op)]
+        owner = atom.args[0] if atom.op == "item" else atom
+        ranges = [box.get(owner), _OPEN_IMAGES.get(atom.op)]
         if atom.op != "var" and atom.type != "bool" and not _is_root(atom):
             ranges.append(Range(*bounds(atom, box, enclosures)))
         if atom.op in POWERS and bounds(atom.args[0], box, enclosures)[0] > 0:
-            ranges.append(_OPEN["exp"])
+            ranges.append(_POSITIVE)
         unknown = self.ring.context.gen(position)
         for each in filter(None, ranges):
             for sign, end, is_open in (
@@ -145,7 +150,11 @@ def half_turns(angle: Node, box: Box) -> range:
 def _is_root(atom: Node) -> bool:
     """Its equation says more than any bound could."""
     exponent = atom.args[1] if atom.op == "pow" else atom
-    return exponent.op == "const" and exponent.data * _MAX_ROOT >= 1 == exponent.data.numerator
+    if exponent.op != "const":
+        return False
+    is_reciprocal = exponent.data.numerator == 1
+    is_low_degree = exponent.data.denominator <= _MAX_ROOT
+    return bool(is_reciprocal and is_low_degree)
 
 
 def _same_order(x: Node, y: Node, fx: Node, fy: Node) -> Node:
@@ -154,7 +163,7 @@ def _same_order(x: Node, y: Node, fx: Node, fy: Node) -> Node:
 
 
 def _pair_lemmas(a: Node, b: Node) -> Iterator[Node]:
-    if a.op == b.op and a.op in INCREASING:
+    if a.op == b.op and a.op in _INCREASING:
         yield _same_order(a.args[0], b.args[0], a, b)
     if a.op in POWERS and b.op in POWERS:
         (x, p), (y, q) = a.args, b.args
@@ -175,20 +184,12 @@ def _lemmas(atom: Node, box: Box) -> Iterator[Node]:
         p = atom.args[1]
         yield _power_order(x, x, p, const(0), atom, const(1))
         yield _power_order(x, x, p, const(1), atom, x)
-        tangent = apply("add", 1, apply("mul", p, apply("sub", x, 1)))  # Bernoulli's inequality
-        concave = apply("and", apply("gt", p, 0), apply("lt", p, 1))
-        side = apply("ite", concave, apply("le", atom, tangent), apply("ge", atom, tangent))
-        yield implies(apply("gt", x, 0), apply("and", apply("gt", atom, 0), side))
-    if op == "exp":
-        yield apply("ge", atom, apply("add", 1, x))
-    if op == "log":
-        yield apply("le", atom, apply("sub", x, 1))
-        yield apply("ge", apply("mul", x, atom), apply("sub", x, 1))
-    if op in INCREASING:
-        at, value = map(const, INCREASING[op])
-        yield _same_order(x, at, atom, value)
-    if op in ("sin", "tanh", "atan"):
-        yield apply("ite", apply("lt", x, 0), apply("gt", atom, x), apply("le", atom, x))
+        yield conjunction(stated(atom, "sign", "tangent"))
+    elif op not in POWERS:
+        yield from stated(atom, "tangent", "reciprocal's tangent")
+    if op in _INCREASING:
+        start = min(SHAPES[op].values)
+        yield _same_order(x, literal(start), atom, SHAPES[op].at(start))
     if op in ("sin", "cos"):
         angle = x if op == "sin" else apply("add", x, apply("div", PI, 2))
         for k in half_turns(angle, box):
@@ -206,7 +207,7 @@ def _enclosures(nodes: list[Node], box: Box) -> dict[Node, Any]:
     """`ir.bounds`, tightened at each increasing function by evaluating it at the ends."""
     done: dict[Node, Any] = {}
     for each in postorder(nodes, eager):
-        if each.op in INCREASING or each.op == "sqrt":
+        if each.op in _INCREASING or each.op == "sqrt":
             (low, high), (start, end) = bounds(each, box, done), bounds(each.args[0], box, done)
             done[each] = max(low, _image(each.op, start, -1)), min(high, _image(each.op, end, 1))
     return done

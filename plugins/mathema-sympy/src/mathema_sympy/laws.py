@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from fractions import Fraction
 
-from mathema.ir import PI, Node, apply, exact_evaluator, literal
+from mathema.ir import PI, SHAPES, Node, apply, exact_evaluator, literal
 from mathema.ir.polynomials import Ratio
 
 from .effort import charge
@@ -16,8 +16,6 @@ Turn = tuple[Ratio, Ratio]  # the cosine and the sine of an angle
 
 _HALF = Fraction(1, 2)
 _MAX_ANGLES = 12
-_ODD = ("erf", "asin", "atan", "cbrt")
-_IN_TURNS = {("asin", 1): _HALF, ("asin", _HALF): Fraction(1, 6), ("atan", 1): Fraction(1, 4)}
 _HYPERBOLIC = ("sinh", "cosh", "tanh", "asinh", "acosh", "atanh")
 _REWRITTEN = ("expm1", "log1p", "log2", "log10", "tan", "acos", "erfc", "lgamma", *_HYPERBOLIC)
 
@@ -36,7 +34,7 @@ class Laws(Powers):
             return (args[0] + args[1] + spread) / 2
         if op in ("cos", "sin"):
             return self._turn(args[0])[op == "sin"]
-        if op in _ODD:
+        if op in SHAPES and SHAPES[op].parity == "odd":
             return self._odd(op, args[0])
         if op == "sqrt":
             return self._root(args[0], _HALF)
@@ -73,8 +71,8 @@ class Laws(Powers):
             return value
         if value.top.leading_coefficient() < 0:
             return -self._odd(op, -value)
-        if (op, value.constant) in _IN_TURNS:
-            return self.value(PI) * _IN_TURNS[op, value.constant or 0]
+        if value.constant is not None and value.constant in SHAPES[op].values:
+            return self.value(SHAPES[op].at(value.constant))
         if op == "cbrt":
             if (signed := self._signed(value)) is not None:
                 return self._root(signed, Fraction(1, 3)) * (1 if signed is value else -1)

@@ -11,7 +11,9 @@ from random import Random
 from typing import Any
 
 from mathema.ir import (
+    DERIVATIVES,
     OPS,
+    SHAPES,
     TRUE,
     UNDEFINED,
     Node,
@@ -19,17 +21,18 @@ from mathema.ir import (
     conjunction,
     conjuncts,
     const,
+    defined,
     exact_evaluator,
     float_evaluator,
     fold,
     implies,
-    needs,
+    instantiate,
     postorder,
     substitute,
     var,
 )
+from mathema.ir.laws import IDENTITIES, LAWS, NEAR_A_POINT, ROLES, about, identity, parse, roles
 
-from .laws import IDENTITIES, INCREASING, LAWS, NEAR_A_POINT, ROLES, SLOPES, parse
 from .lowering import Lowering
 
 MAX_TERMS = 10  # of one operation, that laws relate to each other
@@ -45,19 +48,12 @@ def _family(term: Node) -> str:
 
 
 def _defined(*terms: Node) -> Node:
-    known = [term for term in terms if term.op in OPS and not term.binds]
-    return conjunction(need for term in known for need, _ in needs(term.op, *term.args))
+    return conjunction(map(defined, terms))
 
 
-def _roles(terms: Sequence[Node]) -> dict[str, Node]:
-    named = (zip(ROLES[i], (term, *term.args), strict=False) for i, term in enumerate(terms))
-    return {name: node for pairs in named for name, node in pairs}
-
-
-def instance(law: Node, terms: Sequence[Node], **constants: Fraction) -> Node:
+def instance(law: Node, terms: Sequence[Node]) -> Node:
     """A law about these terms, conditional on their being defined."""
-    values = {**_roles(terms), **{name: const(value) for name, value in constants.items()}}
-    return implies(_defined(*terms), substitute(law, {var(k): v for k, v in values.items()}))
+    return implies(_defined(*terms), about(law, *terms))
 
 
 @cache
@@ -66,7 +62,8 @@ def is_linear(law: Node) -> bool:
     terms = {var(name) for role in ROLES for name in role}
     for node in postorder([law]):
         varying = [not arg.free.isdisjoint(terms) for arg in node.args]
-        if node.op == "mul" and all(varying) or node.op in ("pow", "mod") and any(varying):
+        is_product = node.op == "mul" and all(varying)
+        if is_product or (node.op in ("pow", "mod") and any(varying)):
             return False
     return True
 
@@ -90,10 +87,16 @@ def _ends(ball: Any) -> tuple[Any, Any]:
 def near(term: Node, c: Fraction, laws: Sequence[str] = ()) -> Iterator[Node]:
     """What the value of a function at `c` says about its value elsewhere."""
     ends = enclosure(apply(term.op, c))
-    slope = enclosure(substitute(parse(SLOPES.get(term.op, "0")), {var("c"): const(c)}))
-    if ends and slope:
-        for law in laws or NEAR_A_POINT[term.op]:
-            yield instance(parse(law), [term], c=c, low=ends[0], high=ends[1], slope=slope[0])
+    if ends is None:
+        return
+    numbers = {var("c"): const(c), var("low"): const(ends[0]), var("high"): const(ends[1])}
+    for law in map(parse, laws or NEAR_A_POINT[term.op]):
+        if var("slope") in law.free:
+            slope = enclosure(instantiate(DERIVATIVES[term.op][0], [const(c)]))
+            if slope is None:
+                continue
+            numbers[var("slope")] = const(slope[0])
+        yield instance(substitute(law, numbers), [term])
 
 
 def facts(terms: Sequence[Node], lowering: Lowering, linear: bool) -> Iterator[Node]:
@@ -101,14 +104,14 @@ def facts(terms: Sequence[Node], lowering: Lowering, linear: bool) -> Iterator[N
     families: dict[str, list[Node]] = {}
     for term in terms:
         families.setdefault(_family(term), []).append(term)
-        if term.op in INCREASING and term.free:
+        if term.op in NEAR_A_POINT and SHAPES[term.op].trend == "rises" and term.free:
             for end in lowering.bounds(term.args[0]):
                 if abs(end) < 1e9 and end.denominator < 1e9:
                     yield from near(term, Fraction(end), NEAR_A_POINT[term.op][:1])
     for ops, laws in LAWS.items():
         for group in _groups(ops, families):
             if len(set(group)) == len(group):
-                usable = (law for law in map(parse, laws) if is_linear(law) or not linear)
+                usable = (law for law in map(parse, laws.values()) if is_linear(law) or not linear)
                 yield from (instance(law, group) for law in usable)
     yield from _identities(families)
     for family in families.values():
@@ -124,10 +127,10 @@ def _identities(families: dict[str, list[Node]]) -> Iterator[Node]:
     probe = _prober()
     for ops, identities in IDENTITIES.items():
         for group in _groups(ops, families):
-            values = {name: probe(node) for name, node in _roles(group).items()}
+            values = {name: probe(node) for name, node in roles(group).items()}
             for premise, result in identities:
                 if _looks_true(premise)(values):
-                    yield instance(implies(parse(premise), parse(result)), group)
+                    yield instance(identity(premise, result), group)
 
 
 def _prober() -> Callable[[Node], float]:

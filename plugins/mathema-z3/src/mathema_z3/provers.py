@@ -10,7 +10,7 @@ from functools import wraps
 from typing import Any, TypeVar
 
 from mathema.ir import (
-    CALCULUS,
+    NOT_VALUES,
     Environment,
     Node,
     Range,
@@ -21,12 +21,12 @@ from mathema.ir import (
     show,
     variables,
 )
+from mathema.ir.laws import NEAR_A_POINT
 from mathema.plugin import Disproof, Goal, Proof, Session
 
 from .arithmetic import Arithmetic
 from .bits import BITWISE, KEPT, Bits
 from .facts import facts, near
-from .laws import NEAR_A_POINT
 from .lowering import Lowering, narrowed
 from .script import Script, Unencodable, is_input
 from .solving import (
@@ -44,7 +44,6 @@ MAX_NODES = 5000
 MAX_REFINEMENTS = 8
 _STEPS_A_TURN = 80
 _LONG_LOOK = 200  # steps; with fewer, other provers have yet to glance at the goal
-_NOT_ABOUT_VALUES = CALCULUS | {"roundoff", "relative_roundoff"}
 
 S = TypeVar("S", bound=Script)
 Attempt = tuple[Script, Strategy]
@@ -55,7 +54,7 @@ def _where_suitable(prover: Prover) -> Prover:
     @wraps(prover)
     def guarded(goal: Goal, session: Session) -> Proof | Disproof | None:
         nodes = list(postorder(goal.nodes))
-        if len(nodes) <= MAX_NODES and not any(node.op in _NOT_ABOUT_VALUES for node in nodes):
+        if len(nodes) <= MAX_NODES and not any(node.op in NOT_VALUES for node in nodes):
             with suppress(Unencodable):
                 return prover(goal, session) if session.spend(len(nodes) / 20) else None
         return None

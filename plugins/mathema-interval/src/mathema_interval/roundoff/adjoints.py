@@ -11,14 +11,21 @@ import numpy as np
 from mathema.ir import Node
 
 from ..functions import ENCLOSE
-from ..kernel import ONE, ZERO, Array, Interval, between, select
+from ..kernel import MINUS_ONE, ONE, ZERO, Array, Interval, between, select
 from .accuracy import ULPS
 from .errors import PAD, Errors, times
 from .floats import TINY, largest, smallest
 from .program import BASIC, MEASURES, Step
-from .slopes import MINUS_ONE, slopes
+from .slopes import slopes
 
 _FUDGE = 1 + 2.0**-30  # for adding up the terms in plain floats
+
+
+def _scaled(adjoint: Interval, slope: Interval) -> Interval:
+    """The product, without the widening that multiplying by 1 or -1 would add."""
+    if slope is ONE:
+        return adjoint
+    return -adjoint if slope is MINUS_ONE else adjoint * slope
 
 
 class Run(Errors):
@@ -55,9 +62,7 @@ class Run(Errors):
             noise, each_slope = self._local(step)
             unsigned = unsigned + times(largest(adjoint), noise)
             for operand, slope in each_slope.items():
-                part = (
-                    adjoint if slope is ONE else -adjoint if slope is MINUS_ONE else adjoint * slope
-                )
+                part = _scaled(adjoint, slope)
                 adjoints[operand] = adjoints[operand] + part if operand in adjoints else part
         return (unsigned + largest(signed)) * _FUDGE
 

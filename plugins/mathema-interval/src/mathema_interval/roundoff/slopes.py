@@ -6,27 +6,17 @@ is unbounded wherever that cannot be said.
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
+from mathema.ir import DERIVATIVES
 
-from ..functions import ENCLOSE, power, square
-from ..kernel import ANY, MAYBE, ONE, ZERO, Interval, between, constant, select
+from ..functions import ENCLOSE, enclose_formula, power, square
+from ..kernel import ANY, MAYBE, MINUS_ONE, ONE, ZERO, Interval, between, select
 from .program import Step
 
-MINUS_ONE = -ONE
-_TWO, _SIGNS = constant(2), between(-1.0, 1.0)
-_sqrt, _exp, _log = ENCLOSE["sqrt"], ENCLOSE["exp"], ENCLOSE["log"]
-
-
-def _about(value: float) -> Interval:
-    return between(value * (1 - 1e-14), value * (1 + 1e-14))
-
-
-def _bell(x: Interval) -> Interval:
-    return _about(2 / math.sqrt(math.pi)) * _exp(-square(x))
+_SIGNS = between(-1.0, 1.0)
 
 
 def _lesser(x: Interval, y: Interval) -> tuple[Interval, Interval]:
@@ -46,7 +36,7 @@ def _power(x: Interval, y: Interval) -> tuple[Interval, Interval]:
     by_base = select(positive | (whole & (x.excludes_zero() | (y.lo >= 1))), by_base, ANY)
     if (y.lo == y.hi).all():
         return by_base, ANY
-    by_exponent = power(x, y) * _log(x)
+    by_exponent = power(x, y) * ENCLOSE["log"](x)
     # Left of 1, x^y log x is never below -1 / (e y).
     floor = np.where(y.lo > 0, -0.37 / y.lo, -np.inf)
     return by_base, select(positive, by_exponent.clip(floor, np.inf), ANY)
@@ -57,42 +47,22 @@ def _angle(y: Interval, x: Interval) -> tuple[Interval, Interval]:
     return x * inverse, -(y * inverse)
 
 
-def _single(slope: Callable[[Interval], Interval], x: Interval) -> tuple[Interval]:
-    return (slope(x),)
+def _magnitude(x: Interval) -> tuple[Interval]:
+    return (select(x.lo >= 0, ONE, select(x.hi <= 0, MINUS_ONE, _SIGNS)),)
 
 
-_DERIVATIVES: dict[str, Callable[[Interval], Interval]] = {
-    **dict.fromkeys(["float", "same"], lambda x: ONE),
-    "neg": lambda x: MINUS_ONE,
-    "abs": lambda x: select(x.lo >= 0, ONE, select(x.hi <= 0, MINUS_ONE, _SIGNS)),
-    "sqrt": lambda x: ONE / (_TWO * _sqrt(x)),
-    "cbrt": lambda x: ONE / (constant(3) * square(ENCLOSE["cbrt"](x))),
-    **dict.fromkeys(["exp", "expm1"], _exp),
-    "log": lambda x: ONE / x,
-    "log1p": lambda x: ONE / (ONE + x),
-    "log2": lambda x: _about(1 / math.log(2)) / x,
-    "log10": lambda x: _about(1 / math.log(10)) / x,
-    "sin": ENCLOSE["cos"],
-    "cos": lambda x: -ENCLOSE["sin"](x),
-    "tan": lambda x: ONE + square(ENCLOSE["tan"](x)),
-    "asin": lambda x: ONE / _sqrt(ONE - square(x)),
-    "acos": lambda x: MINUS_ONE / _sqrt(ONE - square(x)),
-    "atan": lambda x: ONE / (ONE + square(x)),
-    "sinh": ENCLOSE["cosh"],
-    "cosh": ENCLOSE["sinh"],
-    "tanh": lambda x: ONE / square(ENCLOSE["cosh"](x)),
-    "asinh": lambda x: ONE / _sqrt(square(x) + ONE),
-    "acosh": lambda x: ONE / _sqrt(square(x) - ONE),
-    "atanh": lambda x: ONE / (ONE - square(x)),
-    "erf": _bell,
-    "erfc": lambda x: -_bell(x),
-}
+def _by_table(op: str, *operands: Interval) -> list[Interval]:
+    return [enclose_formula(formula, *operands) for formula in DERIVATIVES[op]]
+
+
 _SLOPES: dict[str, Callable[..., Sequence[Interval]]] = {
-    **{name: partial(_single, slope) for name, slope in _DERIVATIVES.items()},
-    "add": lambda x, y: (ONE, ONE),
-    "sub": lambda x, y: (ONE, MINUS_ONE),
+    **{op: partial(_by_table, op) for op in DERIVATIVES},
+    "same": lambda x: (ONE,),
     "total": lambda *terms: (ONE,) * len(terms),
-    "mul": lambda x, y: (y, x),
+    "abs": _magnitude,
+    # The table's `1 - tanh(x)^2` cancels, and would hide how flat the tails are.
+    "tanh": lambda x: (ONE / square(ENCLOSE["cosh"](x)),),
+    # These three must be unbounded wherever the ranges may hold a pole or a jump.
     "div": _quotient,
     "pow": _power,
     "atan2": _angle,

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from mathema.ir import (
     FALSE,
     OPS,
+    SMOOTH_WHERE,
     TRUE,
     Declined,
     Node,
@@ -20,6 +21,7 @@ from mathema.ir import (
     const,
     differentiate,
     expand,
+    instantiate,
     needs,
     number,
     postorder,
@@ -36,7 +38,6 @@ from ..facts import comparison
 from ..terms import DERIVED, Terms, eager
 
 _STEPPED = BRANCHING | DERIVED | {"round", "round_to"}
-_STRICT = {"ge": "gt", "le": "lt"}
 
 
 class Derivative(NamedTuple):
@@ -79,19 +80,19 @@ def _regular_step(node: Node, defined: list[Node], x: Node, order: int) -> list[
     first, last = node.args[0], node.args[-1]
     if node.op == "floor":
         return [apply("ne", node, first)]
-    if node.op == "atan2":
-        return [apply("or", apply("gt", last, 0), apply("ne", first, 0))]
     if node.op in ("pow", "ipow") and x in last.free:
         return [*defined, apply("gt", first, 0)]
-    if not order:
-        return defined
-    if node.op == "cbrt":
-        return [apply("ne", first, 0)]
-    if node.op == "pow":
+    if node.op in SMOOTH_WHERE and (order or node.op == "atan2"):  # which jumps where defined
+        return [instantiate(condition, node.args) for condition in SMOOTH_WHERE[node.op]]
+    if node.op == "pow" and order:
         whole = apply("eq", apply("floor", last), last)
         nonzero = apply("or", apply("ge", last, 1), apply("ne", first, 0))
         return [apply("or", apply("and", whole, nonzero), apply("gt", first, 0))]
-    return [apply(_STRICT[c.op], *c.args) if c.op in _STRICT else c for c in defined]
+    return [_strict(condition) for condition in defined] if order else defined
+
+
+def _strict(condition: Node) -> Node:
+    return apply("gt", *condition.args) if condition.op == "ge" else condition
 
 
 def plain_slope(root: Node, x: Node) -> Node:

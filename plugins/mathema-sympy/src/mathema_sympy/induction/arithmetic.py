@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
 
 from mathema import ir
-from mathema.ir import Node, apply, implies
+from mathema.ir import Node, apply, defined, implies
+from mathema.ir.laws import stated
 
 from .scope import Scope, successor
-from .terms import ONE, ZERO, defined, every, gap
+from .terms import ONE, ZERO, every, gap
 
 MAX_RELATED, MAX_CURVES = 8, 4
 
@@ -33,9 +34,7 @@ def facts(scope: Scope, nodes: Sequence[Node]) -> Iterator[Node]:
         yield from (implies(both, fact) for fact in _powers(scope, first, second))
     factorials = [each for each in nodes if each.op == "factorial"][:MAX_RELATED]
     for each in factorials:
-        n = each.args[0]
-        yield implies(defined(each), every(apply("ge", each, 1), apply("ge", each, n)))
-        yield implies(every(defined(each), apply("le", n, 1)), apply("eq", each, 1))
+        yield from (implies(defined(each), law) for law in stated(each, "size"))
     for first, second in permutations(factorials, 2):
         m, n = first.args[0], second.args[0]
         following = apply("eq", second, apply("mul", n, first))
@@ -128,11 +127,8 @@ def _powers(scope: Scope, first: Node, second: Node) -> Iterator[Node]:
 def _gcds(scope: Scope, gcds: Sequence[Node], nodes: Sequence[Node]) -> Iterator[Node]:
     for each in gcds:
         yield apply("ge", each, 0)
-        for x, y in (each.args, each.args[::-1]):
-            size = apply("abs", x)
-            yield implies(apply("ne", x, 0), every(apply("ge", each, 1), apply("le", each, size)))
-            trivial = apply("or", apply("eq", y, 0), apply("eq", x, y))
-            yield implies(trivial, apply("eq", each, size))
+        yield from stated(each, "size", "trivial")
+        for x in each.args:
             for rest in nodes:
                 if rest.op == "mod" and rest.args[0] is x:
                     yield implies(apply("eq", rest.args[1], each), apply("eq", rest, 0))

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
 
 from mathema import ir
-from mathema.ir import Node, apply, implies
+from mathema.ir import Node, apply, defined, implies
 
 from . import terms
 from .reductions import Facts, expansion, offset, summed
 from .scope import Scope, successor
 from .simplify import body, recount
-from .terms import ONE, ZERO, defined, every, surface, unique
+from .terms import ONE, ZERO, every, surface, unique
 
 
 def compare_with_wholes(known: Facts) -> None:

@@ -25,13 +25,12 @@ from .terms import iterations, quoted, surface, unique
 from .unrolling import unrolled
 
 MAX_NODES = 1500
-_NOT_ABOUT_VALUES = ir.CALCULUS | {"roundoff", "relative_roundoff", "inf"}
 
 
 def prove(goal: Goal, session: Session) -> Proof | None:
     """Prove a goal about loops, recursion or reductions."""
     nodes = list(ir.postorder(goal.nodes))
-    if len(nodes) > MAX_NODES or any(each.op in _NOT_ABOUT_VALUES for each in nodes):
+    if len(nodes) > MAX_NODES or any(each.op in ir.NOT_VALUES for each in nodes):
         return None
     work = Work(session, establish)
     try:

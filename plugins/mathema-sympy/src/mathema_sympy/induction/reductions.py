@@ -8,11 +8,10 @@ from fractions import Fraction
 from functools import reduce
 
 from mathema import ir
-from mathema.ir import Node, apply, implies
+from mathema.ir import STEPS, Node, apply, implies
 
 from . import terms
 from .arithmetic import is_power
-from .samples import STEPS
 from .scope import Scope, successor
 from .simplify import body
 from .terms import ONE, ZERO, every, gap, surface, unique, within

@@ -14,13 +14,11 @@ from random import Random
 from typing import Any
 
 from mathema import ir
-from mathema.ir import Node
+from mathema.ir import NEUTRAL, STEPS, Node
 
 Sample = dict[Node, Any]  # values of variables, and of terms already computed; None if unknown
 MAX_COUNT = 70
 FUEL = 4000  # operations in one evaluation
-STEPS = {"sum": "add", "prod": "mul", "least": "min", "greatest": "max", "all": "and", "any": "or"}
-_NEUTRAL = {"sum": 0, "prod": 1, "all": True, "any": False}
 _TOLERANCE = 1e-9
 _PLAIN = [Fraction(n, 2) for n in (0, 1, -1, 2)]
 
@@ -85,7 +83,7 @@ class Interpreter:
                     self.operations += 1
                     try:
                         sample[each] = self._step(each, sample)
-                    except (ArithmeticError, ValueError, TypeError, LookupError, ir.ops.Undecided):
+                    except (ArithmeticError, ValueError, TypeError, LookupError, ir.Undecided):
                         sample[each] = None
         return sample[root]
 
@@ -104,44 +102,44 @@ class Interpreter:
             return self._call(*self._callers[-1], args[1:]) if args[0] else None
         return operate(each.op, *args)
 
-    def _inside(self, binder: Node, outer: Sample, values: Sequence[Any], count: int) -> list[Any]:
+    def _inside(self, binder: Node, outer: Sample, values: Sequence[Any]) -> list[Any]:
         if self.operations > self._limit:
             raise ValueError("out of fuel")
         self.operations += 1
         inner = {**outer, **dict(zip(binder.binds, values, strict=True))}
-        return [self._value(arg, inner) for arg in binder.args[:count]]
+        return [self._value(arg, inner) for arg in ir.bound_operands(binder)[0]]
 
     def _call(self, binder: Node, outer: Sample, values: Sequence[Any]) -> list[Any] | None:
         if len(self._callers) > 45:
             return None
         self._callers.append((binder, outer))
         try:
-            return self._inside(binder, outer, values, 2)
+            return self._inside(binder, outer, values)
         finally:
             self._callers.pop()
 
     def _binder(self, each: Node, sample: Sample) -> Any:
-        inside = {"loop": len(each.binds) + 1, "recursion": 2}.get(each.op, 1)
-        args = [self._value(arg, sample) for arg in each.args[inside:]]
+        body, given = ir.bound_operands(each)
+        args = [self._value(arg, sample) for arg in given]
         outer = {variable: sample.get(variable) for variable in each.free}
         if each.op == "recursion":
             return self._call(each, outer, args[1:]) if args[0] else None
-        for fixed in ir.postorder(each.args[:inside], lambda n: not n.binds):
+        for fixed in ir.postorder(body, lambda n: not n.binds):
             if fixed.binds and fixed.free <= each.free:
                 outer[fixed] = self._value(fixed, sample)
         if each.op == "loop":
             for _ in range(MAX_COUNT):
-                test, *following = self._inside(each, outer, args, inside)
+                test, *following = self._inside(each, outer, args)
                 if not test:
                     return None if test is None else args
                 args = following
             return None
         if args[0] > MAX_COUNT:
             return None
-        terms = [self._inside(each, outer, [i], 1)[0] for i in range(args[0])]
+        terms = [self._inside(each, outer, [i])[0] for i in range(args[0])]
         if each.op == "kth":
             return sorted(terms)[args[1]]
-        start = [_NEUTRAL[each.op]] if each.op in _NEUTRAL else []
+        start = [NEUTRAL[each.op]] if each.op in NEUTRAL else []
         return reduce(lambda x, y: operate(STEPS[each.op], x, y), start + terms)
 
 

@@ -7,10 +7,9 @@ from functools import reduce
 from typing import Any
 
 from mathema import ir
-from mathema.ir import Node, apply
+from mathema.ir import STEPS, Node, apply
 
 from .folds import solve
-from .samples import STEPS
 from .terms import (
     ONE,
     ZERO,

@@ -9,7 +9,7 @@ from math import lcm
 from typing import TypeVar
 
 from mathema import ir
-from mathema.ir import Node, apply, literal
+from mathema.ir import Node, apply, defined, literal
 
 T = TypeVar("T")
 Monomial = frozenset[tuple[Node, int]]
@@ -79,13 +79,6 @@ def comparison(condition: Node) -> tuple[str, Node, Node] | None:
 
 def comparisons(*roots: Node) -> list[tuple[str, Node, Node]]:
     return [found for each in surface(*roots) if (found := comparison(each))]
-
-
-def defined(term: Node) -> Node:
-    """Where the outermost operation is defined."""
-    if term.op not in ir.OPS or term.binds:
-        return ir.TRUE
-    return ir.conjunction(condition for condition, _ in ir.needs(term.op, *term.args))
 
 
 def total(root: Node, box: ir.Box, done: dict[Node, Node] | None = None) -> Node:
