@@ -44,6 +44,7 @@ from .nodes import (
 )
 from .ops import (
     CALCULUS,
+    COMPARE,
     COMPARISONS,
     NEGATED,
     NEUTRAL,
@@ -56,7 +57,7 @@ from .ops import (
     Undecided,
     Unlifted,
 )
-from .ranges import Box, Range, bounds, decide
+from .ranges import Bound, Box, Endpoint, Range, bounds, decide
 from .shapes import SHAPES
 from .text import show
 from .to_sympy import to_sympy
@@ -85,5 +86,6 @@ __all__ = [
     "operations", "postorder", "rebuild", "rewrite", "show", "substitute", "substitute_all",
     "strings", "to_sympy", "unbind", "var", "variables", "Exported", "literal",
     "DERIVATIVES", "ENTIRE", "NEUTRAL", "NOT_VALUES", "SHAPES", "SMOOTH_WHERE", "STEPS", "Formula",
-    "Undecided", "bound_operands", "defined", "evaluate_step", "instantiate",
+    "Undecided", "bound_operands", "defined", "evaluate_step", "instantiate", "Bound", "COMPARE",
+    "Endpoint",
 ]  # fmt: skip

@@ -36,7 +36,7 @@ def bind(op: str, bound: Sequence[Node], *operands: Operand) -> Node:
     names = tuple(var(f"#{level}.{i}", each.type) for i, each in enumerate(bound))
     renamed = substitute_all(args, dict(zip(bound, names, strict=True)))
     result = OPS[op].result
-    type_: Type = args[0].type if result == "join" else result  # type: ignore[assignment]
+    type_ = args[0].type if result == "join" else result
     return intern(op, tuple(renamed), type_, None, names)
 
 

@@ -59,7 +59,9 @@ def _result_type(op: str, args: tuple[Node, ...]) -> Type:
     if op == "pow" and join(args) == "int" and args[1].op == "const" and args[1].data >= 0:
         return "int"
     result = OPS[op].result
-    return join(args[op == "ite" :]) if result == "join" else cast("Type", result)
+    if result != "join":
+        return result
+    return join(args[1:] if op == "ite" else args)
 
 
 def _shortcut(op: str, args: tuple[Node, ...]) -> Node | None:
@@ -84,8 +86,10 @@ def _shortcut(op: str, args: tuple[Node, ...]) -> Node | None:
             return no
         if (yes, no) in ((TRUE, FALSE), (FALSE, TRUE)):
             return condition if yes is TRUE else apply("not", condition)
-    elif (op in _WHOLE and args[0].type == "int") or (op == "neg" and _is_int_negation(args[0])):
-        return args[0].args[0] if op == "neg" else args[0]
+    elif op in _WHOLE and args[0].type == "int":
+        return args[0]
+    elif op == "neg" and _is_int_negation(args[0]):
+        return args[0].args[0]
     elif op in COMPARISONS and args[0] is args[1] and args[0].type != "real":
         return const(op in ("eq", "le", "ge"))
     return None

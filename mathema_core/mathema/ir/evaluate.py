@@ -16,7 +16,7 @@ from pkgutil import resolve_name
 from typing import Any, NoReturn
 
 from .nodes import Node, bound_operands, postorder
-from .ops import OPS, REDUCTIONS, STEPS, Undecided
+from .ops import NEUTRAL, OPS, REDUCTIONS, STEPS, Undecided
 
 Environment = Mapping[str, Any]  # a value for each variable's name; a list for a sequence
 Evaluator = Callable[[Environment], tuple[Any, ...]]
@@ -165,7 +165,7 @@ class _Compiler:
         step, by_precision = self.functions[STEPS[op]], dict[int, list[Any]]()
 
         def partial_result(body: Any, length: int) -> Any:
-            results = by_precision.setdefault(self.bits, [int(op == "prod")])
+            results = by_precision.setdefault(self.bits, [NEUTRAL[op]])
             for i in range(len(results) - 1, min(length, MAX_STEPS)):
                 results.append(step(results[-1], body(i)[0]))
             return results[max(length, 0)]
@@ -182,7 +182,7 @@ class _Compiler:
             return sorted(terms, key=cmp_to_key(lambda x, y: -less(x, y)))[k]
         if op in ("least", "greatest"):
             return reduce(self.functions[STEPS[op]], terms)
-        total = reduce(self.functions[STEPS[op]], terms, int(op == "prod"))
+        total = reduce(self.functions[STEPS[op]], terms, NEUTRAL[op])
         if self.jitter and isinstance(total, float):
             return self.jitter(total, sum(map(abs, terms)) if op == "sum" else abs(total))
         return total

@@ -127,7 +127,9 @@ def _pow(x: Any, y: Any) -> Any:
             return _settle(x ** int(y))
         return _settle(ball(x) ** int(y))
     if _eq(x, 0):
-        return _div(1, 0) if _lt(y, 0) else 0 if _lt(0, y) else 1
+        if _lt(y, 0):
+            raise ZeroDivisionError
+        return 0 if _lt(0, y) else 1
     if _lt(x, 0):
         _floor(y)  # undecided if the ball may be an integer
         raise ValueError("complex power")

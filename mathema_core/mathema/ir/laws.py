@@ -181,7 +181,7 @@ def identity(equations: str, result: str) -> Node:
 
 def roles(terms: Sequence[Node]) -> dict[str, Node]:
     """What each name in a law stands for, when it is about these terms."""
-    named = {}
+    named: dict[str, Node] = {}
     for names, term in zip(ROLES, terms, strict=False):
         named.update(zip(names, (term, *term.args), strict=False))
     return named

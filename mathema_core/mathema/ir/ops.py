@@ -6,8 +6,9 @@ import math
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
+from .nodes import Type
 from .strings import TEXT
 
 MAX_BITS = 1 << 17  # an evaluator gives up on a larger integer
@@ -34,7 +35,7 @@ Formula = Any
 class Op:
     """What an operation means. Values follow Python: `mod` takes the divisor's sign, and so on."""
 
-    result: str  # a type, or "join": int if every operand is one, otherwise real
+    result: Type | Literal["join"]  # "join" is int if every operand is one, otherwise real
     run: Callable[..., Any] | None = None  # on Python ints and floats
     syntax: str = ""  # the same as a Python expression, where there is one
     needs: tuple[tuple[Formula, type[Exception]], ...] = ()  # where it is defined; else what
@@ -205,6 +206,7 @@ OPS: dict[str, Op] = {
 }
 
 COMPARISONS = frozenset(["eq", "ne", "lt", "le", "gt", "ge"])
+COMPARE: dict[str, Callable[[Any, Any], bool]] = {op: getattr(operator, op) for op in COMPARISONS}
 NEGATED = {"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "le": "gt", "gt": "le"}
 REDUCTIONS = frozenset(["sum", "prod", "least", "greatest", "all", "any", "kth"])
 CALCULUS = frozenset(["derivative", "integral", "limit"])

@@ -15,6 +15,7 @@ from .shapes import SHAPES, Shape
 
 Endpoint = Any  # an int, a Fraction, or a float infinity
 Bound = tuple[Endpoint, Endpoint]
+_Rounding = Callable[[Fraction], int]
 _ANY: Bound = (-math.inf, math.inf)
 _MAYBE: Bound = (0, 1)
 _PI = (Fraction(314159265358979, 10**14), Fraction(314159265358980, 10**14))
@@ -95,7 +96,7 @@ def _magnitude(x: Bound) -> Bound:
     return max(x[0], -x[1], 0), max(-x[0], x[1])
 
 
-def _whole(x: Bound, low: Any = math.floor, high: Any = math.floor) -> Bound:
+def _whole(x: Bound, low: _Rounding = math.floor, high: _Rounding = math.floor) -> Bound:
     return low(x[0]) if _finite(x[0]) else x[0], high(x[1]) if _finite(x[1]) else x[1]
 
 

@@ -7,12 +7,15 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from .nodes import Node, postorder
+from .nodes import Node, Type, postorder
 
+_Row = tuple[Type, Callable[..., Any] | None]
 MAX_LENGTH = 1 << 20  # an evaluator gives up on longer text
 CASES = ("upper", "lower", "casefold", "swapcase", "title", "capitalize")
-TESTS = ("isalnum", "isalpha", "isascii", "isdecimal", "isdigit", "isidentifier", "islower")
-TESTS += ("isnumeric", "isprintable", "isspace", "istitle", "isupper")  # type: ignore[assignment]
+TESTS = (
+    "isalnum", "isalpha", "isascii", "isdecimal", "isdigit", "isidentifier", "islower",
+    "isnumeric", "isprintable", "isspace", "istitle", "isupper",
+)  # fmt: skip
 
 
 def _repeat(text: str, count: int) -> str:
@@ -25,13 +28,13 @@ def _found_by(find: Callable[[str, str], Any]) -> Callable[[str, str], bool]:
     return lambda text, pattern: find(pattern, text) is not None
 
 
-def _methods(result: str, *names: str) -> dict[str, tuple[str, Any]]:
+def _methods(result: Type, *names: str) -> dict[str, _Row]:
     return {name: (result, getattr(str, name)) for name in names}
 
 
 # By name: the result's type, and how to compute it. In the graph each name has `str.` before it.
 # The binder `str.map` joins the values of its body for each character of its second operand.
-TEXT: dict[str, tuple[str, Any]] = {
+TEXT: dict[str, _Row] = {
     **_methods("str", *CASES, "replace", "lstrip", "rstrip"),
     **_methods("bool", *TESTS, "startswith", "endswith"),
     **_methods("int", "count", "find"),

@@ -18,7 +18,7 @@ from mathema.engine.verdicts import Check
 from mathema.errors import ClaimError
 from mathema.records.entries import witness_text, witnesses
 from mathema.registry import Plugin, registry
-from mathema_language import domains, drawing
+from mathema_language import budgets, domains
 from mathema_language.languages import provide
 from pydantic import BaseModel, Field
 
@@ -91,8 +91,8 @@ def canonical(text):
 @pytest.fixture(autouse=True)
 def _fewer_draws(monkeypatch):
     monkeypatch.setattr(Check, "draws", (150, 10, 150))
-    monkeypatch.setattr(domains, "_BATCHES", 1)
-    monkeypatch.setattr(drawing, "BATCH", 15)
+    monkeypatch.setattr(budgets, "BATCHES", 1)
+    monkeypatch.setattr(budgets, "BATCH", 15)
 
 
 def first_line(function, claim):

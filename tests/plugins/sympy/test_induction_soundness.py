@@ -97,7 +97,7 @@ def nudged(random, kind):
 def test_a_claim_nudged_until_it_fails_is_never_proven(kind, random):
     claim = nudged(random, kind)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(scope.Scope, "plausible", lambda self, condition: True)
+        patch.setattr(scope.ProofScope, "plausible", lambda self, condition: True)
         assert not isinstance(prove(Goal(claim, BOX), prover.prove, effort=EFFORT), Proof)
 
 
@@ -116,8 +116,8 @@ def test_the_laws_of_powers_factorials_and_gcds_are_true(random):
     nodes = [iterated(random) for _ in range(5)]
     with pytest.MonkeyPatch.context() as patch:
         for name in ("occurs", "often"):
-            patch.setattr(scope.Scope, name, lambda self, condition: True)
-        laws = list(arithmetic.facts(scope.Scope(scope.Work(None, None), BOX), nodes))
+            patch.setattr(scope.ProofScope, name, lambda self, condition: True)
+        laws = list(arithmetic.facts(scope.ProofScope(scope.Work(None, None), BOX), nodes))
     assert laws
     assert not any(each is False for row in values(*laws) for each in row)
 
@@ -142,5 +142,5 @@ def test_an_endless_loop_in_a_branch_not_taken_proves_nothing():
     result = ir.get(ir.bind("loop", [s], apply("gt", s, 0), apply("add", s, 1), A), 0)
     claim = apply("le", apply("ite", apply("le", A, 0), result, 1), 0)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(scope.Scope, "plausible", lambda self, condition: True)
+        patch.setattr(scope.ProofScope, "plausible", lambda self, condition: True)
         assert prove(Goal(claim, BOX), prover.prove, effort=600) is None

@@ -23,9 +23,10 @@ from mathema.ir.polynomials import (
     primes,
 )
 
+from . import budgets
+
 Factors = tuple[Fraction, list[tuple[Node, int]]]
 
-_ATOMS, _MOST_TERMS, _HIGHEST_DEGREE, _MOST_BITS = 24, 400, 64, 4000
 _DEFINED = "expm1 log1p log2 log10 tan acos sinh cosh tanh asinh acosh atanh erfc"
 _BY_DEFINITION = frozenset(_DEFINED.split())
 _HALF = Fraction(1, 2)
@@ -49,9 +50,11 @@ def in_terms_of(ratio: Ratio, other: Ratio) -> tuple[Fraction, Fraction] | None:
 
 
 def _too_large(each: Poly) -> bool:
-    if len(each) > _MOST_TERMS or each.total_degree() > _HIGHEST_DEGREE:
+    if len(each) > budgets.MAX_TERMS or each.total_degree() > budgets.MAX_DEGREE:
         return True
-    return bool(len(each) and each.leading_coefficient().height_bits() > _MOST_BITS)
+    return bool(
+        len(each) and each.leading_coefficient().height_bits() > budgets.MAX_COEFFICIENT_BITS
+    )
 
 
 class Algebra:
@@ -59,7 +62,7 @@ class Algebra:
 
     def __init__(self, sign: Callable[[Node], int] | None = None) -> None:
         self._sign = sign  # given for the deep form only
-        self._ring = Ring(_ATOMS, self._count)
+        self._ring = Ring(budgets.MAX_ATOMS, self._count)
         self._relations: list[Poly] = []
         self._units: dict[tuple[str, Node], Fraction] = {}
         self._done: dict[Node, Ratio] = {}
@@ -73,8 +76,8 @@ class Algebra:
         if self._sign is None:
             return self._of(term)
         term = expand(term, _BY_DEFINITION)
-        for _ in range(3):  # exp(x/2), met after exp(x), must replace it as the atom
-            self._ring = Ring(_ATOMS, self._count)
+        for _ in range(budgets.PASSES):
+            self._ring = Ring(budgets.MAX_ATOMS, self._count)
             self._relations, self._done, self._refined = [], {}, False
             result = self._of(term)
             if not self._refined:
@@ -165,7 +168,8 @@ class Algebra:
             logs = (self._log(base) * times for base, times in self._magnitudes(x))
             return reduce(Ratio.__add__, logs, self._ring.number(0))
         if self._sign and op in ("sin", "cos"):
-            return reduce(_add_angles, (self._angle(*part) for part in self._parts(x)))[op == "cos"]
+            sine, cosine = reduce(_add_angles, (self._angle(*part) for part in self._parts(x)))
+            return sine if op == "sin" else cosine
         return self._atom(apply(op, self.node(x)), 3, x if op == "cbrt" else None)
 
     def _product(self, parts: Iterable[Ratio]) -> Ratio:
@@ -175,11 +179,11 @@ class Algebra:
         times = exponent.constant
         if base.constant == 1:
             return base
-        if times is not None and times.denominator == 1 and abs(times) <= _HIGHEST_DEGREE:
+        if times is not None and times.denominator == 1 and abs(times) <= budgets.MAX_DEGREE:
             return base ** int(times)
         if times is not None and times > 0 and base.constant == 0:
             return base
-        if times is not None and 1 < times.denominator <= 12:
+        if times is not None and 1 < times.denominator <= budgets.MAX_ROOT:
             parts = self._magnitudes(base) if self._sign else [(self.node(base), 1)]
             return self._product(self._root(b, times * k) for b, k in parts)
         if self._sign and self._sign(self.node(base)) == 2:
@@ -200,7 +204,7 @@ class Algebra:
         """A number of which `scale` is a small multiple, as are the others met with this key."""
         unit = self._units.setdefault((op, key), abs(scale))
         common = common_divisor([unit, scale])
-        if max(unit, abs(scale)) > 16 * common:
+        if max(unit, abs(scale)) > budgets.MAX_MULTIPLE * common:
             return abs(scale)
         self._refined |= common != unit
         self._units[op, key] = common
@@ -224,8 +228,12 @@ class Algebra:
         result = [(const(prime), times) for prime, times in primes(abs(scale))]
         for base, times in powers:
             sign = self._sign(base)
-            size = base if sign > 0 else self.node(-self._of(base)) if sign else apply("abs", base)
-            result.append((size, times))
+            if sign > 0:
+                result.append((base, times))
+            elif sign < 0:
+                result.append((self.node(-self._of(base)), times))
+            else:
+                result.append((apply("abs", base), times))
         return result
 
     def _log(self, base: Node) -> Ratio:
@@ -236,10 +244,10 @@ class Algebra:
         return self._atom(apply("log", base))
 
     def _exp(self, scale: Fraction, term: Node) -> Ratio:
-        if term.op == "log" and scale.denominator <= 12:
+        if term.op == "log" and scale.denominator <= budgets.MAX_ROOT:
             return self._root(term.args[0], scale)
         unit = self._unit("exp", term, scale)
-        return self._atom(apply("exp", _times(literal(unit), term))) ** int(scale / unit)
+        return self._atom(apply("exp", _multiple(unit, term))) ** int(scale / unit)
 
     def _angle(self, scale: Fraction, term: Node) -> tuple[Ratio, Ratio]:
         """The sine and cosine of a multiple of a term."""
@@ -247,7 +255,7 @@ class Algebra:
         if term is PI and twelfths.denominator == 1 and math.gcd(int(twelfths), 6) > 1:
             return self._sine(int(twelfths)), self._sine(int(twelfths) + 6)
         unit = self._unit("sin", term, scale)
-        angle = _times(literal(unit), term)
+        angle = _multiple(unit, term)
         sine = self._atom(apply("sin", angle))
         cosine = self._atom(apply("cos", angle), 2, self._ring.number(1) - sine * sine)
         return reduce(
@@ -264,5 +272,7 @@ def _add_angles(a: tuple[Ratio, Ratio], b: tuple[Ratio, Ratio]) -> tuple[Ratio, 
     return a[0] * b[1] + a[1] * b[0], a[1] * b[1] - a[0] * b[0]
 
 
-def _times(a: Node, b: Node) -> Node:
-    return b if a is const(1) else a if b is const(1) else apply("mul", a, b)
+def _multiple(scale: Fraction, term: Node) -> Node:
+    if term is const(1):
+        return literal(scale)
+    return term if scale == 1 else apply("mul", literal(scale), term)

@@ -12,11 +12,11 @@ from functools import cache
 import numpy as np
 from mathema.ir import PI, Node, apply, const, literal, postorder, substitute, variables
 
-from .attempts import Attempt, Task
+from . import budgets
+from .attempts import ProofAttempt, SignTask
 from .enclosures import Values, enclose
 from .kernel import Array, Interval, between
 from .regions import ZERO, is_finite, minus, negative
-from .search import cost
 from .taylor import size
 
 _ONE = const(1)
@@ -66,7 +66,7 @@ def _solve(term: Node, target: Node, variable: Node) -> Node | None:
     return target
 
 
-def boundaries(attempt: Attempt, task: Task, variable: Node) -> Iterator[Node]:
+def boundaries(attempt: ProofAttempt, task: SignTask, variable: Node) -> Iterator[Node]:
     """The values of a variable at which a fact stops holding."""
     for fact in task.region.facts:
         is_bound = fact.op in ("ge", "gt") and variable in fact.free
@@ -74,7 +74,7 @@ def boundaries(attempt: Attempt, task: Task, variable: Node) -> Iterator[Node]:
             yield attempt.tidy(root)
 
 
-def _guesses(attempt: Attempt, task: Task, variable: Node, slope: Node) -> Iterator[Node]:
+def _guesses(attempt: ProofAttempt, task: SignTask, variable: Node, slope: Node) -> Iterator[Node]:
     known = task.region[variable]
     yield from (literal(end) for end in (known.low, known.high) if is_finite(end))
     yield from boundaries(attempt, task, variable)
@@ -83,13 +83,15 @@ def _guesses(attempt: Attempt, task: Task, variable: Node, slope: Node) -> Itera
     factors = attempt.factors(slope)
     terms = [(factor, ZERO) for factor, times in (factors[1] if factors else ()) if times > 0]
     small = [n for n in postorder([task.gap]) if n.args and variable in n.free and size(n) < 8]
-    terms += [(term, target) for term in small[:8] for target in (ZERO, _ONE)]
+    terms += [
+        (term, target) for term in small[: budgets.MAX_ANCHOR_TERMS] for target in (ZERO, _ONE)
+    ]
     for term, target in terms:
         if variable in term.free and (root := _solve(term, target, variable)) is not None:
             yield root
 
 
-def zeros(attempt: Attempt, task: Task, variable: Node, slope: Node) -> list[Node]:
+def zeros(attempt: ProofAttempt, task: SignTask, variable: Node, slope: Node) -> list[Node]:
     """Values of a variable, in terms of the others, where the gap seems to vanish or to turn."""
     values: Values = {}
     for i, (each, span) in enumerate(task.region.intervals(task.region.box).items()):
@@ -108,13 +110,13 @@ def zeros(attempt: Attempt, task: Task, variable: Node, slope: Node) -> list[Nod
         reach = task.region.enclosure(each) & span
         inside[i] = reach.lo[0] <= reach.hi[0]
     at = {each: values[each] for each in task.region.box} | {variable: Interval(ends)}
-    attempt.spend(0.5 + 0.05 * (operations + enclose([task.gap, slope], at)))
+    attempt.spend(budgets.anchoring(operations + enclose([task.gap, slope], at)))
     found: dict[float, Node] = {}
     for term in (task.gap, slope) if len(task.gap.free) > 1 else (task.gap,):
         near = _is_near_zero(at[term]) & inside & (ends[1] - ends[0] < 1e-6)
-        for i in np.flatnonzero(near)[:8]:
+        for i in np.flatnonzero(near)[: budgets.MAX_NEAR_ZEROS]:
             place = round(float(ends[0, i]), 9)
-            if len(found) < 3 and place not in found:
+            if len(found) < budgets.MAX_ANCHORS and place not in found:
                 anchor = attempt.tidy(candidates[i])
                 if attempt.vanishes(substitute(term, {variable: anchor}), task.region):
                     found[place] = anchor
@@ -127,7 +129,9 @@ def _is_near_zero(value: Interval) -> Array:
     return (value.lo <= 0) & (value.hi >= 0) & (value.hi - value.lo < 1e-6)
 
 
-def resting_point(attempt: Attempt, task: Task, slopes: list[Node]) -> dict[Node, Node] | None:
+def resting_point(
+    attempt: ProofAttempt, task: SignTask, slopes: list[Node]
+) -> dict[Node, Node] | None:
     """A point with simple coordinates at which the gap and all its slopes seem to vanish."""
     free, (numbers, ends) = variables(task.gap), _familiar()
     spans = [task.region.enclosure(each) for each in free]
@@ -137,7 +141,7 @@ def resting_point(attempt: Attempt, task: Task, slopes: list[Node]) -> dict[Node
     values = {each: Interval(ends[:, picks]) for each, picks in zip(free, grid, strict=True)}
     if not len(grid[0]):
         return None
-    attempt.spend(cost(enclose([task.gap, *slopes], values), len(grid[0])))
+    attempt.spend(budgets.batch(enclose([task.gap, *slopes], values), len(grid[0])))
     near = np.ones(len(grid[0]), bool)
     for term in (task.gap, *slopes):
         near &= _is_near_zero(values[term])

@@ -10,18 +10,17 @@ from mathema.ir import Node, show
 from mathema.ir.polynomials import Intractable
 from mathema.plugin import Proof, Session
 
+from . import budgets
 from .algebra import Algebra, Factors
-from .regions import Region, is_zero, sides
-from .search import Relation, Search
+from .regions import BoxRegion, is_zero, sides
+from .search import BranchAndBound, Relation
 from .taylor import size
 
-_GLANCE, _DEEPEST, _LARGEST = 14, 16, 600
-SIDE_STEPS = 40  # for a side condition, which is either easy or not worth having
 _SYMBOLS = {"ge": ">=", "gt": ">", "ne": "!="}
 
 
 @dataclass(frozen=True)
-class Task:
+class SignTask:
     """Show that `gap` stands in `relation` to zero at each point of `region` where it is defined.
 
     So a region may always be widened, and a step that needs a term to be defined must show that.
@@ -29,9 +28,9 @@ class Task:
 
     gap: Node
     relation: Relation
-    region: Region
+    region: BoxRegion
 
-    def within(self, region: Region) -> Task:
+    def within(self, region: BoxRegion) -> SignTask:
         return replace(self, region=region)
 
     @cached_property
@@ -40,22 +39,22 @@ class Task:
         return f"`{show(left, 70)} {_SYMBOLS[self.relation]} {show(right, 70)}`"
 
 
-Tactic = Callable[["Attempt", Task], Proof | None]
+Tactic = Callable[["ProofAttempt", SignTask], Proof | None]
 
 
-class Attempt:
+class ProofAttempt:
     """Shows tasks by evidence, then by a glance, then by each tactic on its share of the steps."""
 
     def __init__(self, session: Session, tactics: Sequence[tuple[Tactic, float]], steps: float):
         self.session, self._tactics = session, tactics
         self.left, self.inverting = steps, False
-        self.under_way: list[Task] = []  # outermost first
+        self.under_way: list[SignTask] = []  # outermost first
         self.leads: list[dict[Node, float]] = []  # of the outermost tasks that were not shown
-        self.searches: dict[Task, Search] = {}
-        self._proofs: dict[Task, Proof] = {}
-        self._failed: dict[Task, float] = {}  # with how many steps; infinite while under way
-        self.tight: set[Task] = set()  # whose gaps are known to vanish somewhere
-        self._false: set[Task] = set()
+        self.searches: dict[SignTask, BranchAndBound] = {}
+        self._proofs: dict[SignTask, Proof] = {}
+        self._failed: dict[SignTask, float] = {}  # with how many steps; infinite while under way
+        self.tight: set[SignTask] = set()  # whose gaps are known to vanish somewhere
+        self._false: set[SignTask] = set()
 
     @property
     def depth(self) -> int:
@@ -78,14 +77,18 @@ class Attempt:
         finally:
             self.left += reserve
 
-    def show(self, task: Task, steps: float = float("inf")) -> Proof | None:
+    def show(self, task: SignTask, steps: float = float("inf")) -> Proof | None:
         if task.region.is_empty:
             return Proof("intervals", "")
         task = task.within(task.region.about(task.gap))
         if task in self._proofs:
             return self._proofs[task]
         steps = min(steps, self.left)
-        if steps <= 2 * self._failed.get(task, 0) or self.depth > _DEEPEST or task in self._false:
+        if (
+            steps <= 2 * self._failed.get(task, 0)
+            or self.depth > budgets.MAX_TASKS_DEEP
+            or task in self._false
+        ):
             return None
         self._failed[task] = float("inf")
         self.under_way.append(task)
@@ -99,28 +102,31 @@ class Attempt:
             self.leads.append(self.searches[task].lead)
         return proof
 
-    def _settle(self, task: Task) -> Proof | None:
+    def _settle(self, task: SignTask) -> Proof | None:
         nodes = size(task.gap)
-        self.spend(0.3 + 0.05 * nodes)
+        self.spend(budgets.task(nodes))
         if is_evident(task):
-            return Proof("intervals", f"{task.text} is plain from the ranges" * (self.depth == 1))
+            sketch = f"{task.text} is plain from the ranges" if self.depth == 1 else ""
+            return Proof("intervals", sketch)
         if not task.gap.free and task.region.sign(task.gap) == -2:
             return None
-        if task.gap.free and (proof := self.bisect(task, _GLANCE + nodes / 4)):
+        if task.gap.free and (proof := self.bisect(task, budgets.GLANCE + nodes / 4)):
             return proof
         for tactic, share in self._tactics:
-            if task in self._false or (nodes > _LARGEST and tactic is not bisect):
+            if task in self._false or (nodes > budgets.MAX_TACTIC_NODES and tactic is not bisect):
                 continue
             if proof := self.limited(share * self.left, lambda: tactic(self, task)):  # noqa: B023
                 return proof
         return None
 
-    def bisect(self, task: Task, steps: float) -> Proof | None:
+    def bisect(self, task: SignTask, steps: float) -> Proof | None:
         """Take a task's branch and bound further, noting if it finds the task false."""
         region = task.region
         if task not in self.searches:
             box = region.intervals(region.box)
-            self.searches[task] = Search(task.gap, task.relation, region.facts, box, self.spend)
+            self.searches[task] = BranchAndBound(
+                task.gap, task.relation, region.facts, box, self.spend
+            )
         search = self.searches[task]
         status = search.run(steps)
         if status == "broken" and all(x in region[v] for v, x in search.lead.items()):
@@ -132,7 +138,7 @@ class Attempt:
         how = f"by interval arithmetic on {search.examined:,} boxes{form}"
         return Proof("intervals", f"{task.text} holds for {where}, {how}")
 
-    def may_hold(self, task: Task) -> bool:
+    def may_hold(self, task: SignTask) -> bool:
         """False if a glance finds a point that breaks the task."""
         task = task.within(task.region.about(task.gap))
         if task.region.sign(task.gap) == -2:
@@ -141,11 +147,11 @@ class Attempt:
             self.bisect(task, 1)
         return task not in self._false
 
-    def is_stuck(self, task: Task) -> bool:
+    def is_stuck(self, task: SignTask) -> bool:
         """Whether bisection has met a place that it cannot settle."""
         return task not in self.searches or self.searches[task].lost
 
-    def factors(self, term: Node, region: Region | None = None) -> Factors | None:
+    def factors(self, term: Node, region: BoxRegion | None = None) -> Factors | None:
         """A term as a product; given a region, after the laws of its functions."""
         algebra = Algebra(region.sign if region else None)
         try:
@@ -153,13 +159,13 @@ class Attempt:
         except Intractable:
             return None
         finally:
-            self.spend(0.3 + 0.06 * algebra.work)
+            self.spend(budgets.factoring(algebra.work))
 
-    def vanishes(self, term: Node, region: Region) -> bool:
+    def vanishes(self, term: Node, region: BoxRegion) -> bool:
         """Whether a term is zero wherever it is defined."""
         return any(is_zero(self.normal(term, laws)) for laws in (None, region))
 
-    def normal(self, term: Node, region: Region | None = None) -> Node:
+    def normal(self, term: Node, region: BoxRegion | None = None) -> Node:
         """A term as one quotient; given a region, after the laws of its functions."""
         algebra = Algebra(region.sign if region else None)
         try:
@@ -167,29 +173,29 @@ class Attempt:
         except Intractable:
             return term
         finally:
-            self.spend(0.1 + 0.06 * algebra.work)
+            self.spend(budgets.normal_form(algebra.work))
 
     def tidy(self, term: Node) -> Node:
         """A term after cancelling, if that makes it smaller."""
         return min(self.normal(term), term, key=size)
 
 
-def is_evident(task: Task) -> bool:
+def is_evident(task: SignTask) -> bool:
     sign = task.region.sign(task.gap)
     if task.relation == "ge" and (sign > 0 or is_zero(task.gap)):
         return True
     if (abs(sign) if task.relation == "ne" else sign) == 2:
         return True
-    return size(task.gap) < 40 and task.region.states(task.gap, task.relation)
+    return size(task.gap) < budgets.MAX_STATED_NODES and task.region.states(task.gap, task.relation)
 
 
-def bisect(attempt: Attempt, task: Task) -> Proof | None:
+def bisect(attempt: ProofAttempt, task: SignTask) -> Proof | None:
     if attempt.is_stuck(task):
         return None
     return attempt.bisect(task, attempt.left / (8 if task in attempt.tight else 1))
 
 
-def show_all(attempt: Attempt, tasks: Sequence[Task]) -> tuple[Proof, ...] | None:
+def show_all(attempt: ProofAttempt, tasks: Sequence[SignTask]) -> tuple[Proof, ...] | None:
     proofs = []
     for task in tasks:
         if (proof := attempt.show(task)) is None:

@@ -9,13 +9,14 @@ from functools import reduce
 from mathema.ir import Node, Range, apply, differentiate, show, substitute, variables
 from mathema.plugin import Proof
 
+from . import budgets
 from .anchors import resting_point
-from .attempts import SIDE_STEPS, Attempt, Task, show_all
-from .regions import Region, meet, ray, signed
+from .attempts import ProofAttempt, SignTask, show_all
+from .regions import BoxRegion, meet, ray, signed
 from .smoothness import is_elementary, is_linear, is_smooth
 
 
-def by_convexity(attempt: Attempt, task: Task) -> Proof | None:
+def by_convexity(attempt: ProofAttempt, task: SignTask) -> Proof | None:
     """A gap that is convex around a point where it and its slopes vanish is not negative there."""
     free = variables(task.gap)
     if task.relation != "ge" or len(free) not in (2, 3):
@@ -32,7 +33,7 @@ def by_convexity(attempt: Attempt, task: Task) -> Proof | None:
     minors = [_determinant([row[:n] for row in hessian[:n]]) for n in range(1, len(free) + 1)]
     for radius in (Fraction(0), Fraction(1, 4), Fraction(1, 32)):
         near, far = _neighbourhood(attempt, task, point, radius)
-        tasks = [Task(m, "ge" if m is minors[-1] else "gt", near) for m in minors]
+        tasks = [SignTask(m, "ge" if m is minors[-1] else "gt", near) for m in minors]
         if not all(map(attempt.may_hold, tasks)):
             continue
         if not all(is_smooth(attempt, t, near, v) for t in (task.gap, *slopes) for v in free):
@@ -48,8 +49,8 @@ def by_convexity(attempt: Attempt, task: Task) -> Proof | None:
 
 
 def _neighbourhood(
-    attempt: Attempt, task: Task, point: dict[Node, Node], radius: Fraction
-) -> tuple[Region, list[Region]]:
+    attempt: ProofAttempt, task: SignTask, point: dict[Node, Node], radius: Fraction
+) -> tuple[BoxRegion, list[BoxRegion]]:
     """A convex set that holds the point, and boxes that cover the rest of the task's region.
 
     A radius of zero stands for the whole region.
@@ -69,8 +70,8 @@ def _neighbourhood(
             near = near.over(each, Range(min(known.low, span.low), max(known.high, span.high)))
     for fact in inner.facts:
         if fact.op in ("ge", "gt") and fact.free <= point.keys():
-            inside = Task(substitute(fact.args[0], point), "gt", near)
-            if is_linear(fact.args[0], fact.free) and attempt.show(inside, SIDE_STEPS):
+            inside = SignTask(substitute(fact.args[0], point), "gt", near)
+            if is_linear(fact.args[0], fact.free) and attempt.show(inside, budgets.SIDE_STEPS):
                 near = near.assuming(fact)
     return near, far
 

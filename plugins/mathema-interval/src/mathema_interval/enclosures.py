@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from mathema.ir import COMPARISONS, ENTIRE, SMOOTH_WHERE, Node, apply, postorder
 
+from . import budgets
 from .functions import ENCLOSE, enclose_formula, square
 from .kernel import ANY, MAYBE, ONE, Array, Interval, between, constant, select
 
@@ -25,9 +26,6 @@ def is_opaque(node: Node) -> bool:
     return node.op not in ENCLOSE or any(arg.type == "str" for arg in node.args)
 
 
-_BY_ARB = 150  # operations that one costs as much as, when it is computed a box at a time
-
-
 def enclose(roots: Iterable[Node], values: Values) -> int:
     """Add an enclosure of each node under `roots` to `values`; the number of operations it took.
 
@@ -39,7 +37,7 @@ def enclose(roots: Iterable[Node], values: Values) -> int:
             continue
         if node.free:
             values[node] = step(node, values)
-            count += _BY_ARB if node.op in ("gamma", "lgamma") else 1
+            count += budgets.BY_ARB if node.op in ("gamma", "lgamma") else 1
         elif (known := _closed.get(node)) is not None:
             values[node] = known
         else:

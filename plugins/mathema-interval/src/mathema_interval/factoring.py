@@ -10,21 +10,22 @@ from mathema.ir import (
 from mathema.ir.polynomials import quotient
 from mathema.plugin import Proof
 
+from . import budgets
 from .algebra import Factors
-from .attempts import SIDE_STEPS, Attempt, Task, is_evident
-from .regions import Region, negative, signed
+from .attempts import ProofAttempt, SignTask, is_evident
+from .regions import BoxRegion, negative, signed
 from .search import Relation
 from .taylor import size
 
 
-def by_either_sign(attempt: Attempt, task: Task) -> Proof | None:
+def by_either_sign(attempt: ProofAttempt, task: SignTask) -> Proof | None:
     if task.relation != "ne":
         return None
-    above = attempt.show(Task(task.gap, "gt", task.region))
-    return above or attempt.show(Task(negative(task.gap), "gt", task.region))
+    above = attempt.show(SignTask(task.gap, "gt", task.region))
+    return above or attempt.show(SignTask(negative(task.gap), "gt", task.region))
 
 
-def by_cancelling(attempt: Attempt, task: Task) -> Proof | None:
+def by_cancelling(attempt: ProofAttempt, task: SignTask) -> Proof | None:
     """Find that the gap is much simpler than it seems: constant, short, or in fewer variables."""
     for laws in (None, task.region):
         if (product := attempt.factors(task.gap, laws)) is None:
@@ -37,23 +38,23 @@ def by_cancelling(attempt: Attempt, task: Task) -> Proof | None:
     return None
 
 
-def _has_evident_sign(term: Node, region: Region) -> bool:
-    return any(is_evident(Task(each, "ge", region)) for each in (term, negative(term)))
+def _has_evident_sign(term: Node, region: BoxRegion) -> bool:
+    return any(is_evident(SignTask(each, "ge", region)) for each in (term, negative(term)))
 
 
 def variables_in(product: Factors) -> int:
     return max((len(factor.free) for factor, _ in product[1]), default=0)
 
 
-def by_factors(attempt: Attempt, task: Task) -> Proof | None:
+def by_factors(attempt: ProofAttempt, task: SignTask) -> Proof | None:
     return by_product(attempt, task, attempt.factors(task.gap))
 
 
-def by_laws(attempt: Attempt, task: Task) -> Proof | None:
+def by_laws(attempt: ProofAttempt, task: SignTask) -> Proof | None:
     return by_product(attempt, task, attempt.factors(task.gap, task.region))
 
 
-def by_product(attempt: Attempt, task: Task, product: Factors | None) -> Proof | None:
+def by_product(attempt: ProofAttempt, task: SignTask, product: Factors | None) -> Proof | None:
     if product is None:
         return None
     scale, powers = product
@@ -75,31 +76,36 @@ def _difficulty(power: tuple[Node, int]) -> tuple[bool, int]:
 
 
 def _signs(
-    attempt: Attempt, task: Task, side: int, powers: list[tuple[Node, int]]
+    attempt: ProofAttempt, task: SignTask, side: int, powers: list[tuple[Node, int]]
 ) -> tuple[Proof, ...] | None:
     """Show the task for `side` times a product, from the sign of each factor."""
     if not powers:
         return () if side > 0 or task.relation == "ne" else None
     (factor, times), rest, region = powers[0], powers[1:], task.region
     relation: Relation = "ge" if times < 0 or task.relation == "ge" else "gt"  # no divisor is zero
-    options: list[tuple[Task, int]]
+    options: list[tuple[SignTask, int]]
     if times % 2 == 0 or task.relation == "ne":
         if relation == "ge":
             return _signs(attempt, task, side, rest)
-        options = [(Task(factor, "ne", region), side)]
+        options = [(SignTask(factor, "ne", region), side)]
     else:
         is_last = not any(k % 2 for _, k in rest)
-        sides = [side] if is_last else [-1, 1] if region.sign(factor) < 0 else [1, -1]
-        options = [(Task(signed(s, factor), relation, region), side * s) for s in sides]
+        if is_last:
+            sides = [side]
+        elif region.sign(factor) < 0:
+            sides = [-1, 1]
+        else:
+            sides = [1, -1]
+        options = [(SignTask(signed(s, factor), relation, region), side * s) for s in sides]
     for option, remaining in options:
         if proof := attempt.show(option, attempt.left / (2 if rest else 1)):
             others = _signs(attempt, task, remaining, rest)
             return None if others is None else (proof, *others)
-    if len(options) < 2 or size(factor) > 12:
+    if len(options) < 2 or size(factor) > budgets.MAX_SPLIT_FACTOR_NODES:
         return None
     # The factor changes sign, so the others must change with it.
     steps: tuple[Proof, ...] = ()
-    if relation == "gt" and not attempt.show(Task(factor, "ne", region), SIDE_STEPS):
+    if relation == "gt" and not attempt.show(SignTask(factor, "ne", region), budgets.SIDE_STEPS):
         return None
     for s, op in ((1, "gt"), (-1, "lt")):
         case = apply(op, factor, 0)

@@ -39,8 +39,9 @@ _UNDERFLOW = 2.0**-1020  # the absolute error allowed besides, even if subnormal
 _UNITS = {0: ZERO, 1: ONE, -1: MINUS_ONE}  # callers tell these by identity, to save a product
 _TWO_PI = PI + PI
 _GAMMA_TURNS = (1.4616321449683, 1.4616321449684)  # its only minimum right of 0 lies between
+_LEAST_RIGHT_OF_ZERO = {"gamma": 0.885, "lgamma": -0.122}
 
-LIBRARY: dict[str, Any] = {
+LIBRARY: dict[str, Callable[..., Array]] = {
     **{name: getattr(np, name) for name in ("exp", "expm1", "log", "log1p", "log2", "log10")},
     **{name: getattr(np, name) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "cbrt")},
     **{"a" + name: getattr(np, "arc" + name) for name in ("sin", "cos", "tan", "tan2")},
@@ -181,12 +182,12 @@ def _by_arb(name: str, low: float, high: float) -> tuple[float, float]:
         turn = max(low, _GAMMA_TURNS[0]), min(high, _GAMMA_TURNS[1])
         pieces = [(low, low), (high, high), *([turn] if turn[0] <= turn[1] else [])]
     balls = [arb(a).union(arb(b)) for a, b in pieces]
-    values = [
-        b.gamma() if name == "gamma" else b.lgamma() if low >= 0 else abs(b.gamma()).log()
-        for b in balls
-    ]
+    if name == "gamma":
+        values = [ball.gamma() for ball in balls]
+    else:
+        values = [ball.lgamma() if low >= 0 else abs(ball.gamma()).log() for ball in balls]
     if not all(value.is_finite() for value in values):
-        return -_INF if low < 0 else 0.885 if name == "gamma" else -0.122, _INF
+        return -_INF if low < 0 else _LEAST_RIGHT_OF_ZERO[name], _INF
     least, most = min(float(v.lower()) for v in values), max(float(v.upper()) for v in values)
     return math.nextafter(least, -_INF), math.nextafter(most, _INF)
 
@@ -208,7 +209,7 @@ def _bit_length(x: Interval) -> Interval:
     return Interval(np.where(np.isinf(size), _INF, np.frexp(size)[1]))
 
 
-def _bitwise(function: Any, x: Interval, y: Interval) -> Interval:
+def _bitwise(function: np.ufunc, x: Interval, y: Interval) -> Interval:
     size = np.maximum(abs(x).hi, abs(y).hi)
     limit = 2.0 ** _bit_length(between(size, size)).hi
     low = np.where((x.lo >= 0) & (y.lo >= 0), 0.0, -limit)
@@ -224,7 +225,7 @@ def _gcd(x: Interval, y: Interval) -> Interval:
     return _exact_at_points(np.gcd, x, y, between(x.excludes_zero() | y.excludes_zero(), size))
 
 
-def _exact_at_points(function: Any, x: Interval, y: Interval, otherwise: Interval) -> Interval:
+def _exact_at_points(function: np.ufunc, x: Interval, y: Interval, otherwise: Interval) -> Interval:
     point = (x.lo == x.hi) & (y.lo == y.hi) & (np.maximum(abs(x.lo), abs(y.lo)) < 2.0**52)
     value = function(*(np.where(point, each.lo, 0).astype(np.int64) for each in (x, y)))
     return select(point, between(value, value), otherwise)

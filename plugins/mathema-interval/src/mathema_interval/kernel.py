@@ -97,13 +97,13 @@ def select(mask: Array, yes: Interval, no: Interval) -> Interval:
     return Interval(np.where(mask, yes.ends, no.ends))
 
 
-def float_below(value: Any) -> float:
+def float_below(value: int | Fraction | float) -> float:
     """The largest float that is not above an exact value."""
     nearest = nearest_float(value)
     return nearest if nearest <= value else math.nextafter(nearest, -math.inf)
 
 
-def float_above(value: Any) -> float:
+def float_above(value: int | Fraction | float) -> float:
     return 0.0 - float_below(-value)
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from mathema.ir import (
     ENTIRE,
     PI,
+    Endpoint,
     Node,
     Range,
     apply,
@@ -21,8 +22,8 @@ from mathema.ir import (
 )
 from mathema.ir.polynomials import Intractable
 
-from .attempts import Attempt, Task
-from .regions import ZERO, Endpoint, Region, is_finite, minus, negative, signed
+from .attempts import ProofAttempt, SignTask
+from .regions import ZERO, BoxRegion, is_finite, minus, negative, signed
 
 _Order = tuple[Fraction | int, Fraction | int]
 _BOUNDED: _Order = (0, 0)
@@ -42,7 +43,9 @@ class _Leading(NamedTuple):
     order: _Order = _BOUNDED
 
 
-def limit(attempt: Attempt, task: Task, variable: Node, start: Endpoint, side: int) -> Node | None:
+def limit(
+    attempt: ProofAttempt, task: SignTask, variable: Node, start: Endpoint, side: int
+) -> Node | None:
     """The gap's finite limit as a variable tends to `start`: from above if `side` is positive."""
     growing = fresh()
     region = task.region.over(growing, Range(3))
@@ -50,7 +53,8 @@ def limit(attempt: Attempt, task: Task, variable: Node, start: Endpoint, side: i
         paths = [minus(const(start), apply("div", -side, growing))]
     else:
         paths = [signed(-side, growing)]
-        paths += [signed(-side, apply("log", growing))] * ("exp" in operations(task.gap))
+        if "exp" in operations(task.gap):
+            paths.append(signed(-side, apply("log", growing)))
     for path in paths:
         moved = expand(substitute(task.gap, {variable: path}), _BY_DEFINITION)
         value = _limit(moved, growing, region)
@@ -62,7 +66,7 @@ def limit(attempt: Attempt, task: Task, variable: Node, start: Endpoint, side: i
     return None
 
 
-def _leading(term: Node, growing: Node, region: Region) -> _Leading:
+def _leading(term: Node, growing: Node, region: BoxRegion) -> _Leading:
     def visit(node: Node, args: list[_Leading]) -> _Leading:
         if growing not in node.free:
             return _Leading(node)
@@ -71,14 +75,14 @@ def _leading(term: Node, growing: Node, region: Region) -> _Leading:
     return fold(term, visit)
 
 
-def _limit(term: Node, growing: Node, region: Region) -> Node | None:
+def _limit(term: Node, growing: Node, region: BoxRegion) -> Node | None:
     try:
         return _value(_leading(term, growing, region))
     except Intractable:
         return None
 
 
-def _without_growing_logs(term: Node, growing: Node, region: Region) -> Node:
+def _without_growing_logs(term: Node, growing: Node, region: BoxRegion) -> Node:
     """With log(t + 1) as log(t) + log((t + 1) / t), and so on."""
 
     def rule(node: Node) -> Node:
@@ -100,14 +104,14 @@ def _value(x: _Leading) -> Node:
     return x.scale if x.order == _BOUNDED else ZERO
 
 
-def _side(x: _Leading, region: Region) -> int:
+def _side(x: _Leading, region: BoxRegion) -> int:
     sign = region.sign(x.scale)
     if abs(sign) < 2:
         raise Intractable
     return sign // 2
 
 
-def _power(x: _Leading, times: Fraction | int, region: Region) -> _Leading:
+def _power(x: _Leading, times: Fraction | int, region: BoxRegion) -> _Leading:
     if times.denominator != 1 and _side(x, region) < 0:
         raise Intractable
     if times < 0:
@@ -115,7 +119,7 @@ def _power(x: _Leading, times: Fraction | int, region: Region) -> _Leading:
     return _Leading(apply("pow", x.scale, const(times)), (x.order[0] * times, x.order[1] * times))
 
 
-def _step(node: Node, args: list[_Leading], region: Region) -> _Leading:
+def _step(node: Node, args: list[_Leading], region: BoxRegion) -> _Leading:
     x, y = args[0], args[-1]
     match node.op:
         case "neg":

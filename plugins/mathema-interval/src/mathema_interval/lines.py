@@ -8,10 +8,10 @@ from dataclasses import replace
 from fractions import Fraction
 
 from mathema.ir import (
+    Endpoint,
     Node,
     Range,
     apply,
-    const,
     differentiate,
     literal,
     nearest_float,
@@ -20,28 +20,27 @@ from mathema.ir import (
 )
 from mathema.plugin import Proof
 
+from . import budgets
 from .anchors import boundaries
-from .attempts import SIDE_STEPS, Attempt, Task
+from .attempts import ProofAttempt, SignTask
 from .limits import limit
-from .regions import Endpoint, Region, is_finite, meet, minus, ray, signed
+from .regions import BoxRegion, is_finite, meet, minus, ray, shown, signed
 from .search import Relation
 from .smoothness import is_defined, is_linear, is_smooth
 from .taylor import size
 
-_HIGHEST_ORDER = 12
 
-
-class Line:
+class TaskAlongLine:
     """A task seen along one variable. `side` is the direction in which the gap should grow."""
 
-    def __init__(self, attempt: Attempt, task: Task, variable: Node, slope: Node) -> None:
+    def __init__(self, attempt: ProofAttempt, task: SignTask, variable: Node, slope: Node) -> None:
         self.attempt, self.task, self.variable, self.slope = attempt, task, variable, slope
         self.range = task.region[variable]
         self.slopes = [slope]  # the derivatives found so far
 
-    def _on(self, part: Range) -> Line:
+    def _on(self, part: Range) -> TaskAlongLine:
         region = self.task.region.over(self.variable, meet(self.range, part))
-        line = Line(self.attempt, self.task.within(region), self.variable, self.slope)
+        line = TaskAlongLine(self.attempt, self.task.within(region), self.variable, self.slope)
         line.slopes = self.slopes
         return line
 
@@ -51,8 +50,8 @@ class Line:
 
     def _beyond(self, anchor: Node, side: int, relation: Relation) -> bool:
         """Whether the whole region lies on one side of the anchor."""
-        task = Task(signed(side, minus(self.variable, anchor)), relation, self.task.region)
-        return self.attempt.show(task, SIDE_STEPS) is not None
+        task = SignTask(signed(side, minus(self.variable, anchor)), relation, self.task.region)
+        return self.attempt.show(task, budgets.SIDE_STEPS) is not None
 
     def around(self, anchor: Node, taylor: bool, cut: bool) -> Proof | None:
         """Show the task on each side of an anchor; with `cut`, by this means only near it."""
@@ -82,10 +81,12 @@ class Line:
 
     def _order_at(self, anchor: Node) -> int:
         """An order below which every derivative vanishes at the anchor."""
-        for order in range(1, _HIGHEST_ORDER):
+        for order in range(1, budgets.MAX_VANISHING_ORDER):
             slope = self._derivative(order)
             at_anchor = substitute(slope, {self.variable: anchor})
-            if size(slope) > 200 or not self.attempt.vanishes(at_anchor, self.task.region):
+            if size(slope) > budgets.MAX_SLOPE_NODES or not self.attempt.vanishes(
+                at_anchor, self.task.region
+            ):
                 break
         return order
 
@@ -103,7 +104,7 @@ class Line:
                 return far and Proof("monotonicity", "", (near, far))
         return None
 
-    def _paths(self, anchor: Node, side: int, relation: Relation) -> Region:
+    def _paths(self, anchor: Node, side: int, relation: Relation) -> BoxRegion:
         """The paths from the anchor to the region's points on one side, which may leave it."""
         region, span = self.task.region, self.task.region.span(anchor)
         start = ray(span.low, 1, span.low_open) if side > 0 else ray(span.high, -1, span.high_open)
@@ -113,9 +114,9 @@ class Line:
         beyond = apply(relation, signed(side, minus(self.variable, anchor)), 0)
         return paths.assuming(*self._lasting_facts(anchor), beyond)
 
-    def _rising(self, anchor: Node, side: int, order: int) -> Task:
+    def _rising(self, anchor: Node, side: int, order: int) -> SignTask:
         slope = signed(side**order, self._derivative(order))
-        return Task(slope, "ge", self._paths(anchor, side, "gt"))
+        return SignTask(slope, "ge", self._paths(anchor, side, "gt"))
 
     def _away_from(self, anchor: Node, side: int, order: int = 1) -> Proof | None:
         """Show the task at an anchor and on one side of it, from a derivative's sign.
@@ -129,9 +130,9 @@ class Line:
         if not is_smooth(attempt, task.gap, closed if order > 1 else rising.region, variable):
             return None
         value = attempt.tidy(substitute(task.gap, {variable: anchor}))
-        base = attempt.show(Task(value, task.relation, task.region), attempt.left * 0.7)
+        base = attempt.show(SignTask(value, task.relation, task.region), attempt.left * 0.7)
         if base is None and task.relation == "gt" and self._beyond(anchor, side, "gt"):
-            base = attempt.show(Task(value, "ge", task.region), attempt.left / 2)
+            base = attempt.show(SignTask(value, "ge", task.region), attempt.left / 2)
             rising = replace(rising, relation="gt")
         if base is None or (slope := attempt.show(rising)) is None:
             return None
@@ -158,10 +159,12 @@ class Line:
             if not is_linear(gap, {variable}):
                 continue
             at_anchor = self.attempt.tidy(substitute(gap, {variable: anchor}))
-            if self.attempt.show(Task(at_anchor, "gt" if fact.op == "gt" else "ge", region), 10):
+            if self.attempt.show(
+                SignTask(at_anchor, "gt" if fact.op == "gt" else "ge", region), 10
+            ):
                 yield fact
 
-    def _proof(self, origin: str, side: int, base: Proof, rising: Task, slope: Proof) -> Proof:
+    def _proof(self, origin: str, side: int, base: Proof, rising: SignTask, slope: Proof) -> Proof:
         way = f"as `{show(self.variable)}` {'rises' if side > 0 else 'falls'}"
         sketch = f"{self.task.text} holds {origin}, and {way} since the slope gives {rising.text}"
         return Proof("monotonicity", sketch, (base, slope))
@@ -182,7 +185,7 @@ class Line:
 
     def _may_rise(self, side: int) -> bool:
         """A glance at the slope, before anything is spent on the value at the edge."""
-        return self.attempt.may_hold(Task(signed(side, self.slope), "ge", self.task.region))
+        return self.attempt.may_hold(SignTask(signed(side, self.slope), "ge", self.task.region))
 
     def from_limits(self) -> Proof | None:
         for side in (1, -1):
@@ -202,13 +205,12 @@ class Line:
             return None
         reach = meet(ray(start, side, True), self._far_limit(side))
         paths = task.region.forgetting(variable).over(variable, reach)
-        base = attempt.show(Task(attempt.tidy(value), "ge", task.region), attempt.left / 2)
+        base = attempt.show(SignTask(attempt.tidy(value), "ge", task.region), attempt.left / 2)
         if base is None or not is_smooth(attempt, task.gap, paths, variable):
             return None
-        rising = Task(signed(side, self.slope), task.relation, paths)
+        rising = SignTask(signed(side, self.slope), task.relation, paths)
         slope = attempt.show(rising)
-        to = show(const(start)) if is_finite(start) else "oo" if start > 0 else "-oo"
-        origin = f"in the limit as `{show(variable)}` tends to {to}"
+        origin = f"in the limit as `{show(variable)}` tends to {shown(start)}"
         return slope and self._proof(origin, side, base, rising, slope)
 
     def off_an_end(self) -> Proof | None:

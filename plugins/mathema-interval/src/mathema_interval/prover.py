@@ -29,13 +29,12 @@ from mathema.ir import (
 )
 from mathema.plugin import Disproof, Goal, Proof, Session
 
-from . import convexity, factoring, monotonicity, rewriting, substitution
-from .attempts import Attempt, Tactic, Task, bisect
+from . import budgets, convexity, factoring, monotonicity, rewriting, substitution
+from .attempts import ProofAttempt, SignTask, Tactic, bisect
 from .enclosures import is_opaque
-from .regions import Region, comparison, negative, sides, signed
+from .regions import BoxRegion, comparison, negative, sides, signed
 from .search import Relation
 
-_MOST_STEPS, _MOST_VARIABLES, _DEEPEST = 2000, 12, 24
 _NOT_OURS = NOT_VALUES | {"loop", "recursion"}
 # Each with its share of the steps that are left when its turn comes.
 _TACTICS: tuple[tuple[Tactic, float], ...] = (
@@ -70,18 +69,18 @@ def prove(goal: Goal, session: Session) -> Proof | Disproof | None:
         return None
     with np.errstate(all="ignore"):
         conclusion, region = _numeric(goal)
-        if len(conclusion.free) > _MOST_VARIABLES:
+        if len(conclusion.free) > budgets.MAX_VARIABLES:
             return None
-        attempt = Attempt(session, _TACTICS, min(session.effort, _MOST_STEPS))
+        attempt = ProofAttempt(session, _TACTICS, min(session.effort, budgets.MAX_STEPS))
         if proof := _show(attempt, conclusion, region):
             return Proof("intervals", "", (proof,))
     return _follow_leads(goal, attempt, session)
 
 
-def _numeric(goal: Goal) -> tuple[Node, Region]:
+def _numeric(goal: Goal) -> tuple[Node, BoxRegion]:
     """The goal with a new variable for each part that intervals cannot enter."""
     nodes = [expand(each, ("library", "float", "ipow")) for each in goal.nodes]
-    region, unknowns = Region(), {}
+    region, unknowns = BoxRegion(), {}
     for node in postorder(nodes, lambda n: not is_opaque(n)):
         if node.op == "var" and node.type != "bool":
             region = region.over(node, goal.box.get(node, Range()))
@@ -93,7 +92,9 @@ def _numeric(goal: Goal) -> tuple[Node, Region]:
     return conclusion, region.assuming(*assumptions)
 
 
-def _show(attempt: Attempt, conclusion: Node, region: Region, depth: int = 0) -> Proof | None:
+def _show(
+    attempt: ProofAttempt, conclusion: Node, region: BoxRegion, depth: int = 0
+) -> Proof | None:
     steps = []
     for part in conjuncts(conclusion):
         if (proof := _show_part(attempt, part, region, depth)) is None:
@@ -102,33 +103,33 @@ def _show(attempt: Attempt, conclusion: Node, region: Region, depth: int = 0) ->
     return Proof("intervals", "", tuple(steps))
 
 
-def _show_part(attempt: Attempt, part: Node, region: Region, depth: int) -> Proof | None:
-    if not attempt.spend(0.1):
+def _show_part(attempt: ProofAttempt, part: Node, region: BoxRegion, depth: int) -> Proof | None:
+    if not attempt.spend(budgets.CONNECTIVE):
         return None
     deeper = partial(_show, attempt, depth=depth + 1)
     if part.op == "not" and part.args[0].op == "and":
         part = apply("or", *(apply("not", arg) for arg in part.args[0].args))
-    if part.op == "or" and depth < _DEEPEST:
+    if part.op == "or" and depth < budgets.MAX_CONNECTIVES_DEEP:
         first, second = part.args
         otherwise = partial(deeper, second, region.assuming(apply("not", first)))
         return attempt.limited(attempt.left * 0.7, otherwise) or deeper(first, region)
-    if part.op == "ite" and depth < _DEEPEST:
+    if part.op == "ite" and depth < budgets.MAX_CONNECTIVES_DEEP:
         test, yes, no = part.args
         return deeper(conjunction([implies(test, yes), apply("or", test, no)]), region)
     compared = comparison(part)
     if compared is None:
-        return attempt.show(Task(apply("ite", part, 1, -1), "gt", region))
+        return attempt.show(SignTask(apply("ite", part, 1, -1), "gt", region))
     gap, relation = compared
     if relation == "eq":
         return deeper(conjunction(apply("ge", g, 0) for g in (gap, negative(gap))), region)
     bound, size = sides(gap)
-    if relation != "ne" and size.op == "abs" and depth < _DEEPEST:
+    if relation != "ne" and size.op == "abs" and depth < budgets.MAX_CONNECTIVES_DEEP:
         both = (apply(relation, bound, signed(side, size.args[0])) for side in (1, -1))
         return deeper(conjunction(both), region)
-    return attempt.show(Task(gap, cast("Relation", relation), region))
+    return attempt.show(SignTask(gap, cast("Relation", relation), region))
 
 
-def _follow_leads(goal: Goal, attempt: Attempt, session: Session) -> Disproof | None:
+def _follow_leads(goal: Goal, attempt: ProofAttempt, session: Session) -> Disproof | None:
     """Offer each worst point, moved into the box; it is a disproof if exact evaluation agrees."""
     free = variables(*goal.nodes)
     if any(each.type not in ("int", "real") for each in free):

@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 from mathema.ir import (
     NEGATED,
     PI,
     SHAPES,
+    Endpoint,
     Node,
     Range,
     apply,
@@ -29,7 +29,6 @@ from .algebra import Algebra, in_terms_of
 from .enclosures import Values, enclose
 from .kernel import Interval, between, float_above, float_below
 
-Endpoint = Any  # an int, a Fraction, or a float infinity
 ZERO = const(0)
 _MIRRORED = {"le": "ge", "lt": "gt"}
 _ANGLES = {"asin": apply("div", PI, 2), "acos": PI, "atan2": PI}  # bounds that no float gives
@@ -44,7 +43,9 @@ def is_zero(term: Node) -> bool:
 
 
 def minus(a: Node, b: Node) -> Node:
-    return a if is_zero(b) else negative(b) if is_zero(a) else apply("sub", a, b)
+    if is_zero(b):
+        return a
+    return negative(b) if is_zero(a) else apply("sub", a, b)
 
 
 def negative(term: Node) -> Node:
@@ -76,6 +77,12 @@ def comparison(condition: Node) -> tuple[Node, str] | None:
 
 def is_finite(end: Endpoint) -> bool:
     return not isinstance(end, float)
+
+
+def shown(end: Endpoint) -> str:
+    if is_finite(end):
+        return show(const(Fraction(end)), 24)
+    return "oo" if end > 0 else "-oo"
 
 
 def meet(a: Range, b: Range) -> Range:
@@ -116,7 +123,7 @@ def _as_range(fact: Node) -> tuple[Node, Range] | None:
 
 
 @dataclass(frozen=True)
-class Region:
+class BoxRegion:
     """The points of a box at which each fact is defined and true."""
 
     ranges: tuple[tuple[Node, Range], ...] = ()
@@ -140,16 +147,16 @@ class Region:
             for r in self.box.values()
         )
 
-    def over(self, variable: Node, known: Range) -> Region:
+    def over(self, variable: Node, known: Range) -> BoxRegion:
         """With another range for a variable."""
         known = _whole_numbers(known) if variable.type == "int" else known
         return replace(self, ranges=tuple({**self.box, variable: known}.items()))
 
-    def forgetting(self, variable: Node) -> Region:
+    def forgetting(self, variable: Node) -> BoxRegion:
         """Without the facts about a variable."""
         return replace(self, facts=tuple(f for f in self.facts if variable not in f.free))
 
-    def assuming(self, *conditions: Node) -> Region:
+    def assuming(self, *conditions: Node) -> BoxRegion:
         region = self
         for fact in (part for condition in conditions for part in conjuncts(condition)):
             if bound := _as_range(fact):
@@ -160,13 +167,13 @@ class Region:
                 region = replace(region, facts=tuple(dict.fromkeys([*region.facts, fact])))
         return region
 
-    def about(self, term: Node) -> Region:
+    def about(self, term: Node) -> BoxRegion:
         """Only what bears on a term, directly or through other facts."""
         free = set(term.free)
         for _ in self.facts:
             free.update(*(fact.free for fact in self.facts if fact.free & free))
         facts = tuple(fact for fact in self.facts if fact.free & free)
-        return Region(tuple((each, self[each]) for each in variables(term, *facts)), facts)
+        return BoxRegion(tuple((each, self[each]) for each in variables(term, *facts)), facts)
 
     def intervals(self, among: Iterable[Node]) -> Values:
         return {v: between(float_below(self[v].low), float_above(self[v].high)) for v in among}
@@ -191,8 +198,10 @@ class Region:
         low, high = self.enclosure(term).ends[:, 0].tolist()
         if low > 0 or high < 0:
             return 2 if low > 0 else -2
-        side = 1 if low == 0 else -1 if high == 0 else 0
-        return 2 * side if side and depth and self._is_never_zero(term, depth - 1) else side
+        if low != 0 and high != 0:
+            return 0
+        side = 1 if low == 0 else -1
+        return 2 * side if depth and self._is_never_zero(term, depth - 1) else side
 
     def _is_never_zero(self, term: Node, depth: int) -> bool:
         if term.op == "var":
@@ -225,10 +234,7 @@ class Region:
 
     def describe(self, variable: Node) -> str:
         known = self[variable]
-        low, high = (
-            show(const(Fraction(end)), 24) if is_finite(end) else "oo" if end > 0 else "-oo"
-            for end in (known.low, known.high)
-        )
+        low, high = shown(known.low), shown(known.high)
         opens = "(" if known.low_open or not is_finite(known.low) else "["
         closes = ")" if known.high_open or not is_finite(known.high) else "]"
         return f"`{show(variable)}` in {opens}{low}, {high}{closes}"

@@ -23,9 +23,10 @@ from mathema.ir import (
 )
 from mathema.plugin import Goal, Proof
 
-from .attempts import SIDE_STEPS, Attempt, Task, show_all
+from . import budgets
+from .attempts import ProofAttempt, SignTask, show_all
 from .enclosures import kink
-from .regions import Region, comparison, is_finite, meet, minus, ray, sides, signed
+from .regions import BoxRegion, comparison, is_finite, meet, minus, ray, sides, signed
 from .smoothness import is_defined
 from .taylor import size
 
@@ -41,12 +42,12 @@ def eager(root: Node) -> Iterator[Node]:
     return (node for node in order if node in reached)
 
 
-def by_cases(attempt: Attempt, task: Task) -> Proof | None:
+def by_cases(attempt: ProofAttempt, task: SignTask) -> Proof | None:
     """Split at the first branch, or on each side of an excluded value."""
     region = task.region
     if pinned := {v: literal(r.low) for v, r in region.box.items() if r.low == r.high}:
         gap, *facts = substitute_all([task.gap, *region.facts], pinned)
-        return attempt.show(Task(gap, task.relation, Region(region.ranges).assuming(*facts)))
+        return attempt.show(SignTask(gap, task.relation, BoxRegion(region.ranges).assuming(*facts)))
     for node in eager(task.gap):
         if (condition := kink(node)) is not None:
             cases = [_case(task, node, condition, taken) for taken in (True, False)]
@@ -65,27 +66,29 @@ def by_cases(attempt: Attempt, task: Task) -> Proof | None:
     return None
 
 
-def _case(task: Task, node: Node, condition: Node, taken: bool) -> Task:
+def _case(task: SignTask, node: Node, condition: Node, taken: bool) -> SignTask:
     if node.op == "abs":
         branch = signed(-1 if taken else 1, node.args[0])
-    else:
-        branch = node.args[2 - taken if node.op == "ite" else int(taken)]
+    elif node.op == "ite":
+        branch = node.args[1] if taken else node.args[2]
+    else:  # the condition of a `min` or a `max` picks its second operand
+        branch = node.args[1] if taken else node.args[0]
     chosen = {node: branch, condition: TRUE if taken else FALSE}
     gap, *facts = substitute_all([task.gap, *task.region.facts], chosen)
     assumed = condition if taken else apply("not", condition)
-    return Task(gap, task.relation, Region(task.region.ranges).assuming(assumed, *facts))
+    return SignTask(gap, task.relation, BoxRegion(task.region.ranges).assuming(assumed, *facts))
 
 
-def by_merging(attempt: Attempt, task: Task) -> Proof | None:
+def by_merging(attempt: ProofAttempt, task: SignTask) -> Proof | None:
     """Replace a term by one of its branches, if they are all one function, written for floats."""
     nodes = [node for node in eager(task.gap) if node.type != "bool"]
     for term in nodes if any(kink(node) is not None for node in nodes) else ():
         kinks = [node for node in postorder([term]) if kink(node) is not None]
         if not 0 < len(kinks) < 3 or term is task.gap or (term in kinks and term.op != "ite"):
             continue
-        if not operations(term) & {"exp", "sqrt", "log"} or not attempt.spend(0.3):
+        if not operations(term) & {"exp", "sqrt", "log"} or not attempt.spend(budgets.MERGING):
             continue
-        pieces = list(_pieces(Task(term, "ge", task.region)))
+        pieces = list(_pieces(SignTask(term, "ge", task.region)))
         merged = min((piece.gap for piece in pieces), key=size, default=term)
         same = all(attempt.vanishes(minus(merged, each.gap), each.region) for each in pieces)
         if pieces and same and is_defined(attempt, merged, task.region):
@@ -95,7 +98,7 @@ def by_merging(attempt: Attempt, task: Task) -> Proof | None:
     return None
 
 
-def _pieces(task: Task) -> Iterator[Task]:
+def _pieces(task: SignTask) -> Iterator[SignTask]:
     """The task in each case that is not evidently impossible."""
     node = next((each for each in eager(task.gap) if kink(each) is not None), None)
     if node is None or (condition := kink(node)) is None:
@@ -107,7 +110,7 @@ def _pieces(task: Task) -> Iterator[Task]:
             yield from _pieces(_case(task, node, condition, taken))
 
 
-def off_a_root(attempt: Attempt, task: Task) -> Proof | None:
+def off_a_root(attempt: ProofAttempt, task: SignTask) -> Proof | None:
     """Treat on its own the edge where the base of a root or a power is zero, and has no slope."""
     for node in eager(task.gap):
         is_root = node.op == "sqrt" or (node.op == "pow" and node.args[1].free)
@@ -125,15 +128,15 @@ def off_a_root(attempt: Attempt, task: Task) -> Proof | None:
     return None
 
 
-def by_inverse(attempt: Attempt, task: Task) -> Proof | None:
+def by_inverse(attempt: ProofAttempt, task: SignTask) -> Proof | None:
     """Apply to both sides the increasing function that undoes a root, a power or a logarithm."""
     if task.relation == "ne" or attempt.inverting:
         return None
     left, right = sides(task.gap)
     present = {node.op for side in (left, right) for node in _outermost(side)}
-    positive = [Task(side, "gt", task.region) for side in (left, right)]
-    inverses: list[tuple[set[str], str, Callable[[Node], Node], list[Task]]] = [
-        ({"sqrt"}, "Square", lambda x: apply("pow", x, 2), [Task(left, "ge", task.region)]),
+    positive = [SignTask(side, "gt", task.region) for side in (left, right)]
+    inverses: list[tuple[set[str], str, Callable[[Node], Node], list[SignTask]]] = [
+        ({"sqrt"}, "Square", lambda x: apply("pow", x, 2), [SignTask(left, "ge", task.region)]),
         ({"cbrt"}, "Cube", lambda x: apply("pow", x, 3), []),
         ({"exp", "pow"}, "Take logarithms of", partial(apply, "log"), positive),
         ({"log", "log1p"}, "Take exponentials of", partial(apply, "exp"), []),
@@ -141,9 +144,9 @@ def by_inverse(attempt: Attempt, task: Task) -> Proof | None:
     attempt.inverting = True  # one of these steps would undo another
     try:
         for ops, how, function, needed in inverses:
-            if present & ops and all(attempt.show(each, SIDE_STEPS) for each in needed):
+            if present & ops and all(attempt.show(each, budgets.SIDE_STEPS) for each in needed):
                 gap = attempt.normal(minus(function(left), function(right)), task.region)
-                if proof := attempt.show(Task(gap, task.relation, task.region)):
+                if proof := attempt.show(SignTask(gap, task.relation, task.region)):
                     return Proof("intervals", f"{how} both sides of {task.text}", (proof,))
     finally:
         attempt.inverting = False
@@ -157,19 +160,23 @@ def _outermost(term: Node) -> Iterator[Node]:
             yield node
 
 
-def by_other_provers(attempt: Attempt, task: Task) -> Proof | None:
+def by_other_provers(attempt: ProofAttempt, task: SignTask) -> Proof | None:
     """Hand on a polynomial that a tactic produced: it is defined everywhere, as a goal must be."""
     if attempt.depth < 2 or not _is_polynomial(task.gap) or not task.gap.free:
         return None
     facts = tuple(filter(_is_polynomial, task.region.facts))
     goal = Goal(apply(task.relation, task.gap, 0), task.region.box, facts)
     before = attempt.session.effort
-    outcome = attempt.session.prove(goal, int(min(attempt.left, 150)), skip=["interval"])
+    outcome = attempt.session.prove(
+        goal, int(min(attempt.left, budgets.HANDED_ON_STEPS)), skip=["interval"]
+    )
     attempt.left -= before - attempt.session.effort
     return outcome if isinstance(outcome, Proof) else None
 
 
 def _is_polynomial(term: Node) -> bool:
     exponents = [node.args[1] for node in postorder([term]) if node.op == "pow"]
-    whole = all(each.op == "const" and each.data in range(65) for each in exponents)
+    whole = all(
+        each.op == "const" and each.data in range(budgets.MAX_DEGREE + 1) for each in exponents
+    )
     return whole and operations(term) <= _POLYNOMIAL | {"pow"}

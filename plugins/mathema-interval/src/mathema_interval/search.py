@@ -8,25 +8,19 @@ from typing import Literal
 import numpy as np
 from mathema.ir import Node
 
+from . import budgets
 from .enclosures import LIPSCHITZ, ROUGH, SMOOTH, Values, enclose, narrow, regularity
 from .kernel import ANY, LARGEST, Array, Interval, select
 from .taylor import Expansion
 
 Relation = Literal["ge", "gt", "ne"]  # of the gap to zero
 Status = Literal["open", "proven", "broken", "stuck"]
-_FEWEST, _MOST = 96, 1024  # boxes in a batch: fewer cost as much, and more stray from the worst
-_FAR = 1e150
-
-
-def cost(operations: int, boxes: int) -> float:
-    """The steps that it takes to run interval operations on a batch."""
-    return operations * (0.022 + boxes * 0.0001)
 
 
 def holds(relation: Relation, gap: Interval) -> Array:
-    return (
-        gap.excludes_zero() if relation == "ne" else gap.lo > 0 if relation == "gt" else gap.lo >= 0
-    )
+    if relation == "ne":
+        return gap.excludes_zero()
+    return gap.lo > 0 if relation == "gt" else gap.lo >= 0
 
 
 def fails(relation: Relation, gap: Interval) -> Array:
@@ -45,7 +39,7 @@ def middle(low: Array, high: Array) -> Array:
     return np.minimum(np.maximum(np.where(vast, outward, near / 2 + far / 2), near), far)
 
 
-class Search:
+class BranchAndBound:
     """Show that `gap` stands in `relation` to zero wherever `facts` hold in a box.
 
     The boxes still open are the columns of `_boxes`, by end and variable. `lead` is the point most
@@ -93,18 +87,20 @@ class Search:
 
     def _round(self) -> float:
         ranked = np.argsort(self._bounds, kind="stable")
-        worst, rest = ranked[: _MOST // 2], ranked[_MOST // 2 :]
-        spent = 0.6
+        worst, rest = ranked[: budgets.MOST_BOXES // 2], ranked[budgets.MOST_BOXES // 2 :]
+        spent = budgets.ROUND
         self._rounds += 1
-        if self._rounds == 2 or len(ranked) > _FEWEST * self.expansion.order**2 > 0:
-            spent += 0.03 * self.expansion.raise_order()
+        order = self.expansion.order
+        is_crowded = order > 0 and len(ranked) > budgets.FEWEST_BOXES * order**2
+        if self._rounds == 2 or is_crowded:
+            spent += budgets.PER_DERIVATIVE_NODE * self.expansion.raise_order()
         boxes = self._cut(self._boxes[..., worst], self._urges[:, worst])
         self.examined += boxes.shape[2]
         kept, urges, bounds, operations = self._examine(boxes)
         self._boxes = np.concatenate([kept, self._boxes[..., rest]], axis=2)
         self._urges = np.concatenate([urges, self._urges[:, rest]], axis=1)
         self._bounds = np.concatenate([bounds, self._bounds[rest]])
-        return spent + cost(operations + 10, boxes.shape[2])
+        return spent + budgets.batch(operations + 10, boxes.shape[2])
 
     def _centres(self, boxes: Array) -> Array:
         centres = middle(boxes[0], boxes[1])
@@ -122,7 +118,7 @@ class Search:
             boxes = np.concatenate([lower, upper[..., split]], axis=2)
             urges = np.where(side, urges / 2, urges)
             urges = np.concatenate([urges, urges[:, split]], axis=1) * (boxes[0] < boxes[1])
-            if boxes.shape[2] >= _FEWEST:
+            if boxes.shape[2] >= budgets.FEWEST_BOXES:
                 break
         return boxes
 
@@ -177,7 +173,7 @@ class Search:
         size = np.abs(boxes)
         tiny = (extent <= 1e-18 * self._span) | (boxes[1] - boxes[0] <= 1e-14 * size.min(0))
         tiny = np.where(self._whole & (size.max(0) < 2.0**52), boxes[0] == boxes[1], tiny)
-        far = np.isinf(size).any(0) & (np.maximum(boxes[0], -boxes[1]) > _FAR)
+        far = np.isinf(size).any(0) & (np.maximum(boxes[0], -boxes[1]) > budgets.FAR)
         return (
             tiny.all(0)
             | far.any(0)

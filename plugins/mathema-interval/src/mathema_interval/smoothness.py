@@ -17,11 +17,11 @@ from mathema.ir import (
     postorder,
 )
 
-from .attempts import Attempt, Task
-from .regions import Region, minus
+from . import budgets
+from .attempts import ProofAttempt, SignTask
+from .regions import BoxRegion, minus
 from .search import Relation
 
-_STEPS = 60
 _MIRRORED: dict[str, Relation] = {"le": "ge", "lt": "gt"}
 
 
@@ -55,10 +55,11 @@ def _varying(term: Node, variable: Node | None) -> Iterator[Node]:
     return (node for node in postorder([term]) if variable is None or variable in node.free)
 
 
-def _meets(attempt: Attempt, node: Node, edge: Relation, region: Region) -> bool:
+def _meets(attempt: ProofAttempt, node: Node, edge: Relation, region: BoxRegion) -> bool:
     conditions = _conditions(node, edge)
     return conditions is not None and all(
-        attempt.show(Task(*condition, region), _STEPS) for condition in conditions
+        attempt.show(SignTask(*condition, region), budgets.SMOOTHNESS_STEPS)
+        for condition in conditions
     )
 
 
@@ -67,7 +68,9 @@ def is_elementary(term: Node, variable: Node) -> bool:
     return all(_conditions(node, "gt") is not None for node in _varying(term, variable))
 
 
-def is_defined(attempt: Attempt, term: Node, region: Region, variable: Node | None = None) -> bool:
+def is_defined(
+    attempt: ProofAttempt, term: Node, region: BoxRegion, variable: Node | None = None
+) -> bool:
     """Whether a term, or each part of it that holds `variable`, is defined and continuous.
 
     Operands come first, so each condition is about a term already known to be defined.
@@ -79,7 +82,7 @@ def is_defined(attempt: Attempt, term: Node, region: Region, variable: Node | No
     )
 
 
-def is_smooth(attempt: Attempt, term: Node, region: Region, variable: Node) -> bool:
+def is_smooth(attempt: ProofAttempt, term: Node, region: BoxRegion, variable: Node) -> bool:
     """Whether a term is differentiable in a variable, wherever its other parts are defined."""
     return all(_meets(attempt, node, "gt", region) for node in _varying(term, variable))
 

@@ -23,11 +23,12 @@ from mathema.ir import (
 )
 from mathema.plugin import Proof
 
+from . import budgets
 from .algebra import Algebra, Factors
-from .attempts import SIDE_STEPS, Attempt, Task
+from .attempts import ProofAttempt, SignTask
 from .factoring import by_product, variables_in
 from .monotonicity import from_point
-from .regions import Region, is_finite, is_zero, meet, minus, negative, ray, signed
+from .regions import BoxRegion, is_finite, is_zero, meet, minus, negative, ray, signed
 from .rewriting import eager
 from .search import Relation
 from .smoothness import is_defined, is_linear
@@ -36,7 +37,7 @@ from .taylor import size
 _ARITHMETIC = frozenset(["var", "const", "add", "sub", "mul", "div", "neg"])
 
 
-def by_substitution(attempt: Attempt, task: Task) -> Proof | None:
+def by_substitution(attempt: ProofAttempt, task: SignTask) -> Proof | None:
     """Name a term, if the gap or each of its factors then has fewer variables."""
     count = len(task.gap.free)
     if count < 2 or task.relation == "ne":
@@ -47,7 +48,7 @@ def by_substitution(attempt: Attempt, task: Task) -> Proof | None:
         if proof := _in_terms_of(attempt, task, renamed, name, term):
             return proof
     for term, gap, solution in _substitutions(attempt, task, name):
-        if not attempt.spend(0.2):
+        if not attempt.spend(budgets.SUBSTITUTION):
             return None
         product = None
         if len(gap.free) >= count:
@@ -62,9 +63,14 @@ def by_substitution(attempt: Attempt, task: Task) -> Proof | None:
 
 
 def _in_terms_of(
-    attempt: Attempt, task: Task, gap: Node, name: Node, term: Node, product: Factors | None = None
+    attempt: ProofAttempt,
+    task: SignTask,
+    gap: Node,
+    name: Node,
+    term: Node,
+    product: Factors | None = None,
 ) -> Proof | None:
-    restated = Task(gap, task.relation, _sharpened(attempt, task.region, name, term))
+    restated = SignTask(gap, task.relation, _sharpened(attempt, task.region, name, term))
     if product is None:
         proof = attempt.show(restated, attempt.left * 0.8)
     else:
@@ -72,7 +78,7 @@ def _in_terms_of(
     return proof and Proof("intervals", f"Put `{show(name)} = {show(term, 70)}`", (proof,))
 
 
-def by_two_points(attempt: Attempt, task: Task) -> Proof | None:
+def by_two_points(attempt: ProofAttempt, task: SignTask) -> Proof | None:
     """See `f(x + 1) - f(x)` as `f(u) - f(x)` with `u > x`, which a slope can settle."""
     for term in eager(task.gap) if attempt.depth < 3 else ():
         if term.op not in ("add", "sub", "mul", "div") or size(term) != 2:
@@ -85,13 +91,13 @@ def by_two_points(attempt: Attempt, task: Task) -> Proof | None:
             name = _new_name(attempt)
             order = apply("gt" if abs(sign) == 2 else "ge", signed(sign, minus(name, variable)), 0)
             region = _named(task.region, name, term).assuming(order)
-            moved = Task(substitute(task.gap, {term: name}), task.relation, region)
+            moved = SignTask(substitute(task.gap, {term: name}), task.relation, region)
             proof = from_point(attempt, moved, name, variable)
             return proof and Proof("intervals", f"Put `{show(name)} = {show(term)}`", (proof,))
     return None
 
 
-def by_scaling(attempt: Attempt, task: Task) -> Proof | None:
+def by_scaling(attempt: ProofAttempt, task: SignTask) -> Proof | None:
     """Measure the variables of a homogeneous gap in units of one of them."""
     if len(task.gap.free) not in (3, 4):
         return None
@@ -106,12 +112,12 @@ def by_scaling(attempt: Attempt, task: Task) -> Proof | None:
     product = attempt.factors(gap, region)
     if product is None or variables_in(product) > len(others):
         return None
-    proof = by_product(attempt, Task(gap, task.relation, region), product)
+    proof = by_product(attempt, SignTask(gap, task.relation, region), product)
     sketch = f"Write each other variable as a multiple, marked ', of `{show(unit)}`"
     return proof and Proof("intervals", sketch, (proof,))
 
 
-def by_reciprocal(attempt: Attempt, task: Task) -> Proof | None:
+def by_reciprocal(attempt: ProofAttempt, task: SignTask) -> Proof | None:
     """Bring infinity to zero, where Taylor's theorem applies."""
     for variable in variables(task.gap) if attempt.depth < 3 else ():
         divides = any(n.op == "div" and variable in n.args[1].free for n in postorder([task.gap]))
@@ -123,14 +129,14 @@ def by_reciprocal(attempt: Attempt, task: Task) -> Proof | None:
             name, low = _new_name(attempt), task.region[variable].low
             gap = attempt.normal(substitute(task.gap, {variable: apply("div", 1, name)}))
             known = Range(0, 1 / Fraction(low) if low else math.inf, low_open=True)
-            proof = attempt.show(Task(gap, task.relation, task.region.over(name, known)))
+            proof = attempt.show(SignTask(gap, task.relation, task.region.over(name, known)))
             return proof and Proof(
                 "intervals", f"Put `{show(name)} = 1 / {show(variable)}`", (proof,)
             )
     return None
 
 
-def by_period(attempt: Attempt, task: Task) -> Proof | None:
+def by_period(attempt: ProofAttempt, task: SignTask) -> Proof | None:
     """Look at one period of a variable that occurs only in angles."""
     for variable in variables(task.gap):
         waves = {
@@ -167,19 +173,22 @@ def _wrapper(gap: Node) -> Node | None:
 
 
 def _substitutions(
-    attempt: Attempt, task: Task, name: Node
+    attempt: ProofAttempt, task: SignTask, name: Node
 ) -> Iterator[tuple[Node, Node, Node | None]]:
     """Terms, the gap with `name` for each, and what must be defined for the two to be equal."""
     nodes = [node for node in eager(task.gap) if len(node.free) > 1 and node.type != "bool"]
-    for term in [node for node in reversed(nodes) if node is not task.gap][:40]:
+    outermost_first = [node for node in reversed(nodes) if node is not task.gap]
+    for term in outermost_first[: budgets.MAX_RENAMED_TERMS]:
         gap = substitute(task.gap, {term: name})
         if len(gap.free) < len(task.gap.free) and gap is not negative(name):
             yield term, gap, None
     operands = [node.args[0] for node in nodes if node.op not in _ARITHMETIC]
-    pairs = list(combinations(variables(task.gap), 2))[:3]
+    pairs = list(combinations(variables(task.gap), 2))[: budgets.MAX_VARIABLE_PAIRS]
     guesses = [apply(op, *pair) for op in ("div", "sub", "add") for pair in pairs]
     for term in dict.fromkeys([*(t for t in operands if len(t.free) > 1), *guesses]):
-        if size(term) > 10 or (term in guesses and not is_defined(attempt, term, task.region)):
+        if size(term) > budgets.MAX_SOLVED_NODES or (
+            term in guesses and not is_defined(attempt, term, task.region)
+        ):
             continue
         algebra = Algebra()
         equation = algebra.ratio(minus(term, name))
@@ -190,18 +199,18 @@ def _substitutions(
                 break
 
 
-def _new_name(attempt: Attempt) -> Node:
+def _new_name(attempt: ProofAttempt) -> Node:
     """A variable whose letter means nothing else in this part of the argument."""
     taken = {show(each) for outer in attempt.under_way for each in outer.gap.free}
     return fresh(hint=next((letter for letter in "uvwzyst" if letter not in taken), "u'"))
 
 
-def _named(region: Region, name: Node, term: Node) -> Region:
+def _named(region: BoxRegion, name: Node, term: Node) -> BoxRegion:
     facts = substitute_all(region.facts, {term: name})
-    return Region(region.ranges).over(name, region.span(term)).assuming(*facts)
+    return BoxRegion(region.ranges).over(name, region.span(term)).assuming(*facts)
 
 
-def _sharpened(attempt: Attempt, region: Region, name: Node, term: Node) -> Region:
+def _sharpened(attempt: ProofAttempt, region: BoxRegion, name: Node, term: Node) -> BoxRegion:
     """The region with a name for a term, and what the facts say of it against 0 and 1."""
     named = _named(region, name, term)
     relations: tuple[Relation, ...] = ("gt", "ge")
@@ -209,7 +218,7 @@ def _sharpened(attempt: Attempt, region: Region, name: Node, term: Node) -> Regi
         for side in (1, -1) if pivot in named[name] else ():
             gap = signed(side, minus(term, const(pivot)))
             for relation in relations:
-                if attempt.show(Task(gap, relation, region), SIDE_STEPS):
+                if attempt.show(SignTask(gap, relation, region), budgets.SIDE_STEPS):
                     named = named.over(name, meet(named[name], ray(pivot, side, relation == "gt")))
                     break
     return named

@@ -12,13 +12,13 @@ from itertools import combinations_with_replacement
 import numpy as np
 from mathema.ir import Declined, Node, differentiate, expand, postorder
 
+from . import budgets
 from .enclosures import Values, enclose
 from .functions import power
 from .kernel import Interval, constant
 
 _STEPWISE = frozenset(["mod", "floordiv", "ceil", "trunc", "round", "round_to", "library"])
 _KINKED = frozenset(["abs", "min", "max"])
-_MOST_NODES, _MOST_TERMS, _HIGHEST_ORDER = 1200, 36, 5
 
 
 def size(*roots: Node) -> int:
@@ -32,19 +32,19 @@ class Expansion:
         self.function = expand(function, _STEPWISE)
         self.variables = [each for each in variables if each in function.free]
         self.partials: dict[tuple[Node, ...], Node] = {(): expand(self.function, _KINKED)}
-        self.order, self._highest = 0, _HIGHEST_ORDER
+        self.order, self._highest = 0, budgets.MAX_TAYLOR_ORDER
 
     def raise_order(self) -> int:
         """Go one order up if that is possible and affordable; the number of nodes that it built."""
         keys = list(combinations_with_replacement(self.variables, self.order + 1))
-        if self.order == self._highest or not 0 < len(keys) <= _MOST_TERMS:
+        if self.order == self._highest or not 0 < len(keys) <= budgets.MAX_TAYLOR_TERMS:
             return 0
         try:
             more = {k: differentiate(self.partials[k[:-1]], k[-1], piecewise=True) for k in keys}
         except Declined:
             more = {}
         nodes = size(*more.values())
-        if more and nodes <= _MOST_NODES:
+        if more and nodes <= budgets.MAX_TAYLOR_NODES:
             self.partials.update(more)
             self.order += 1
         else:

@@ -9,20 +9,21 @@ from __future__ import annotations
 import math
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
 
 from mathema import ir
 from mathema.ir import Node, apply
 
-from . import patterns
+from . import budgets, patterns
 from .alphabet import Unsupported
-from .machines import MAX_COUNT, constant
+from .machines import constant
 from .network import Network, Signal
 from .patterns import ANY, ANYTHING, Items, Recogniser, literal
 
+Lag = tuple[str, str] | None
+Extent = tuple[float, float]
+
 _EVERY_CHARACTER = ("isalnum", "isalpha", "isascii", "isdecimal", "isdigit", "isnumeric")
 _EVERY_CHARACTER += ("isprintable", "isspace")  # type: ignore[assignment]
-_MAX_LAG = 400
 
 
 @dataclass
@@ -41,18 +42,18 @@ class Same:
     right: int
     start = ("", "")
 
-    def advance(self, value: Any, signals: list[Signal]) -> Any:
+    def advance(self, value: Lag, signals: list[Signal]) -> Lag:
         if value is None:
             return None
         a, b = value[0] + signals[self.left][0], value[1] + signals[self.right][0]
         size = min(len(a), len(b))
-        agree = a[:size] == b[:size] and abs(len(a) - len(b)) < _MAX_LAG
+        agree = a[:size] == b[:size] and abs(len(a) - len(b)) < budgets.MAX_LAG
         return (a[size:], b[size:]) if agree else None
 
-    def merge(self, old: Any, new: Any, widen: bool) -> Any:
+    def merge(self, old: Lag, new: Lag, widen: bool) -> Lag:
         return old if old == new else None
 
-    def verdict(self, value: Any) -> bool | None:
+    def verdict(self, value: Lag) -> bool | None:
         # Never False: texts that differ on the letters tried may be equal on others.
         return True if value == self.start else None
 
@@ -63,19 +64,23 @@ class Lengths:
 
     op: str
     weights: list[tuple[int, int]]
-    start: tuple[float, float]
+    start: Extent
 
-    def advance(self, value: Any, signals: list[Signal]) -> Any:
+    def advance(self, value: Extent, signals: list[Signal]) -> Extent:
         more = sum([weight * len(signals[wire][0]) for wire, weight in self.weights])
         return value[0] + more, value[1] + more
 
-    def merge(self, old: Any, new: Any, widen: bool) -> Any:
-        low = old[0] if old[0] <= new[0] else -math.inf if widen else new[0]
-        return low, old[1] if old[1] >= new[1] else math.inf if widen else new[1]
+    def merge(self, old: Extent, new: Extent, widen: bool) -> Extent:
+        low, high = old
+        if new[0] < low:
+            low = -math.inf if widen else new[0]
+        if new[1] > high:
+            high = math.inf if widen else new[1]
+        return low, high
 
-    def verdict(self, value: Any) -> bool | None:
+    def verdict(self, value: Extent) -> bool | None:
         low, high = value
-        holds: Any = ir.OPS[self.op].run
+        holds = ir.COMPARE[self.op]
         truths = {holds(each, 0) for each in (low, high, min(max(low, 0), high))}
         return truths.pop() if len(truths) == 1 else None
 
@@ -105,14 +110,14 @@ def _pattern(atom: Node) -> tuple[Node, Items]:
         return text, patterns.parse(constant(other), name)
     if name == "eq" and text.op == "const":
         text, other = other, text
-    if name == "contains" and text.op == "const" and len(text.data) <= 100:
+    if name == "contains" and text.op == "const" and len(text.data) <= budgets.MAX_HAYSTACK:
         whole, ends = text.data, range(len(text.data) + 1)
         parts = dict.fromkeys(whole[start:stop] for start in ends for stop in ends)
         return other, (("either", tuple(map(literal, parts))),)
     if name not in ("eq", "contains", "startswith", "endswith"):
         raise Unsupported
-    before = (ANYTHING,) * (name in ("contains", "endswith"))
-    after = (ANYTHING,) * (name in ("contains", "startswith"))
+    before = (ANYTHING,) if name in ("contains", "endswith") else ()
+    after = (ANYTHING,) if name in ("contains", "startswith") else ()
     return text, (*before, *literal(constant(other)), *after)
 
 
@@ -122,11 +127,11 @@ def _counting(atom: Node, network: Network) -> Matches | Lengths:
     _gather(atom.args[1], -1, terms)
     offset = terms[None]
     weights = {text: weight for text, weight in terms.items() if text is not None and weight}
-    if len(weights) != 1 or abs(offset) > MAX_COUNT:
+    if len(weights) != 1 or abs(offset) > budgets.MAX_COUNT:
         wired = [(network.wire(text), weight) for text, weight in weights.items()]
         return Lengths(atom.op, wired, (offset, offset))
     ((text, weight),) = weights.items()
-    holds: Any = ir.OPS[atom.op].run
+    holds = ir.COMPARE[atom.op]
     sizes = [n for n in range(abs(offset) + 2) if holds(weight * n + offset, 0)]
     firsts = [n for n in sizes if n - 1 not in sizes]
     lasts = [math.inf if n > abs(offset) else n for n in sizes if n + 1 not in sizes]
@@ -137,7 +142,7 @@ def _counting(atom: Node, network: Network) -> Matches | Lengths:
 def _gather(node: Node, weight: int, terms: Counter[Node | None]) -> None:
     """Add a linear term: a weight for each text's length, and under None the constant."""
     op, args = node.op, node.args
-    if abs(weight) > 1 << 40 or (op == "const" and abs(node.data) > 1 << 40):
+    if abs(weight) > budgets.MAX_WEIGHT or (op == "const" and abs(node.data) > budgets.MAX_WEIGHT):
         raise Unsupported
     if op == "const":
         terms[None] += weight * node.data

@@ -12,15 +12,12 @@ from mathema import ir
 from mathema.ir import FALSE, TRUE, Node, apply
 from mathema.plugin import Goal, Proof, Session
 
+from . import budgets
 from .alphabet import Unsupported
 from .atoms import Lengths, Matches, Same, watcher
 from .machines import shape_of
 from .network import Network, Signal
 
-MAX_NODES, MAX_CASES = 600, 64
-MAX_LEADS = 6
-_PATIENCE = 10  # times that a state's gauges may change before they are widened
-_COST = 0.0025  # steps, for one wire to read one character
 Place = tuple[int, tuple[Any, ...], tuple[int, ...]]  # whose turn; the machines; the patterns
 
 
@@ -33,7 +30,7 @@ def prove(goal: Goal, session: Session) -> Proof | None:
     try:
         for count, case in enumerate(_cases(ir.expand(breaks, ("min", "max", "abs")))):
             search = _Search(case, goal.box, session)
-            if count >= MAX_CASES or not search.finds_nothing():
+            if count >= budgets.MAX_CASES or not search.finds_nothing():
                 return None
             states += len(search.values)
     except Unsupported:
@@ -49,7 +46,7 @@ def prove(goal: Goal, session: Session) -> Proof | None:
 def is_plain(goal: Goal) -> bool:
     """Whether a goal is small, and has no loop but those over characters."""
     nodes = list(ir.postorder(goal.nodes))
-    return len(nodes) <= MAX_NODES and all(n.op == "str.map" for n in nodes if n.binds)
+    return len(nodes) <= budgets.MAX_NODES and all(n.op == "str.map" for n in nodes if n.binds)
 
 
 def _cases(formula: Node) -> Iterator[Node]:
@@ -139,7 +136,7 @@ class _Search:
         """Each letter that may come next, and the end of the present input, which is empty."""
         turn = place[0]
         events = [(turn + 1, ""), *((turn, c) for c in self.letters if turn >= 0)]
-        self.session.spend(_COST * len(events) * (len(place[1]) + len(place[2]) + 2))
+        self.session.spend(budgets.PER_READ * len(events) * (len(place[1]) + len(place[2]) + 2))
         return [(c, *move) for when, c in events for move in self._after(place, when, c)]
 
     def finds_nothing(self) -> bool:
@@ -147,7 +144,7 @@ class _Search:
         if not self.may_hold(()):
             return True
         self.letters = self.network.seen.letters()
-        self.session.spend(1 + 10 * len(self.network.seen.maps))
+        self.session.spend(budgets.alphabet(len(self.network.seen.maps)))
         gauges, last = list(self.gauges.values()), len(self.network.inputs)
         start: Place = (
             -1,
@@ -159,7 +156,7 @@ class _Search:
         trails: dict[Place, tuple[str, ...]] = {start: ()}  # of the places that are waiting
         changes: Counter[Place] = Counter()
         leads = 0
-        while waiting and leads < MAX_LEADS:
+        while waiting and leads < budgets.MAX_LEADS:
             place = waiting.popleft()
             trail, now = trails.pop(place), self.values[place]
             if place[0] == last:
@@ -169,14 +166,15 @@ class _Search:
                     self._suggest(trail)
                 continue
             moves = self.moves(place)
-            if not self.session.spend(_COST * len(moves) * (1 + len(gauges))):
+            if not self.session.spend(budgets.PER_READ * len(moves) * (1 + len(gauges))):
                 return False
             changed = set()
             for c, target, signals in moves:
+                new: tuple[Any, ...]  # each of the type of its own gauge
                 new = tuple([g.advance(v, signals) for g, v in zip(gauges, now, strict=True)])
                 old = self.values.get(target)
                 if old is not None and old != new:
-                    widen = changes[target] > _PATIENCE and target[0] < last
+                    widen = changes[target] > budgets.WIDEN_AFTER and target[0] < last
                     triples = zip(gauges, old, new, strict=True)
                     new = tuple([g.merge(a, b, widen) for g, a, b in triples])
                 if new != old:

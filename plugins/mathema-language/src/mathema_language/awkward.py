@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any
 
+from . import budgets
+
 TEXTS = (
     *("", "a", " ", "\n", "\0", "\ufeff", "\ud800", "e\u0301", "ß", "İ", "\u200f", "\t", "\r\n"),
     *("A", "0", " a ", "a b", "a  b", "Ab Cd", "a\n", "\x1f", "\x7f", "\x85", "\xa0", "\u2028"),
@@ -20,7 +22,9 @@ _SIMPLEST = "a0A -123456789"
 
 def random_text(random: Random, words: Sequence[str]) -> str:
     """Text from a few words only, so that they often meet and repeat."""
-    few = random.choices(words, k=random.randint(1, 4)) + ["a"] * (random.random() < 0.6)
+    few = random.choices(words, k=random.randint(1, 4))
+    if random.random() < 0.6:
+        few.append("a")
     count = random.choice((1, 2, 2, 3, 3, 4, 5, 6, 8, 12, 20, 45))
     return "".join(random.choices(few, k=count))[:2000]
 
@@ -31,7 +35,9 @@ def varied(value: Any, random: Random, words: Sequence[str], numbers: Sequence[A
         word = random.choice(words) if random.random() < 0.7 else random_text(random, words)
         start = random.choice((0, len(value), random.randint(0, len(value))))
         stop = start + random.choice((0, 0, 1, len(value)))
-        return word if random.random() < 0.2 else (value[:start] + word + value[stop:])[:5000]
+        if random.random() < 0.2:
+            return word
+        return (value[:start] + word + value[stop:])[: budgets.MAX_LENGTH]
     if isinstance(value, bool):
         return not value
     if isinstance(value, int | float):

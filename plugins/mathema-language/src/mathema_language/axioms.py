@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from mathema import ir
 from mathema.ir import Node, apply, implies
 
+from . import budgets
 from .patterns import widths
 
 LONGEST_IMAGE = 3  # characters that a change of case makes of one
-_DIGITS = 20
 
 
 def size(text: Node) -> Node:
@@ -31,7 +31,7 @@ def axioms(roots: Iterable[Node]) -> list[Node]:
     """The axioms about each node, and about those that they bring in."""
     found: dict[Node, None] = {}
     given, done = list(roots), set[Node]()
-    for _ in range(3):
+    for _ in range(budgets.AXIOM_ROUNDS):
         for node in ir.postorder([*given, *found], lambda each: not each.binds):
             if node not in done:
                 done.add(node)
@@ -85,7 +85,7 @@ def _of_text(node: Node, name: str, *args: Node) -> Iterator[Node]:
     elif name == "decimal":
         digits = apply("sub", length, apply("lt", args[0], 0))
         yield apply("ge", digits, 1)
-        for power in range(1, _DIGITS):
+        for power in range(1, budgets.MAX_DIGITS):
             is_small = apply("lt", apply("abs", args[0]), 10**power)
             yield apply("eq", is_small, apply("le", digits, power))
     if name in ("slice", "lstrip", "rstrip"):

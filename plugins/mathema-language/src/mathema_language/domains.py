@@ -12,12 +12,11 @@ from typing import TYPE_CHECKING, Any
 
 from mathema.claims import Domain, Region, Sizes
 
-from . import awkward
+from . import awkward, budgets
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
-_BATCHES = 3  # from Hypothesis, which is slow; later draws vary those
 _SHORT_TEXTS = [each for each in awkward.TEXTS if len(each) < 9]
 
 
@@ -37,9 +36,9 @@ class Language:
         language = self.region.language
         if isinstance(language, re.Pattern):
             return f"L[{language.pattern!r}]"
-        return (
-            f"L[{getattr(language, '__name__', 'schema' if type(language) is dict else language)}]"
-        )
+        if type(language) is dict:
+            return "L[schema]"
+        return f"L[{getattr(language, '__name__', language)}]"
 
     def members(self) -> Sequence[Any] | None:
         return None
@@ -118,7 +117,7 @@ class Drawn(Language):
         return self._edges
 
     def draw(self, random: Random, sizes: Sizes) -> Any:
-        if not self._unused and self._batches < _BATCHES:
+        if not self._unused and self._batches < budgets.BATCHES:
             self._batches += 1
             self._unused = self._batch(random.getrandbits(32))
         if self._unused:

@@ -16,8 +16,7 @@ from hypothesis import HealthCheck, Phase, Verbosity, configuration
 from hypothesis.errors import Flaky, HypothesisWarning, Unsatisfiable
 from hypothesis.strategies import SearchStrategy
 
-BATCH = 60
-_SHRINKS = 300
+from . import budgets
 
 
 class _Broke(Exception):
@@ -45,7 +44,7 @@ def _run(strategy: SearchStrategy[Any], seed: int, visit: Callable[[Any], None])
     @hypothesis.seed(seed)
     @hypothesis.settings(
         hypothesis.settings.get_profile("default"),
-        max_examples=BATCH,
+        max_examples=budgets.BATCH,
         database=None,
         deadline=None,
         derandomize=False,
@@ -77,7 +76,7 @@ def shrunk(
 
     def visit(value: Any) -> None:
         key = repr(value)
-        if best and key not in known and len(known) < _SHRINKS and not stopped:
+        if best and key not in known and len(known) < budgets.MAX_SHRINKS and not stopped:
             try:
                 known[key] = breaks(value)
             except BaseException as error:  # the core's own signals, which Hypothesis would report

@@ -14,18 +14,17 @@ from typing import Any
 from mathema import ir
 from mathema.ir import Node
 
-from . import patterns
+from . import budgets, patterns
 from .alphabet import SIGMA, SMALL_SIGMAS, Distinctions, Unsupported
 
 Moves = list[tuple[Any, str]]  # each possible next state, with what is written
-MAX_COUNT = 300  # characters that a slice counts
 CASED = ("islower", "isupper", "istitle")
 _ON_ONE = {*ir.strings.CASES, *ir.strings.TESTS, "fullmatch", "match", "search"}
 _IN_A_BODY = {"const", "ite", "and", "or", "not", "eq", "ne", "str.concat", "str.contains"}
 
 
 @dataclass
-class Machine:
+class Transducer:
     """`end` gives the last text written, or None if a guess was wrong."""
 
     start: Any
@@ -41,7 +40,7 @@ def constant(node: Node) -> Any:
     return node.data
 
 
-def machine_for(node: Node, seen: Distinctions) -> tuple[Node, Machine]:
+def machine_for(node: Node, seen: Distinctions) -> tuple[Node, Transducer]:
     """The text that a node reads, and its machine. Raises `Unsupported`."""
     name = node.op.removeprefix("str.")
     if node.op == "str.map":
@@ -58,7 +57,7 @@ def machine_for(node: Node, seen: Distinctions) -> tuple[Node, Machine]:
     return text, _WITH_CONSTANTS[name](seen, *map(constant, rest))
 
 
-def _replacing(seen: Distinctions, old: str, new: str) -> Machine:
+def _replacing(seen: Distinctions, old: str, new: str) -> Transducer:
     if not old:
         raise Unsupported
     seen.constants.update(old, new)
@@ -70,17 +69,17 @@ def _replacing(seen: Distinctions, old: str, new: str) -> Machine:
         cut = next(at for at in range(len(held) + 1) if old.startswith(held[at:]))
         return [(held[cut:], held[:cut])]
 
-    return Machine("", read, end=lambda held: held)
+    return Transducer("", read, end=lambda held: held)
 
 
-def _substituting(seen: Distinctions, pattern: str, new: str) -> Machine:
+def _substituting(seen: Distinctions, pattern: str, new: str) -> Transducer:
     item, is_run = patterns.parse_run(pattern)
     patterns.note([item, *patterns.literal(new)], seen)
 
     def read(in_run: bool, c: str) -> Moves:
         return [(is_run, "" if in_run else new) if patterns.accepts(item, c) else (False, c)]
 
-    return Machine(False, read)
+    return Transducer(False, read)
 
 
 def _stripped(seen: Distinctions, chars: str | None) -> Callable[[str], bool]:
@@ -91,12 +90,12 @@ def _stripped(seen: Distinctions, chars: str | None) -> Callable[[str], bool]:
     return chars.__contains__
 
 
-def _stripping_left(seen: Distinctions, chars: str | None = None) -> Machine:
+def _stripping_left(seen: Distinctions, chars: str | None = None) -> Transducer:
     goes = _stripped(seen, chars)
-    return Machine(True, lambda early, c: [(True, "") if early and goes(c) else (False, c)])
+    return Transducer(True, lambda early, c: [(True, "") if early and goes(c) else (False, c)])
 
 
-def _stripping_right(seen: Distinctions, chars: str | None = None) -> Machine:
+def _stripping_right(seen: Distinctions, chars: str | None = None) -> Transducer:
     goes = _stripped(seen, chars)
 
     def read(state: str, c: str) -> Moves:
@@ -105,10 +104,10 @@ def _stripping_right(seen: Distinctions, chars: str | None = None) -> Machine:
         inner, last = ("inner run", c), ("last run", "")
         return [each for each in (inner, last) if state in ("kept", each[0])]
 
-    return Machine("kept", read, lambda s: None if s == "inner run" else "", "last run".__eq__)
+    return Transducer("kept", read, lambda s: None if s == "inner run" else "", "last run".__eq__)
 
 
-def _casing(name: str, seen: Distinctions) -> Machine:
+def _casing(name: str, seen: Distinctions) -> Transducer:
     """The state says whether the next character is in the middle of a word."""
     first, later = ("title", "lower") if name in ("title", "capitalize") else (name, name)
     seen.maps.update([first, later])
@@ -122,10 +121,10 @@ def _casing(name: str, seen: Distinctions) -> Machine:
         state = is_cased or name == "capitalize"
         return [(state, image) for image in images or [getattr(c, change)()]]
 
-    return Machine(False, read)
+    return Transducer(False, read)
 
 
-def _mapping(node: Node, seen: Distinctions) -> Machine:
+def _mapping(node: Node, seen: Distinctions) -> Transducer:
     (character,), (body, _) = ir.unbind(node)
     for each in ir.postorder([body]):
         name = each.op.removeprefix("str.")
@@ -141,35 +140,42 @@ def _mapping(node: Node, seen: Distinctions) -> Machine:
         elif each is not character and each.op not in _IN_A_BODY:
             raise Unsupported
     evaluate = ir.float_evaluator([body])
-    return Machine(None, lambda _, c: [(None, evaluate({character.data: c})[0])])
+    return Transducer(None, lambda _, c: [(None, evaluate({character.data: c})[0])])
 
 
 # One end of a slice is a machine too. It writes the characters that lie past that end.
 
 
-def _boundary(end: Node, text: Node) -> Machine:
+def _from_anywhere(is_past: bool, c: str) -> Moves:
+    return [(True, c)] if is_past else [(True, c), (False, "")]
+
+
+def _boundary(end: Node, text: Node) -> Transducer:
     if end is ir.apply("str.len", text):
-        return Machine(None, lambda _, c: [(None, "")])
-    if end.op != "const" or abs(end.data) > MAX_COUNT:  # it may be anywhere
-        return Machine(
-            False, lambda past, c: [(True, c)] + [(False, "")] * (not past), is_spent=bool
-        )
+        return Transducer(None, lambda _, c: [(None, "")])
+    if end.op != "const" or abs(end.data) > budgets.MAX_COUNT:  # it may be anywhere
+        return Transducer(False, _from_anywhere, is_spent=bool)
     size = abs(end.data)
     if end.data >= 0:
-        return Machine(
+        return Transducer(
             0, lambda n, c: [(n, c) if n == size else (n + 1, "")], is_spent=lambda n: n == size
         )
 
     def read(state: tuple[bool, int], c: str) -> Moves:
         skipped, count = state
-        return [((True, 0), "")] * (count == 0) + [((skipped, count + 1), c)] * (count < size)
+        moves: Moves = []
+        if count == 0:
+            moves.append(((True, 0), ""))
+        if count < size:
+            moves.append(((skipped, count + 1), c))
+        return moves
 
-    return Machine(
+    return Transducer(
         (False, 0), read, lambda s: None if s[0] and s[1] < size else "", lambda s: bool(s[1])
     )
 
 
-def _slicing(start: Machine, stop: Machine) -> Machine:
+def _slicing(start: Transducer, stop: Transducer) -> Transducer:
     def read(state: tuple[Any, Any], c: str) -> Moves:
         return [
             ((low, high), "" if beyond else within)
@@ -180,7 +186,7 @@ def _slicing(start: Machine, stop: Machine) -> Machine:
     def end(state: tuple[Any, Any]) -> str | None:
         return None if None in (start.end(state[0]), stop.end(state[1])) else ""
 
-    return Machine((start.start, stop.start), read, end, lambda state: stop.is_spent(state[1]))
+    return Transducer((start.start, stop.start), read, end, lambda state: stop.is_spent(state[1]))
 
 
 def shape_of(node: Node, box: ir.Box) -> str | None:
@@ -192,7 +198,7 @@ def shape_of(node: Node, box: ir.Box) -> str | None:
     return None
 
 
-_WITH_CONSTANTS: dict[str, Callable[..., Machine]] = {
+_WITH_CONSTANTS: dict[str, Callable[..., Transducer]] = {
     "replace": _replacing,
     "sub": _substituting,
     "lstrip": _stripping_left,

@@ -12,8 +12,9 @@ from typing import Any
 from mathema import ir
 from mathema.ir import Node
 
+from . import budgets
 from .alphabet import Distinctions, Unsupported
-from .machines import Machine, machine_for
+from .machines import Transducer, machine_for
 
 Signal = tuple[str, bool]  # what a wire carries in one step, and whether that is the last of it
 Options = list[tuple[Any, Signal]]
@@ -67,7 +68,7 @@ class Network:
                     options = step(own, *[signals[each] for each in sources])
                 following += [([*states, after], [*signals, signal]) for after, signal in options]
             runs = following
-            if len(runs) > 500:
+            if len(runs) > budgets.MAX_GUESSES:
                 raise Unsupported
         return ((tuple(states), signals) for states, signals in runs)
 
@@ -84,7 +85,7 @@ def _joining(room: int) -> Step:
     return step
 
 
-def _running(machine: Machine) -> Step:
+def _running(machine: Transducer) -> Step:
     """A running machine's state is kept in a tuple, which is empty once it has ended."""
 
     def step(state: tuple[Any, ...], signal: Signal) -> Options:
@@ -95,7 +96,7 @@ def _running(machine: Machine) -> Step:
             runs = [
                 (after, so_far + more) for s, so_far in runs for after, more in machine.read(s, c)
             ]
-            if len(runs) > 500:
+            if len(runs) > budgets.MAX_GUESSES:
                 raise Unsupported
         if not signal[1]:
             return [((s,), (written, machine.is_spent(s))) for s, written in runs]

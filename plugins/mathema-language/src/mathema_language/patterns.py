@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from importlib import import_module
 from typing import Any
 
+from . import budgets
 from .alphabet import Distinctions, Unsupported, test_of
 
 # An item is ("char", c), ("class", name), ANY, ("either", sequences) or
@@ -91,7 +92,7 @@ def _items(kind: str, value: Any, flags: int) -> Items:
         return _sequence(value[3], flags)
     if kind in ("MAX_REPEAT", "MIN_REPEAT"):
         most = math.inf if value[1] == _parser.MAXREPEAT else value[1]
-        if max(value[0], most if most < math.inf else 0) <= 10_000:
+        if max(value[0], most if most < math.inf else 0) <= budgets.MAX_REPEAT:
             return (("repeat", _sequence(value[2], flags), value[0], most),)
     raise Unsupported
 
@@ -137,7 +138,7 @@ class Recogniser:
             if rest in seen:
                 continue
             seen.add(rest)
-            if len(seen) > 5000:
+            if len(seen) > budgets.MAX_POSITIONS:
                 raise Unsupported
             kind, *details = rest[0] if rest else ("end",)
             if kind == "either":
@@ -145,7 +146,10 @@ class Recogniser:
             elif kind == "repeat":
                 body, least, most = details
                 again = ("repeat", body, max(least - 1, 0), most - 1)
-                pending += [rest[1:]] * (least == 0) + [(*body, again, *rest[1:])] * (most > 0)
+                if least == 0:
+                    pending.append(rest[1:])
+                if most > 0:
+                    pending.append((*body, again, *rest[1:]))
             else:
                 ready.add(rest)
         is_certain = (ANYTHING,) in seen
@@ -153,7 +157,8 @@ class Recogniser:
         if state not in self._numbers:
             self._numbers[state] = len(self._states)
             self._states.append(state)
-            self._settled.append(True if is_certain else None if state else False)
+            is_open = bool(state) and not is_certain
+            self._settled.append(None if is_open else is_certain)
         return self._numbers[state]
 
     def read(self, state: int, text: str) -> int:

@@ -9,9 +9,7 @@ from typing import Any
 from mathema.claims import Point
 from mathema.plugin import Search
 
-from . import awkward
-
-_MAX_LENGTH = 5000
+from . import awkward, budgets
 
 
 def from_literals(search: Search) -> None:
@@ -48,7 +46,7 @@ def _words(search: Search) -> list[str]:
 
 def _lengths(search: Search) -> list[int]:
     written = (abs(each) for each in search.constants if type(each) is int)
-    return [each for each in dict.fromkeys(written) if 1 < each < _MAX_LENGTH]
+    return [each for each in dict.fromkeys(written) if 1 < each < budgets.MAX_LENGTH]
 
 
 def _combinations(words: list[str]) -> Iterator[str]:

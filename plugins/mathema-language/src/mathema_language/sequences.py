@@ -8,13 +8,12 @@ from __future__ import annotations
 
 from mathema import ir
 from mathema.ir import Node, apply
-from mathema_z3.lowering import Lowering
-from mathema_z3.script import MAX_BITS, Script, Unencodable
+from mathema_z3.api import MAX_NUMERAL_BITS, Lowering, Script, Unencodable
 
+from . import budgets
 from .axioms import position
 
 _SORTS = {"bool": "Bool", "int": "Int", "str": "(Seq Int)"}
-_MAX_CONSTANT = 500
 _FORMS = {
     "add": "(+ {} {})", "sub": "(- {} {})", "mul": "(* {} {})", "neg": "(- {})",
     "eq": "(= {} {})", "ne": "(distinct {} {})", "lt": "(< {} {})", "le": "(<= {} {})",
@@ -84,9 +83,11 @@ class Sequences(Script):
 def _literal(value: bool | int | str) -> str:
     if isinstance(value, bool):
         return str(value).lower()
-    if len(value) > _MAX_CONSTANT if isinstance(value, str) else value.bit_length() > MAX_BITS:
-        raise Unencodable
     if isinstance(value, int):
+        if value.bit_length() > MAX_NUMERAL_BITS:
+            raise Unencodable
         return str(value) if value >= 0 else f"(- {-value})"
+    if len(value) > budgets.MAX_CONSTANT:
+        raise Unencodable
     units = [f"(seq.unit {ord(c)})" for c in value] or ["(as seq.empty (Seq Int))"]
     return units[0] if len(units) == 1 else f"(seq.++ {' '.join(units)})"

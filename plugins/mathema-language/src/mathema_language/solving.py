@@ -4,22 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import cycle, islice
 from string import ascii_lowercase
 from typing import Any
 
 from mathema import ir
 from mathema.ir import Node, apply
 from mathema.plugin import Disproof, Goal, Proof, Session
-from mathema_z3.lowering import Lowering
-from mathema_z3.script import Unencodable
-from mathema_z3.solving import GENERAL, Solver, Strategy
+from mathema_z3.api import Lowering, Solver, Unencodable, general
 
-from . import automata
+from . import automata, budgets
 from .axioms import axioms, size
 from .sequences import Sequences
 
-_SEQUENCES = Strategy(GENERAL.make, 400)
-_LONGEST_LEAD = 5000
+_SEQUENCES = general(budgets.SEQUENCE_UNITS)
 _REWRITES = {f"str.{name}" for name in (*ir.strings.CASES, "sub", "map")}
 
 
@@ -42,9 +40,12 @@ def _growth(goal: Goal, session: Session) -> Iterator[Node]:
     """What the automata can show of how a rewrite of characters changes the length."""
     for node in ir.postorder(goal.nodes, lambda each: not each.binds):
         if node.op in _REWRITES:
-            before, after = size(node.args[node.op == "str.map"]), size(node)
-            parts = [node.args[0] if node.op == "str.map" else node.args[-1]]
-            written = [n.data for n in ir.postorder(parts) if n.op == "const" and n.type == "str"]
+            if node.op == "str.map":
+                image, text = node.args
+            else:
+                text, image = node.args[0], node.args[-1]
+            before, after = size(text), size(node)
+            written = [n.data for n in ir.postorder([image]) if n.op == "const" and n.type == "str"]
             most = max(map(len, written), default=1)
             for op, factor in dict.fromkeys([("le", 1), ("ge", 1), ("le", most or 1)]):
                 fact = apply(op, after, apply("mul", factor, before))
@@ -90,6 +91,6 @@ def _suggest(goal: Goal, model: Mapping[Node, Any], session: Session) -> None:
         value = model.get(size(variable) if variable.type == "str" else variable)
         if value is not None and variable.type != "str":
             point[variable.data] = int(value) if variable.type == "int" else value
-        elif value is not None and value <= _LONGEST_LEAD:
-            point[variable.data] = (ascii_lowercase * 200)[: int(value)]
+        elif value is not None and 0 <= value <= budgets.MAX_LENGTH:
+            point[variable.data] = "".join(islice(cycle(ascii_lowercase), int(value)))
     session.suggest(point)

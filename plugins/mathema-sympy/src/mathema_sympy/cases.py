@@ -19,13 +19,13 @@ from mathema.ir import (
 from mathema.ir.polynomials import Intractable
 from mathema.plugin import Goal, Proof, Session
 
+from . import budgets
 from .effort import Outcome, algebraic, charge
 from .facts import Facts, comparison
-from .systems import Solver
+from .systems import SystemSolver
 from .terms import eager
 
 BRANCHING = frozenset(["abs", "min", "max", "trunc", "library"])
-_MAX_CASES_DEEP = 60
 
 
 def first_test(condition: Node) -> Node:
@@ -71,19 +71,20 @@ def split(goal: Goal, session: Session) -> Iterator[Goal]:
         place = next(i for i, each in enumerate(nodes) if not is_plain(each))
     test = first_test(nodes[place])
     for truth, case in ((TRUE, test), (FALSE, apply("not", test))):
-        charge(session, sum(1 for _ in postorder(nodes[place:])) / 60)
+        charge(session, sum(1 for _ in postorder(nodes[place:])) * budgets.PER_NODE_SPLIT)
         *later, conclusion = substitute_all(nodes[place:], {test: truth})
         # The case goes just before the node that reaches it, which keeps the goal well guarded.
         result = Goal(conclusion, goal.box, nodes[:place]).assuming(case, *later)
         if conclusion is not TRUE and FALSE not in result.assumptions:
             facts = plain_facts(result, session)
-            if Solver(facts.ring, session, {}).solve(facts.system, thorough=False) is not None:
+            solver = SystemSolver(facts.ring, session, {})
+            if solver.solve(facts.system, thorough=False) is not None:
                 yield result
 
 
 def plain_cases(goal: Goal, session: Session, depth: int = 0) -> Iterator[Goal]:
     """Goals whose conclusions have no branches, and which together imply this one."""
-    if depth > _MAX_CASES_DEEP:
+    if depth > budgets.MAX_CASES_DEEP:
         raise Intractable
     for part in conjuncts(goal.conclusion):
         if is_plain(part):

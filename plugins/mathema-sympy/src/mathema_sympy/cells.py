@@ -15,13 +15,10 @@ import flint
 from mathema.ir.polynomials import Intractable, Poly, coefficients, factors, fmpq, unknowns
 from mathema.plugin import Session
 
+from . import budgets
 from .effort import charge
 
 Point = dict[int, Any]  # a rational for each atom's position
-MAX_UNKNOWNS = 4
-_MAX_DEGREE = 100
-_MAX_PROJECTED_TERMS = 6000
-_PRECISION = 160
 
 
 class TooHard(Exception):
@@ -31,7 +28,7 @@ class TooHard(Exception):
 def positive_point(polys: list[Poly], session: Session) -> Point | None:
     """A point at which every polynomial is positive, or None if there is none."""
     used = sorted({position for poly in polys for position in unknowns(poly)})
-    if len(used) > MAX_UNKNOWNS:
+    if len(used) > budgets.MAX_UNKNOWNS:
         raise TooHard
     order = sorted(used, key=lambda i: sorted((p.degrees()[i] for p in polys), reverse=True))
     levels, pending = [], polys
@@ -56,9 +53,9 @@ def _project(polys: list[Poly], position: int, session: Session) -> list[Poly]:
         terms = 1
         for degree in degrees:
             terms *= degree + 1
-        if terms > _MAX_PROJECTED_TERMS or max(degrees) > _MAX_DEGREE:
+        if terms > budgets.MAX_PROJECTED_TERMS or max(degrees) > budgets.MAX_CELL_DEGREE:
             raise TooHard
-        charge(session, 0.05 + terms * int(m[position] + n[position]) / 400)
+        charge(session, budgets.resultant(terms, int(m[position] + n[position])))
         result.append(a.resultant(b, position))
     if not all(result):  # a polynomial too large to factor had a repeated or a shared factor
         raise TooHard
@@ -74,7 +71,7 @@ def _lift(
     roots = [root for p in own for root in _roots(_restrict(p, position, point), session)]
     tests = [_restrict(poly, position, point) for poly in tested]
     for sample in _between(sorted(roots)):
-        charge(session, 0.02)
+        charge(session, budgets.CELL_SAMPLE)
         if all(test(sample) > 0 for test in tests):
             found = _lift(rest, {**point, position: sample}, session)
             if found is not None:
@@ -91,12 +88,12 @@ def _restrict(poly: Poly, position: int, point: Point) -> Any:
 def _roots(poly: Any, session: Session) -> list[tuple[Any, Any]]:
     """An interval around each real root."""
     if poly.degree() == 1:
-        charge(session, 0.04)
+        charge(session, budgets.LINEAR_ROOT)
         return [(-poly[0] / poly[1],) * 2]
-    if poly.degree() > _MAX_DEGREE:
+    if poly.degree() > budgets.MAX_CELL_DEGREE:
         raise TooHard
-    charge(session, 0.1 + poly.degree() ** 2 * (1 + poly.numer().height_bits() / 300) / 40)
-    with flint.ctx.workprec(_PRECISION):
+    charge(session, budgets.real_roots(poly.degree(), poly.numer().height_bits()))
+    with flint.ctx.workprec(budgets.ROOT_BITS):
         real = [root.real for root, _ in poly.numer().complex_roots() if root.imag.is_zero()]
         return [(_exact(root.lower()), _exact(root.upper())) for root in real]
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from mathema.ir.polynomials import Poly, coefficients, fmpq, power, times, unknowns
 from mathema.plugin import Session
 
+from . import budgets
 from .cells import Point
 from .effort import charge
 from .linear import Inequality, feasible
@@ -39,7 +40,7 @@ def relax(system: System, session: Session) -> Point | None:
         used = unknowns(poly)
         row = {tuple((i, int(e[i])) for i in used if e[i]): c for e, c in poly.terms()}
         constant = row.pop((), fmpq(0))
-        charge(session, len(poly) / 100)
+        charge(session, len(poly) * budgets.PER_TERM_VISITED)
         if relation != "!=":
             rows.append((dict(row.items()), constant, relation == ">"))
         if relation == "==":

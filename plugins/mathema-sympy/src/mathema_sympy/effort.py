@@ -9,6 +9,8 @@ from mathema.ir import NOT_VALUES, Environment, exact_evaluator, operations, pos
 from mathema.ir.polynomials import Intractable
 from mathema.plugin import Disproof, Goal, Proof, Session
 
+from . import budgets
+
 Outcome = Proof | Disproof | None
 Prover = Callable[[Goal, Session], Outcome]
 
@@ -39,7 +41,7 @@ def disproof(goal: Goal, points: Sequence[Environment], session: Session) -> Dis
     nodes = list(postorder(goal.nodes))
     if any(each.binds or each.type == "seq" for each in nodes):
         return None
-    charge(session, len(nodes) / 40)
+    charge(session, len(nodes) * budgets.PER_NODE_EVALUATED)
     ranged = [*variables(*goal.nodes), *(each for each in goal.box if each.op != "var")]
     within = [c for each in ranged if each in goal.box for c in goal.box[each].conditions(each)]
     evaluate = exact_evaluator([*within, *goal.nodes], precisions=(128,))

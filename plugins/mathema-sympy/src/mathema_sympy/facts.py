@@ -6,7 +6,6 @@ import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations
-from typing import Any
 
 import flint
 from mathema.ir import (
@@ -14,7 +13,9 @@ from mathema.ir import (
     NEGATED,
     PI,
     SHAPES,
+    Bound,
     Box,
+    Endpoint,
     Node,
     Range,
     apply,
@@ -29,6 +30,7 @@ from mathema.ir.laws import stated
 from mathema.ir.polynomials import Ratio, rational, times
 from mathema.plugin import Session
 
+from . import budgets
 from .constraints import Constraint, System
 from .terms import POWERS, Terms, eager
 
@@ -46,8 +48,6 @@ _RELATIONS = {
     "gt": (1, ">"), "ge": (1, ">="), "lt": (-1, ">"), "le": (-1, ">="), "eq": (1, "=="),
     "ne": (1, "!="),
 }  # fmt: skip
-_MAX_ROOT, _MAX_POWER, _MAX_TURNS = 12, 36, 8
-_HUGE = 1e30  # a bound beyond this, or nearer to zero than its inverse, is only a burden
 
 
 def comparison(condition: Node) -> Node | None:
@@ -98,7 +98,11 @@ class Facts(Terms):
         exponent = {"sqrt": Fraction(1, 2), "cbrt": Fraction(1, 3)}.get(node.op)
         if node.op == "pow":
             exponent = args[1].constant
-        if exponent and exponent.denominator <= _MAX_ROOT and abs(exponent.numerator) <= _MAX_POWER:
+        if (
+            exponent
+            and exponent.denominator <= budgets.MAX_ROOT
+            and abs(exponent.numerator) <= budgets.MAX_POWER
+        ):
             degree = exponent.denominator
             stands_for = apply("pow", node.args[0], Fraction(1, degree))
             if node.op == "cbrt":
@@ -114,7 +118,7 @@ class Facts(Terms):
             self._known.append(self._constraint(result + 1 - args[0], ">"))
         return result
 
-    def _bound(self, position: int, atom: Node, box: Box, enclosures: dict[Node, Any]) -> None:
+    def _bound(self, position: int, atom: Node, box: Box, enclosures: dict[Node, Bound]) -> None:
         owner = atom.args[0] if atom.op == "item" else atom
         ranges = [box.get(owner), _OPEN_IMAGES.get(atom.op)]
         if atom.op != "var" and atom.type != "bool" and not _is_root(atom):
@@ -142,7 +146,9 @@ def half_turns(angle: Node, box: Box) -> range:
     """Each `k` for which the angle may lie between `k * pi` and the next; or the first few."""
     low, high = bounds(apply("div", angle, PI), box)
     bounded = (
-        not isinstance(low, float) and not isinstance(high, float) and high - low <= _MAX_TURNS
+        not isinstance(low, float)
+        and not isinstance(high, float)
+        and high - low <= budgets.MAX_HALF_TURNS
     )
     return range(math.floor(low), math.floor(high) + 1) if bounded else range(1)
 
@@ -153,7 +159,7 @@ def _is_root(atom: Node) -> bool:
     if exponent.op != "const":
         return False
     is_reciprocal = exponent.data.numerator == 1
-    is_low_degree = exponent.data.denominator <= _MAX_ROOT
+    is_low_degree = exponent.data.denominator <= budgets.MAX_ROOT
     return bool(is_reciprocal and is_low_degree)
 
 
@@ -188,8 +194,8 @@ def _lemmas(atom: Node, box: Box) -> Iterator[Node]:
     elif op not in POWERS:
         yield from stated(atom, "tangent", "reciprocal's tangent")
     if op in _INCREASING:
-        start = min(SHAPES[op].values)
-        yield _same_order(x, literal(start), atom, SHAPES[op].at(start))
+        known = min(SHAPES[op].values)
+        yield _same_order(x, literal(known), atom, SHAPES[op].at(known))
     if op in ("sin", "cos"):
         angle = x if op == "sin" else apply("add", x, apply("div", PI, 2))
         for k in half_turns(angle, box):
@@ -203,9 +209,9 @@ def _lemmas(atom: Node, box: Box) -> Iterator[Node]:
             )
 
 
-def _enclosures(nodes: list[Node], box: Box) -> dict[Node, Any]:
+def _enclosures(nodes: list[Node], box: Box) -> dict[Node, Bound]:
     """`ir.bounds`, tightened at each increasing function by evaluating it at the ends."""
-    done: dict[Node, Any] = {}
+    done: dict[Node, Bound] = {}
     for each in postorder(nodes, eager):
         if each.op in _INCREASING or each.op == "sqrt":
             (low, high), (start, end) = bounds(each, box, done), bounds(each.args[0], box, done)
@@ -213,7 +219,7 @@ def _enclosures(nodes: list[Node], box: Box) -> dict[Node, Any]:
     return done
 
 
-def _image(op: str, end: Any, side: int) -> Any:
+def _image(op: str, end: Endpoint, side: int) -> Endpoint:
     """A bound from one side on the function's value at a point."""
     ball = None if isinstance(end, float) else getattr(flint.arb(rational(end)), op)()
     if ball is None or not ball.is_finite():
@@ -221,6 +227,6 @@ def _image(op: str, end: Any, side: int) -> Any:
     edge = float(ball.upper() if side > 0 else ball.lower())
     if ball.is_zero() or ball == 1:
         return int(edge)
-    if not 1 / _HUGE < abs(edge) < _HUGE:
+    if not 1 / budgets.HUGE < abs(edge) < budgets.HUGE:
         return side * math.inf
     return Fraction(math.nextafter(edge, side * math.inf))

@@ -6,12 +6,12 @@ import math
 from fractions import Fraction
 from functools import partial
 from random import Random
-from typing import Any
 
 from mathema.ir import (
-    OPS,
+    COMPARE,
     PI,
     TRUE,
+    Environment,
     Node,
     Range,
     apply,
@@ -26,6 +26,7 @@ from mathema.ir import (
 from mathema.ir.polynomials import Ratio, coefficients, common_divisor, eliminate, unknowns
 from mathema.plugin import Goal, Proof, Session
 
+from . import budgets
 from .effort import Outcome, algebraic, disproof
 from .facts import comparison
 from .laws import Laws
@@ -33,7 +34,6 @@ from .signs import holds
 from .signs import prove as by_signs
 from .terms import ARITHMETIC, POWERS, eager
 
-_SPOT_CHECKS, _MAX_SIGNED_TERMS = 2, 3
 _INVERSES = {("asin", "sin"): "le", ("atan", "tan"): "lt", ("acos", "cos"): "le"}
 
 
@@ -56,7 +56,7 @@ def prove(goal: Goal, session: Session) -> Outcome:
     if gap is None and laws.settle(lambda: _vanishes_by_equations(goal, laws)):
         gap, using = Fraction(0), " and the assumed equations"
     if gap is not None:
-        if not OPS[compared.op].run(gap, 0):  # type: ignore[misc]
+        if not COMPARE[compared.op](gap, 0):
             return None
         result = f"differ by {gap}" if gap else "are the same"
         return Proof(
@@ -75,12 +75,12 @@ def _by_simplifying(goal: Goal, laws: Laws, difference: Ratio) -> Proof | None:
     rest = laws.ring.number(1 if scale > 0 else -1)
     for factor, count in found:
         value = Ratio.of(factor)
-        if len(factor) > _MAX_SIGNED_TERMS or not laws.shows("gt", value):
+        if len(factor) > budgets.MAX_SIGNED_TERMS or not laws.shows("gt", value):
             rest *= value**count
     before, simpler = goal.conclusion, apply(goal.conclusion.op, laws.ring.factored(rest), 0)
     if _functions(simpler) >= _functions(before) or _size(simpler) > 2 * _size(before):
         # Handing this on might go round in circles, but a short sum is worth a look here.
-        short = before.op != "eq" and len(rest.top) <= 2 * _MAX_SIGNED_TERMS
+        short = before.op != "eq" and len(rest.top) <= 2 * budgets.MAX_SIGNED_TERMS
         outcome = by_signs(goal.showing(simpler), laws.session) if short else None
     else:
         outcome = laws.session.prove(goal.showing(simpler))
@@ -160,19 +160,19 @@ def _laws(goal: Goal) -> str:
     return f" by the laws of {', '.join(names) or 'arithmetic'}"
 
 
-def _points(goal: Goal) -> list[dict[str, Any]]:
+def _points(goal: Goal) -> list[Environment]:
     """A few unremarkable points of the box."""
     random = Random(0)
 
-    def draw(variable: Node) -> Any:
+    def draw(variable: Node) -> int | Fraction:
         span = goal.box.get(variable, Range())
         low = max(span.low, min(span.high, 0) - 8)
         high = min(span.high, max(span.low, 0) + 8)
-        value = low + (high - low) * Fraction(random.randrange(1, 1024), 1024)
+        value: Fraction = low + (high - low) * Fraction(random.randrange(1, 1024), 1024)
         return math.ceil(value) if variable.type == "int" else value
 
     numbers = [each for each in variables(*goal.nodes) if each.type in ("int", "real")]
-    return [{each.data: draw(each) for each in numbers} for _ in range(_SPOT_CHECKS)]
+    return [{each.data: draw(each) for each in numbers} for _ in range(budgets.SPOT_CHECKS)]
 
 
 def _equations(goal: Goal) -> list[Node]:

@@ -8,6 +8,7 @@ from fractions import Fraction
 from mathema.ir import PI, SHAPES, Node, apply, exact_evaluator, literal
 from mathema.ir.polynomials import Ratio
 
+from . import budgets
 from .effort import charge
 from .powers import Powers
 from .terms import POWERS
@@ -15,7 +16,6 @@ from .terms import POWERS
 Turn = tuple[Ratio, Ratio]  # the cosine and the sine of an angle
 
 _HALF = Fraction(1, 2)
-_MAX_ANGLES = 12
 _HYPERBOLIC = ("sinh", "cosh", "tanh", "asinh", "acosh", "atanh")
 _REWRITTEN = ("expm1", "log1p", "log2", "log10", "tan", "acos", "erfc", "lgamma", *_HYPERBOLIC)
 
@@ -33,7 +33,8 @@ class Laws(Powers):
             spread = self._abs(args[0] - args[1]) * (1 if op == "max" else -1)
             return (args[0] + args[1] + spread) / 2
         if op in ("cos", "sin"):
-            return self._turn(args[0])[op == "sin"]
+            cosine, sine = self._turn(args[0])
+            return sine if op == "sin" else cosine
         if op in SHAPES and SHAPES[op].parity == "odd":
             return self._odd(op, args[0])
         if op == "sqrt":
@@ -45,7 +46,7 @@ class Laws(Powers):
             return laws[op](args[0])
         constants = [literal(value) for arg in args if (value := arg.constant) is not None]
         if len(constants) == len(args) and op != "pi":
-            charge(self.session, 0.3)
+            charge(self.session, budgets.CONSTANT_FUNCTION)
             (exact,) = exact_evaluator([apply(op, *constants)], precisions=(64,))({})
             if isinstance(exact, int | Fraction):
                 return self.ring.number(exact)
@@ -88,7 +89,7 @@ class Laws(Powers):
     def _rotate(self, start: Turn, by: Turn, count: int) -> Turn:
         (x, y), cos, sin = start, by[0], by[1] * (1 if count > 0 else -1)
         for _ in range(abs(count)):
-            charge(self.session, 0.1 + len(x.top) * len(cos.top) / 100)
+            charge(self.session, budgets.rotation(len(x.top) * len(cos.top)))
             x, y = self.reduce(x * cos - y * sin), self.reduce(x * sin + y * cos)
         return x, y
 
@@ -106,10 +107,10 @@ class Laws(Powers):
                 return self._rotate(start, (two, two), -int(12 * multiple))
         elif multiple.denominator == 1 and self.ring.whole(turns):
             return self._alternating(turns) ** int(multiple % 2), zero
-        small = multiple.denominator == 1 and abs(multiple) <= _MAX_ANGLES
+        small = multiple.denominator == 1 and abs(multiple) <= budgets.MAX_ANGLES
         if small and (known := self._inverse_turn(term)) is not None:
             return self._rotate(start, known, int(multiple))
-        unit = self._unit(("turn", term.key), multiple, _MAX_ANGLES)
+        unit = self._unit(("turn", term.key), multiple, budgets.MAX_ANGLES)
         sin, cos = self._call("sin", term * unit), self._call("cos", term * unit)
         self._relate(cos, 2, one - sin * sin)
         return self._rotate(start, (cos, sin), int(multiple / unit))

@@ -8,6 +8,7 @@ from typing import Any
 from mathema.ir.polynomials import fmpq
 from mathema.plugin import Session
 
+from . import budgets
 from .effort import charge
 
 Row = dict[Hashable, Any]  # a coefficient for each unknown
@@ -50,12 +51,12 @@ class _Tableau:
 
     def solve(self, session: Session) -> Row | None:
         rows, lows, highs = self.rows, self.lows, self.highs
-        charge(session, 0.05 + len(self.numbers) / 100)
+        charge(session, budgets.tableau(len(self.numbers)))
         if any(variable in highs and low > highs[variable] for variable, low in lows.items()):
             return None
         values = {i: lows.get(i, highs.get(i, _ZERO)) for i in self.numbers.values()}
         while True:
-            charge(session, sum(map(len, rows.values())) / 200)
+            charge(session, sum(map(len, rows.values())) * budgets.PER_TABLEAU_ENTRY)
             # Always taking the lowest number is Bland's rule, which cannot cycle.
             for basic in sorted(rows):
                 row = rows[basic]

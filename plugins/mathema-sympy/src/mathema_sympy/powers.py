@@ -28,6 +28,7 @@ from mathema.ir.polynomials import (
 )
 from mathema.plugin import Goal, Session
 
+from . import budgets
 from .effort import charge
 from .signs import holds
 from .terms import Terms
@@ -35,8 +36,6 @@ from .terms import Terms
 T = TypeVar("T")
 
 _HALF = Fraction(1, 2)
-_MAX_MULTIPLE, _MAX_SHIFT = 120, 24
-_PASSES = 5
 
 
 class Powers(Terms):
@@ -55,7 +54,7 @@ class Powers(Terms):
 
     def settle(self, compute: Callable[[], T]) -> T:
         """Repeat a computation until the atoms stop changing, as `exp(x/2)` changes `exp(x)`."""
-        for _ in range(_PASSES):
+        for _ in range(budgets.PASSES):
             self._stale = False
             self.values.clear()
             result = compute()
@@ -85,7 +84,7 @@ class Powers(Terms):
     def _lower(self, poly: Poly, position: int, degree: int, lower: Poly) -> Poly:
         if poly.degrees()[position] < degree:
             return poly
-        charge(self.session, len(poly) / 100)
+        charge(self.session, len(poly) * budgets.PER_TERM_VISITED)
         atom = self.ring.context.gen(position)
         return sum(
             times(coefficient * atom ** (count % degree), power(lower, count // degree))
@@ -129,7 +128,7 @@ class Powers(Terms):
         """The least value met that differs from this by a small whole number, and that number."""
         constant = sum((c for c, term in value.terms() if term.constant), Fraction(0))
         least = self._note((key, (value - constant).key, constant % 1), constant, min)
-        steps = int(constant - least) if constant - least <= _MAX_SHIFT else 0
+        steps = int(constant - least) if constant - least <= budgets.MAX_SHIFT else 0
         return value - steps, steps
 
     def _magnitudes(self, value: Ratio, *given: Node) -> list[tuple[Ratio, int]]:
@@ -138,7 +137,7 @@ class Powers(Terms):
         unsigned = []
         for side, poly in ((1, value.top), (-1, value.bottom)):
             constant, found = factors(poly)
-            charge(self.session, 0.1 + len(poly) / 20)
+            charge(self.session, budgets.factoring(len(poly)))
             for prime, count in primes(abs(fraction(constant))):
                 result.append((self.ring.number(prime), side * count))
             for factor, count in found:
@@ -183,8 +182,8 @@ class Powers(Terms):
         if kind == "root":
             return self._factor_root(of, part * exponent)
         whole, rest = divmod(exponent, 1)
-        unit = self._unit(("root", factor.key), Fraction(1, rest.denominator), _MAX_MULTIPLE)
-        if unit.denominator > _MAX_MULTIPLE:
+        unit = self._unit(("root", factor.key), Fraction(1, rest.denominator), budgets.MAX_MULTIPLE)
+        if unit.denominator > budgets.MAX_MULTIPLE:
             unit = rest
         base = self.ring.node(factor)
         node = apply("sqrt", base) if unit == _HALF else apply("pow", base, unit)
@@ -214,7 +213,7 @@ class Powers(Terms):
         kind, of, _ = self._meaning(term)
         if kind == "log":
             return self._factor_root(of, multiple)
-        unit = self._unit(("exp", term.key), multiple, _MAX_MULTIPLE)
+        unit = self._unit(("exp", term.key), multiple, budgets.MAX_MULTIPLE)
         node = apply("exp", self.ring.node(term * unit))
         return self._atom("exp", term, unit, node) ** int(multiple / unit)
 

@@ -75,7 +75,8 @@ def _by_inverse(goal: Goal, terms: Terms, excess: Ratio, op: str) -> Proof | Non
             continue
         inverse = {"exp": "log", "log": "exp"}.get(atom.op)
         image = apply(inverse, other) if inverse else apply("mul", other, other)
-        undone = _simplified(goal, apply(op, *(atom.args[0], image)[:: slope[0]]), session)
+        sides = (atom.args[0], image) if slope[0] > 0 else (image, atom.args[0])
+        undone = _simplified(goal, apply(op, *sides), session)
         outcome = session.prove(goal.showing(undone), skip=_SELF)
         if isinstance(outcome, Proof):
             steps = tuple(each for each in (slope[1], *needed, outcome) if isinstance(each, Proof))

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Any
+from fractions import Fraction
 
 from mathema.ir import FALSE, Environment, Node, apply, decide, operations, show, variables
 from mathema.ir.polynomials import fraction
 from mathema.plugin import Goal, Proof, Session
 
+from . import budgets
 from .cases import is_plain, plain_cases, plain_facts, split, with_branches
 from .effort import Outcome, algebraic, disproof
 from .facts import comparison
-from .systems import Solver
-
-_MAX_LEMMAS = 10
+from .systems import SystemSolver
 
 
 class _Argument:
@@ -32,7 +31,7 @@ class _Argument:
     def _shows_case(self, goal: Goal, lemmas: bool) -> bool:
         for negation in _negations(goal.conclusion):
             facts = plain_facts(goal, self.session, *negation)
-            found = Solver(facts.ring, self.session, self.methods).solve(facts.system)
+            found = SystemSolver(facts.ring, self.session, self.methods).solve(facts.system)
             if found is not None:
                 break
         else:
@@ -49,16 +48,17 @@ class _Argument:
         if not lemmas:
             return False
         self.refuted = disproof(self.goal, [self.guess], self.session)
-        known = facts.lemmas()[:_MAX_LEMMAS]
+        known = facts.lemmas()[: budgets.MAX_LEMMAS]
         if self.refuted or not known:
             return False
         self.methods["the monotonicity and tangents of the functions in it"] = None
         return self.shows(goal.assuming(*known), lemmas=False)
 
 
-def _typed(variable: Node, value: Any) -> Any:
-    convert: Any = {"int": round, "bool": bool}.get(variable.type)
-    return convert(value) if convert else value
+def _typed(variable: Node, value: int | Fraction) -> bool | int | Fraction:
+    if variable.type == "bool":
+        return bool(value)
+    return round(value) if variable.type == "int" else value
 
 
 def _negations(conclusion: Node) -> list[list[Node]]:

@@ -24,21 +24,19 @@ from mathema.ir.polynomials import (
 )
 from mathema.plugin import Session
 
+from . import budgets
 from .cells import Point, TooHard, positive_point
 from .constraints import Constraint, System, atom_bounds, independent, relax, without_root
 from .effort import charge
 
 _HOLDS = {">": operator.gt, ">=": operator.ge, "==": operator.eq, "!=": operator.ne}
 _SLACK = fmpq(1, 2**44)  # by which a weak inequality is loosened to a strict one
-_MAX_DEPTH = 48
-_MAX_ROUNDINGS = 12  # the depth to which an integer's range is split
-_MAX_BOUNDS = 4
 
 
 Cases = Iterable[System]
 
 
-class Solver:
+class SystemSolver:
     """`solve` gives None for a system with no solution, and otherwise its best guess at one."""
 
     def __init__(self, ring: Ring, session: Session, methods: dict[str, None]) -> None:
@@ -50,7 +48,7 @@ class Solver:
         system = self._tidy(constraints)
         if system is None:
             return None
-        if self._depth > _MAX_DEPTH:
+        if self._depth > budgets.MAX_SYSTEM_DEPTH:
             raise Intractable
         self._depth += 1
         try:
@@ -74,9 +72,8 @@ class Solver:
                 guess.update(found)
             return guess
         for step in (self._by_factors, self._by_terms, self._by_equation):
-            if (
-                cases := step(system)
-            ) is not None:  # these lose nothing, so no other step would do better
+            # These lose nothing, so no other step would do better.
+            if (cases := step(system)) is not None:
                 return self._any(cases)
         for found in self._attempts(system, guess):
             if found is None or self._meets(system, found):
@@ -109,7 +106,7 @@ class Solver:
         return poly(*(point.get(i, 0) for i in range(self.ring.size)))
 
     def _meets(self, system: System, point: Point) -> bool:
-        charge(self.session, len(system) / 50)
+        charge(self.session, len(system) * budgets.PER_CONSTRAINT_TESTED)
         return all(_HOLDS[relation](self._at(poly, point), 0) for poly, relation in system)
 
     def _whole(self, position: int) -> bool:
@@ -119,7 +116,7 @@ class Solver:
         """Without constants and repeats; None if one of them is false."""
         system: dict[tuple[str, str], Constraint] = {}
         for poly, relation in constraints:
-            charge(self.session, 0.02 + len(poly) / 300)
+            charge(self.session, budgets.arithmetic(len(poly)))
             if poly.is_constant():
                 if not _HOLDS[relation](self._at(poly, {}), 0):
                     return None
@@ -162,7 +159,7 @@ class Solver:
 
     def _round(self, system: System, guess: Point) -> Point | None:
         for position, value in guess.items():
-            if value.q != 1 and self._whole(position) and self._depth < _MAX_ROUNDINGS:
+            if value.q != 1 and self._whole(position) and self._depth < budgets.MAX_ROUNDINGS:
                 atom = self.ring.context.gen(position)
                 sides = value.floor() - atom, atom - value.ceil()
                 return self._any([[Constraint(side, ">="), *system] for side in sides])
@@ -181,7 +178,7 @@ class Solver:
         for each in reversed(system):
             if each.linear:
                 continue
-            charge(self.session, 0.1 + len(each.poly) / 20)
+            charge(self.session, budgets.factoring(len(each.poly)))
             found = factors(each.poly)[1]
             if sum(count for _, count in found) == 1:
                 continue
@@ -226,7 +223,7 @@ class Solver:
             used = unknowns(each.poly)
             if each.linear or each.relation in ("==", "!=") or not set(used) <= {*lows, *highs}:
                 continue
-            charge(self.session, len(each.poly) * len(used) / 100)
+            charge(self.session, len(each.poly) * len(used) * budgets.PER_TERM_VISITED)
             poly, one, distances = each.poly, self.ring.context.constant(1), {}
             for i in used:
                 atom = self.ring.context.gen(i)
@@ -281,7 +278,7 @@ class Solver:
             if curved.degree(position) == 1
         ]
         ends, position = min(options, key=lambda option: len(option[0]), default=([], None))
-        if position is None or len(ends) > _MAX_BOUNDS:
+        if position is None or len(ends) > budgets.MAX_ENDS:
             return None
         self.methods["checking the ends of a range"] = None
         rest = [each for each in system if not each.degree(position)]

@@ -10,6 +10,7 @@ from mathema.ir import OPS, Node, expand, postorder
 from mathema.ir.polynomials import MAX_DEGREE, Intractable, Ratio, Ring
 from mathema.plugin import Session
 
+from . import budgets
 from .effort import charge
 
 _POLYNOMIAL: dict[str, Callable[..., Ratio]] = {
@@ -39,14 +40,14 @@ class Terms:
         self.session = session
         self._expanded: dict[Node, Node] = {}
         nodes = list(postorder(self._expand(root) for root in roots))
-        charge(session, len(nodes) / 100)
+        charge(session, len(nodes) * budgets.PER_NODE_READ)
         self._size = 4 + sum(each.op not in ARITHMETIC for each in nodes)
         self.ring = Ring(self._size * self.atoms_per_operation, self._charge_writing)
         self.values: dict[Node, Ratio] = {}
         self._shapes: dict[Node, Ratio] = {}
 
     def _charge_writing(self, terms: int) -> None:
-        charge(self.session, terms / 30)
+        charge(self.session, terms * budgets.PER_TERM_WRITTEN)
 
     def _expand(self, root: Node) -> Node:
         return expand(root, self.defined_away, self._expanded)
@@ -57,7 +58,7 @@ class Terms:
         for each in postorder([root], lambda node: node not in values and eager(node)):
             if each not in values:
                 values[each] = result = self._visit(each)
-                charge(self.session, 0.02 + (len(result.top) + len(result.bottom)) / 300)
+                charge(self.session, budgets.arithmetic(len(result.top) + len(result.bottom)))
         return values[root]
 
     def difference(self, comparison: Node) -> Ratio:
@@ -98,7 +99,7 @@ class Terms:
         try:
             for each in postorder([root], lambda node: node not in self._shapes):
                 if each not in self._shapes:
-                    charge(self.session, 0.02)
+                    charge(self.session, budgets.PER_NODE_SHAPED)
                     self._shapes[each] = self._formal_value(each)
         except Intractable:
             return root

@@ -10,14 +10,10 @@ from fractions import Fraction
 
 from mathema.ir import COMPARISONS, Node
 
+from . import budgets
 from .facts import enclosure
 from .lowering import Lowering, residue_table
-from .script import MAX_BITS, Script, Unencodable, is_input
-
-# z3 stops heeding its limits while it works on long algebraic numbers; a term beyond these
-# becomes an unknown.
-MAX_DEGREE = 24
-MAX_ROOT = 6
+from .script import Script, Unencodable, is_input
 
 _SYMBOLS = {
     "add": "+", "sub": "-", "mul": "*", "neg": "-", "and": "and", "or": "or", "not": "not",
@@ -54,7 +50,10 @@ class Arithmetic(Script):
         if node.op != "pow" or node.args[1].op != "const":
             return node.op in _KNOWN
         exponent = node.args[1].data
-        return bool(exponent.denominator <= MAX_ROOT and abs(exponent.numerator) <= MAX_DEGREE)
+        return bool(
+            exponent.denominator <= budgets.MAX_ROOT
+            and abs(exponent.numerator) <= budgets.MAX_DEGREE
+        )
 
     def _sort(self, node: Node) -> str:
         if node.type == "bool":
@@ -78,7 +77,7 @@ class Arithmetic(Script):
             return str(node.data).lower() if is_bool else _numeral(node.data, self._sort(node))
         self.has_integers |= node.type == "int" and node.op != "ite"
         self._degrees[node] = 1
-        if self.knows(node) and (degree := self._degree(node)) <= MAX_DEGREE:
+        if self.knows(node) and (degree := self._degree(node)) <= budgets.MAX_DEGREE:
             self._degrees[node] = degree
             self.is_nonlinear |= degree > 1
             return self._operation(node)
@@ -108,14 +107,15 @@ class Arithmetic(Script):
             return int(abs(exponent.numerator) * (degrees[0] if exponent.denominator == 1 else 1))
         if node.op in (*_ROOTS, "floor", "floordiv", "mod") or (node.op == "div" and degrees[1]):
             return 1
-        return max(degrees[node.op == "ite" :])
+        return max(degrees[1:] if node.op == "ite" else degrees)
 
     def _operation(self, node: Node) -> str:
         op, args, sort = node.op, node.args, self._sort(node)
         if op in COMPARISONS:
             return self._comparison(node)
         if op in ("floordiv", "mod"):
-            return self._divmod(*args)[op == "mod"]
+            quotient, remainder = self._divmod(*args)
+            return remainder if op == "mod" else quotient
         if op == "div":
             return self._quotient(self._as("Real", args[0]), args[1])
         if op == "floor":
@@ -187,7 +187,7 @@ def _product(factor: str, count: int, sort: str) -> str:
 
 def _numeral(value: int | Fraction, sort: str) -> str:
     size = abs(Fraction(value))
-    if max(size.numerator, size.denominator).bit_length() > MAX_BITS:
+    if max(size.numerator, size.denominator).bit_length() > budgets.MAX_NUMERAL_BITS:
         raise Unencodable
     text = str(size.numerator) if sort == "Int" else f"{size.numerator}.0"
     if size.denominator != 1:

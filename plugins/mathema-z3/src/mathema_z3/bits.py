@@ -6,9 +6,9 @@ import math
 
 from mathema.ir import COMPARISONS, Node
 
+from . import budgets
 from .script import Script, Unencodable, is_input
 
-MAX_WIDTH = 200
 BITWISE = frozenset(["bitand", "bitor", "bitxor", "bit_count"])
 KEPT = BITWISE | {"lshift", "rshift", "bit_length"}  # what need not be lowered
 
@@ -26,7 +26,7 @@ class Bits(Script):
 
     def knows(self, node: Node) -> bool:
         if node.op == "pow":
-            return node.args[1].op == "const" and 0 <= node.args[1].data <= MAX_WIDTH
+            return node.args[1].op == "const" and 0 <= node.args[1].data <= budgets.MAX_WIDTH
         return node.op in _KNOWN
 
     def _width(self, node: Node) -> int:
@@ -34,7 +34,7 @@ class Bits(Script):
         if low == -math.inf or high == math.inf or low > high:
             raise Unencodable
         width = max(int(low).bit_length(), int(high).bit_length()) + 1
-        if width > MAX_WIDTH:
+        if width > budgets.MAX_WIDTH:
             raise Unencodable
         return width
 

@@ -33,10 +33,9 @@ from mathema.ir import (
 )
 from mathema.ir.laws import IDENTITIES, LAWS, NEAR_A_POINT, ROLES, about, identity, parse, roles
 
+from . import budgets
 from .lowering import Lowering
 
-MAX_TERMS = 10  # of one operation, that laws relate to each other
-_MAX_CONGRUENCES = 200
 _PROBED = frozenset(["add", "sub", "mul", "div", "neg", "mod"])
 _ON_INTEGERS = frozenset(["factorial", "gcd", "bitand", "bit_count", "bit_length"])
 
@@ -115,12 +114,14 @@ def facts(terms: Sequence[Node], lowering: Lowering, linear: bool) -> Iterator[N
                 yield from (instance(law, group) for law in usable)
     yield from _identities(families)
     for family in families.values():
-        yield from islice(_congruences(family), _MAX_CONGRUENCES)
+        yield from islice(_congruences(family), budgets.MAX_CONGRUENCES)
 
 
 def _groups(ops: str, families: dict[str, list[Node]]) -> Iterator[tuple[Node, ...]]:
-    names = ops.split()
-    return product(*(families.get(op, [])[: MAX_TERMS if names[1:] else None] for op in names))
+    members = [families.get(op, []) for op in ops.split()]
+    if len(members) > 1:
+        members = [each[: budgets.MAX_TERMS] for each in members]
+    return product(*members)
 
 
 def _identities(families: dict[str, list[Node]]) -> Iterator[Node]:
@@ -164,7 +165,7 @@ def _looks_true(equations: str) -> Callable[[dict[str, float]], bool]:
 
 def _congruences(family: Sequence[Node]) -> Iterator[Node]:
     """Equal operands give equal results."""
-    for a, b in combinations(family[: 3 * MAX_TERMS], 2):
+    for a, b in combinations(family[: budgets.MAX_CONGRUENT_TERMS], 2):
         same = _same_operands(a, b)
         if same is not None and a.type in ("bool", "int", "real") and a.type == b.type:
             yield implies(apply("and", _defined(a, b), same), apply("eq", a, b))

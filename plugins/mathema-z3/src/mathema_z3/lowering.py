@@ -6,12 +6,13 @@ import math
 from collections.abc import Callable, Container
 from fractions import Fraction
 from functools import reduce
-from typing import Any
 
 from mathema.ir import (
     NEGATED,
     OPS,
+    Bound,
     Box,
+    Endpoint,
     Node,
     Range,
     apply,
@@ -27,9 +28,8 @@ from mathema.ir import (
 )
 from mathema.plugin import Goal
 
-MAX_CASES = 130  # an exponent or a bit length with no more values than this is split into them
-_MAX_CASES_OF_VARIABLE_BASE = 6
-_MAX_CONSTANT_BITS = 1100
+from . import budgets
+
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq"}
 
 
@@ -50,7 +50,7 @@ def narrowed(goal: Goal) -> dict[Node, Range]:
     return {v: Range(*bounds(v, box)) if v.type == "int" else span for v, span in box.items()}
 
 
-def _meet(span: Range, relation: str, low: Any, high: Any) -> Range:
+def _meet(span: Range, relation: str, low: Endpoint, high: Endpoint) -> Range:
     bottom, top = (span.low, span.low_open), (span.high, not span.high_open)
     if relation in ("gt", "ge", "eq"):
         bottom = max(bottom, (low, relation == "gt"))
@@ -69,10 +69,10 @@ class Lowering:
 
     def __init__(self, box: Box, keep: Container[str] = ()) -> None:
         self.box, self._keep = box, keep
-        self._bounds: dict[Node, Any] = {}
+        self._bounds: dict[Node, Bound] = {}
         self._done: dict[Node, Node] = {}
 
-    def bounds(self, node: Node) -> tuple[Any, Any]:
+    def bounds(self, node: Node) -> Bound:
         """Closed bounds on a node's value."""
         return self._bounds.get(node) or bounds(node, self.box, self._bounds)
 
@@ -91,7 +91,7 @@ class Lowering:
         self._done[node] = node
         return node
 
-    def _tighter_bounds(self, node: Node) -> tuple[Any, Any]:
+    def _tighter_bounds(self, node: Node) -> Bound:
         """Bit-vectors need a finite bound on two results that `bounds` leaves open."""
         low, high = self.bounds(node)
         if node.op in ("bit_count", "floordiv") and all(arg.type == "int" for arg in node.args):
@@ -126,19 +126,19 @@ class Lowering:
             )
         low, high = self.bounds(exponent)
         low = max(low, 0) if node.op == "ipow" else low
-        most = MAX_CASES if base.op == "const" else _MAX_CASES_OF_VARIABLE_BASE
+        most = budgets.MAX_CASES if base.op == "const" else budgets.MAX_CASES_OF_VARIABLE_BASE
         if exponent.type != "int" or math.inf in (-low, high) or not 0 <= high - low < most:
             return node
         if base.op != "const":
             return _cases(exponent, low, high, lambda k: apply("pow", base, k))
         size = max(base.data.numerator.bit_length(), base.data.denominator.bit_length())
-        if base.data == 0 or size * max(-low, high) > _MAX_CONSTANT_BITS:
+        if base.data == 0 or size * max(-low, high) > budgets.MAX_CONSTANT_BITS:
             return node
         return _cases(exponent, low, high, lambda k: _exact_power(base.data, k))
 
     def _bit_length(self, node: Node) -> Node:
         low, high = self.bounds(node)
-        if high > MAX_CASES:
+        if high > budgets.MAX_CASES:
             return node
         size, result = apply("abs", node.args[0]), const(high)
         for length in reversed(range(low, high)):
@@ -165,7 +165,11 @@ def residue_table(dividend: Node, divisor: Node) -> Node | None:
     leaves = [n for n in nodes if not _is_polynomial(n)]
     products = (n for n in nodes if n.op in ("mul", "pow") and n not in leaves)
     is_linear = not any(n.op == "pow" or all(a.op != "const" for a in n.args) for n in products)
-    if is_linear or len(nodes) > 60 or divisor.data ** len(leaves) > MAX_CASES:
+    if (
+        is_linear
+        or len(nodes) > budgets.MAX_RESIDUE_NODES
+        or divisor.data ** len(leaves) > budgets.MAX_CASES
+    ):
         return None
 
     def table(chosen: dict[Node, Node]) -> Node:
@@ -180,7 +184,9 @@ def residue_table(dividend: Node, divisor: Node) -> Node | None:
 
 def _is_polynomial(node: Node) -> bool:
     if node.op == "pow":
-        return node.type == "int" and node.args[1].op == "const" and node.args[1].data <= 12
+        exponent = node.args[1]
+        is_low = exponent.op == "const" and exponent.data <= budgets.MAX_RESIDUE_POWER
+        return node.type == "int" and is_low
     return node.op in ("add", "sub", "mul", "neg")
 
 
@@ -192,7 +198,7 @@ def _bitwise(node: Node) -> Node:
         return apply("sub", apply("add", x, y), shared)
     if x.op == "const":
         x, y = y, x
-    if y.op != "const" or y.data.bit_length() > MAX_CASES:
+    if y.op != "const" or y.data.bit_length() > budgets.MAX_CASES:
         return node
     if y.data < 0:
         return apply("sub", x, apply("bitand", x, ~y.data))

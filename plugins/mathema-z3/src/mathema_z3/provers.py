@@ -24,6 +24,7 @@ from mathema.ir import (
 from mathema.ir.laws import NEAR_A_POINT
 from mathema.plugin import Disproof, Goal, Proof, Session
 
+from . import budgets
 from .arithmetic import Arithmetic
 from .bits import BITWISE, KEPT, Bits
 from .facts import facts, near
@@ -36,14 +37,10 @@ from .solving import (
     GENERAL,
     GENERAL_ON_CURVES,
     Answer,
+    Assignment,
     Solver,
     Strategy,
 )
-
-MAX_NODES = 5000
-MAX_REFINEMENTS = 8
-_STEPS_A_TURN = 80
-_LONG_LOOK = 200  # steps; with fewer, other provers have yet to glance at the goal
 
 S = TypeVar("S", bound=Script)
 Attempt = tuple[Script, Strategy]
@@ -54,9 +51,10 @@ def _where_suitable(prover: Prover) -> Prover:
     @wraps(prover)
     def guarded(goal: Goal, session: Session) -> Proof | Disproof | None:
         nodes = list(postorder(goal.nodes))
-        if len(nodes) <= MAX_NODES and not any(node.op in NOT_VALUES for node in nodes):
+        if len(nodes) <= budgets.MAX_NODES and not any(node.op in NOT_VALUES for node in nodes):
             with suppress(Unencodable):
-                return prover(goal, session) if session.spend(len(nodes) / 20) else None
+                if session.spend(len(nodes) * budgets.PER_NODE):
+                    return prover(goal, session)
         return None
 
     return guarded
@@ -88,8 +86,10 @@ def prove_from_facts(goal: Goal, session: Session) -> Proof | Disproof | None:
     if script.is_exact:
         return None
     known: dict[Node, None] = {}
-    values: dict[str, Any] = {}
-    for turn in range(2 + MAX_REFINEMENTS * (session.effort > _LONG_LOOK)):
+    values: Assignment = {}
+    refinements = budgets.MAX_REFINEMENTS if session.effort > budgets.LONG_LOOK else 0
+    # The first turn gives the linear facts, the second all, and each later one adds tangents.
+    for turn in range(2 + refinements):
         offered = _facts(script, linear=turn == 0) if turn < 2 else _tangents(script, values, turn)
         new = [fact for fact in offered if fact not in known]
         if turn and not new:
@@ -99,8 +99,10 @@ def prove_from_facts(goal: Goal, session: Session) -> Proof | Disproof | None:
             script.require(fact)
         for term in _smooth(script):
             script.watch(term.args[0])
-        attempts = list(_attempts(goal, script, list(known)))[: None if turn < 2 else 1]
-        answers = _answers(attempts, solver, _STEPS_A_TURN)
+        attempts = list(_attempts(goal, script, list(known)))
+        if turn >= 2:
+            attempts = attempts[:1]
+        answers = _answers(attempts, solver, budgets.STEPS_A_TURN)
         answer = next((a for used, a in answers if used is script or a.values is None), None)
         if answer is None and turn:
             return None
@@ -118,7 +120,7 @@ def _smooth(script: Arithmetic) -> list[Node]:
     return [term for term in script.unknowns if term.op in NEAR_A_POINT and term.free]
 
 
-def _tangents(script: Arithmetic, values: dict[str, Any], turn: int) -> list[Node]:
+def _tangents(script: Arithmetic, values: Assignment, turn: int) -> list[Node]:
     """Facts that pin each function down near where a model took a liberty with it."""
     at = {term: values.get(script.watch(term.args[0]), 0) for term in _smooth(script)}
     found = (fact for term, x in at.items() for fact in near(term, _shortened(x, turn)))
@@ -138,7 +140,7 @@ def _facts(script: Arithmetic, linear: bool) -> list[Node]:
     """Lowered facts about a script's unknowns, and about those that the facts bring in."""
     lowering, found = script.lowering, dict[Node, None]()
     terms: list[Node] = []
-    for _ in range(2):
+    for _ in range(budgets.FACT_ROUNDS):
         if terms == script.unknowns:
             break
         terms = list(script.unknowns)
@@ -165,7 +167,7 @@ def _answers(
 ) -> Iterator[tuple[Script, Answer]]:
     """Give each attempt a short turn, then share out the effort that is left."""
     waiting = list(attempts)
-    for most in (20, longest) if len(attempts) > 1 else (longest,):
+    for most in (budgets.FIRST_TURN, longest) if len(attempts) > 1 else (longest,):
         for rivals, attempt in zip(range(len(waiting), 0, -1), list(waiting), strict=True):
             steps = min(most, solver.session.effort / min(rivals, 2))
             if steps >= 1 and (answer := solver.solve(*attempt, steps)):
@@ -188,15 +190,15 @@ def _name(term: Node) -> str:
     return plain.get(term.op, term.op)
 
 
-def _shortened(value: Any, turn: int) -> Fraction:
+def _shortened(value: int | Fraction, turn: int) -> Fraction:
     """A nearby value with few digits, which keep the solver fast; more of them each turn."""
-    if not 1e-30 < abs(value) < 1e30:
+    if not (1e-30 < value < 1e30 or -1e30 < value < -1e-30):
         return Fraction(0)
     unit = Fraction(2) ** (min(math.frexp(value)[1], 2) - 1 - 2 * turn)
     return Fraction(round(value / unit) * unit)
 
 
-def _point(goal: Goal, script: Script, values: dict[str, Any]) -> Environment:
+def _point(goal: Goal, script: Script, values: Assignment) -> Environment:
     """A model by variable name. What the solver did not need takes any value in range."""
     box = script.lowering.box
 
@@ -227,7 +229,7 @@ def _placed(rows: Any, path: Sequence[int], value: Any, filler: Any) -> Any:
     return rows
 
 
-def _inside(span: Range, is_whole: bool) -> Any:
+def _inside(span: Range, is_whole: bool) -> int | Fraction:
     ends = [end for end in (span.low, span.high) if not isinstance(end, float)]
     candidates = [0, *(math.floor(end) + step for end in ends for step in (0, 1, -1))]
     if not is_whole and ends:

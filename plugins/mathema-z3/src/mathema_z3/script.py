@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from mathema.ir import Node, Range, postorder
 
+from . import budgets
 from .lowering import Lowering
-
-MAX_BITS = 4000  # of a numeral
 
 
 class Unencodable(Exception):
@@ -65,7 +62,7 @@ class Script:
         """Whether the node is encoded in terms of its operands."""
         raise NotImplementedError
 
-    def encode(self, node: Node) -> Any:
+    def encode(self, node: Node) -> str:
         """The term for a node, once those of its operands are in `terms`."""
         raise NotImplementedError
 
@@ -73,5 +70,7 @@ class Script:
 def is_input(node: Node) -> bool:
     """Whether a node is a variable, or an element of one at a fixed place."""
     if node.op == "item":
-        return all(index.op == "const" and 0 <= index.data < 4096 for index in node.args[1:])
+        return all(
+            index.op == "const" and 0 <= index.data < budgets.MAX_INDEX for index in node.args[1:]
+        )
     return node.op == "var" and node.type in ("bool", "int", "real")

@@ -15,9 +15,11 @@ from typing import Any, TypeVar
 import z3  # type: ignore[import-untyped]
 from mathema.plugin import Session
 
-from .script import MAX_BITS, Script, Unencodable
+from . import budgets
+from .script import Script, Unencodable
 
 T = TypeVar("T")
+Assignment = dict[str, bool | int | Fraction]  # by the names in a script
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,9 @@ class Strategy:
     units: int
 
 
-def _general(context: Any) -> Any:
-    return z3.SimpleSolver(ctx=context)
+def general(units: int) -> Strategy:
+    """z3's solver for any theory."""
+    return Strategy(lambda context: z3.SimpleSolver(ctx=context), units)
 
 
 def _cells(context: Any, **options: Any) -> Any:
@@ -40,23 +43,21 @@ def _blasting(context: Any) -> Any:
     return z3.Then("simplify", "propagate-values", "bit-blast", "sat", ctx=context).solver()
 
 
-GENERAL = Strategy(_general, 2000)
-GENERAL_ON_CURVES = Strategy(_general, 400)  # its units are far dearer on nonlinear reals
-CELLS = Strategy(_cells, 3000)
+GENERAL = general(budgets.GENERAL_UNITS)
+GENERAL_ON_CURVES = general(budgets.CURVED_UNITS)
+CELLS = Strategy(_cells, budgets.CELL_UNITS)
 # The order of the variables decides much.
-CELLS_AS_WRITTEN = Strategy(partial(_cells, reorder=False), 3000)
-BLASTING = Strategy(_blasting, 5000)
+CELLS_AS_WRITTEN = Strategy(partial(_cells, reorder=False), budgets.CELL_UNITS)
+BLASTING = Strategy(_blasting, budgets.BLASTING_UNITS)
 
-_PATIENCE = 1.8  # seconds of processor time for one goal, should the units undercount
 _STOPPED = ("timeout", "canceled")
-MAX_STEPS = 600  # of one call; units grow dearer as its numbers lengthen, and seldom pay off
 
 
 @dataclass(frozen=True)
 class Answer:
     """`values` holds a model, by the script's names; it is None if there is none."""
 
-    values: dict[str, Any] | None
+    values: Assignment | None
 
 
 class Solver:
@@ -64,24 +65,24 @@ class Solver:
 
     def __init__(self, session: Session) -> None:
         self.session = session
-        self._deadline = time.process_time() + _PATIENCE
+        self._deadline = time.process_time() + budgets.PATIENCE
 
     @cached_property
     def _context(self) -> Any:
         # What z3 does depends on all that its context has seen, so only a new one repeats itself.
-        self.session.spend(4)
+        self.session.spend(budgets.NEW_CONTEXT)
         return z3.Context()
 
     def solve(self, script: Script, strategy: Strategy, steps: float) -> Answer | None:
         """z3's answer, or None if it has none within `steps`."""
-        steps, text = min(steps, MAX_STEPS), "\n".join(script.lines)
-        seconds = 2 + steps / 1000
+        steps, text = min(steps, budgets.MAX_STEPS), "\n".join(script.lines)
+        seconds = budgets.seconds(steps)
         check = partial(_check, self._context, strategy, text, script.reported, steps, 4 * seconds)
         finished = _within(seconds, check)
         if finished is None:
             self._context.interrupt()
         answer, used = finished or (None, math.inf)
-        self.session.spend(1 + len(script.lines) / 50 + min(used, steps))
+        self.session.spend(budgets.call(len(script.lines)) + min(used, steps))
         if answer is None and (used == math.inf or time.process_time() > self._deadline):
             del self._context  # an abandoned call may still be using it
             self.session.spend(self.session.effort)  # the clock stopped it, and would again
@@ -133,15 +134,15 @@ def _units_used(solver: Any) -> int:
     return int(statistics.get_key_value("rlimit count")) if "rlimit count" in names else 0
 
 
-def _value(term: Any) -> Any:
+def _value(term: Any) -> bool | int | Fraction:
     if z3.is_bool(term):
-        return z3.is_true(term)
+        return bool(z3.is_true(term))
     if z3.is_bv_value(term):
-        return term.as_signed_long()
+        return int(term.as_signed_long())
     if z3.is_algebraic_value(term):
         term = term.approx(40)
     if not z3.is_int_value(term) and not z3.is_rational_value(term):
         raise Unencodable
-    if len(text := term.as_string()) > MAX_BITS:
+    if len(text := term.as_string()) > budgets.MAX_NUMERAL_BITS:
         raise Unencodable
     return Fraction(text)

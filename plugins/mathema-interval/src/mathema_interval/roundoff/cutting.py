@@ -67,7 +67,9 @@ class Cutting:
         run = Run(self.program, batch, goal.premises, goal.proven)
         miss: Array = 1.0
         if step.kind in ("le", "lt", "ge", "gt"):
-            left, right = map(run.range, step.operands[:: 1 if step.kind[0] == "l" else -1])
+            left, right = map(run.range, step.operands)
+            if step.kind in ("ge", "gt"):
+                left, right = right, left
             miss = np.maximum(left.hi - right.lo, 5e-324)
         return np.where(is_shown(run, goal), 0.0, miss), run.operations
 

@@ -55,8 +55,8 @@ def _reached(goal: FloatGoal, steps: Sequence[Step], program: Program) -> dict[N
         reached[step.node] = here = ir.disjunction(ways[step.node])
         guards = [TRUE] * len(step.operands)
         if step.kind in ("ite", "and", "or") and program.is_strict(test := step.operands[0]):
-            both = [test, apply("not", test)]
-            guards[1:] = both if step.kind == "ite" else [both[step.kind == "or"]]
+            failed = apply("not", test)
+            guards[1:] = {"ite": [test, failed], "and": [test], "or": [failed]}[step.kind]
         for guard, operand in zip(guards, step.operands, strict=True):
             ways[operand][apply("and", here, guard)] = None
     return reached

@@ -15,11 +15,9 @@ from mathema import ir
 from mathema.ir import COMPARISONS, Node, Range, apply, implies
 from mathema.plugin import ALLOWANCE, FloatGoal, Goal, Proof, Session
 
+from .. import budgets
 from .floats import EXACT_INTS, Floats, largest
 from .program import BASIC, MEASURES, SELECTIONS, Step, shown
-
-MAX_ROUNDINGS = 14
-_GLANCE, _EFFORT = 30, 120
 
 
 class _Abstraction:
@@ -82,7 +80,8 @@ class _Abstraction:
         for node, exact in self.unrounded.items():
             rounded, step = self.terms[node], self.floats.program[node]
             marks = [self.terms[n] for n in (*step.operands, *compared) if self.is_float(n)]
-            marks += [ir.const(1), ir.const(-1)] * (step.kind in ("mul", "div"))
+            if step.kind in ("mul", "div"):
+                marks += [ir.const(1), ir.const(-1)]
             known = [
                 _keeps_order(exact, m, rounded, m) for m in dict.fromkeys([ir.const(0), *marks])
             ]
@@ -125,7 +124,9 @@ def is_total(nodes: list[Node], box: ir.Box, session: Session) -> bool:
         if each.op in ir.OPS
         for condition, _ in ir.needs(each.op, *each.args)
     )
-    return all(isinstance(session.prove(Goal(each, box), _GLANCE), Proof) for each in needs)
+    return all(
+        isinstance(session.prove(Goal(each, box), budgets.ORDER_GLANCE), Proof) for each in needs
+    )
 
 
 def by_order(goal: FloatGoal, floats: Floats, session: Session) -> Proof | None:
@@ -136,10 +137,10 @@ def by_order(goal: FloatGoal, floats: Floats, session: Session) -> Proof | None:
     if not is_total(list(model.terms.values()), model.box, session):
         return None
     bare = Goal(model.peeled(condition), model.box).assuming(*premises)
-    outcome = session.prove(bare, _GLANCE)
-    if not isinstance(outcome, Proof) and 0 < len(model.unrounded) <= MAX_ROUNDINGS:
+    outcome = session.prove(bare, budgets.ORDER_GLANCE)
+    if not isinstance(outcome, Proof) and 0 < len(model.unrounded) <= budgets.MAX_ROUNDINGS:
         outcome = session.prove(
-            bare.showing(model.terms[condition]).assuming(*model.facts()), _EFFORT
+            bare.showing(model.terms[condition]).assuming(*model.facts()), budgets.ORDER_EFFORT
         )
     if not isinstance(outcome, Proof):
         return None

@@ -11,17 +11,16 @@ from collections.abc import Callable, Iterable, Mapping
 import numpy as np
 from mathema.ir import COMPARISONS, Box, Node
 
+from .. import budgets
 from ..kernel import Array, Interval, float_above, float_below
 from .floats import EXACT_INTS
 from .program import Program
 
 Batch = Mapping[Node, Interval]
 Measure = Callable[[Batch], tuple[Array, int]]  # an upper bound for each box; operations spent
-_FEWEST, _MOST, _POINTS = 128, 512, 16  # boxes in a batch, and single points among them
 
 
-def cost(operations: int, boxes: int) -> float:
-    return 0.05 + operations * (0.03 + boxes * 0.00005)
+cost = budgets.float_batch
 
 
 def thresholds(program: Program, roots: Iterable[Node]) -> dict[Node, list[float]]:
@@ -62,7 +61,7 @@ class Paving:
         self._cuts = [
             (i, at)
             for i, each in enumerate(box)
-            for value in cuts.get(each, [])[:16]
+            for value in cuts.get(each, [])[: budgets.MAX_THRESHOLDS]
             for at in (np.nextafter(value, -np.inf), value)
         ]
         self._settled = self.lower = -np.inf
@@ -81,14 +80,14 @@ class Paving:
     def refine(self, enough: float) -> float:
         """Cut the worst boxes, set aside those measured at most `enough`; the steps it took."""
         ranked = np.argsort(-self._bounds, kind="stable")
-        worst, rest = ranked[: _MOST // 2], ranked[_MOST // 2 :]
+        worst, rest = np.split(ranked, [budgets.MOST_FLOAT_BOXES // 2])
         boxes, depths = self._boxes[..., worst], self._depths[:, worst]
         for _ in range(7 if self.variables else 0):
             boxes, depths = self._halved(boxes, depths)
-            if boxes.shape[2] >= _FEWEST:
+            if boxes.shape[2] >= budgets.FEWEST_FLOAT_BOXES:
                 break
         count = boxes.shape[2]
-        points = self._centres(boxes[..., :: -(-count // _POINTS)])
+        points = self._centres(boxes[..., :: -(-count // budgets.FLOAT_POINTS)])
         batch = np.concatenate([boxes, np.array([points, points])], axis=2)
         values, operations = self._measure(
             {each: Interval(batch[:, i]) for i, each in enumerate(self.variables)}

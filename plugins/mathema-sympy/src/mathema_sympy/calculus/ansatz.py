@@ -14,11 +14,11 @@ from mathema.ir import TRUE, Node, apply, const, postorder
 from mathema.ir.polynomials import Intractable, Poly, Ratio, coefficients, factors, times, unknowns
 from mathema.plugin import Goal, Session
 
+from .. import budgets
 from ..effort import charge
 from ..laws import Laws
 from .derivatives import plain_slope
 
-_MAX_TERMS = 60
 Vector = dict[Any, Ratio]
 
 
@@ -37,7 +37,7 @@ class Ansatz:
     def _guess(self) -> Node | None:
         target = self.laws.value(self.body)
         slopes = {}
-        for term in list(dict.fromkeys(self._terms(target)))[:_MAX_TERMS]:
+        for term in list(dict.fromkeys(self._terms(target)))[: budgets.MAX_ANSATZ_TERMS]:
             with suppress(Intractable):
                 slopes[term] = self.laws.value(plain_slope(term, self.x))
         common = reduce(
@@ -58,7 +58,7 @@ class Ansatz:
 
     def _collected(self, poly: Poly) -> Vector:
         """The constant multiple of each product of the atoms that vary."""
-        charge(self.session, len(poly) / 40)
+        charge(self.session, len(poly) * budgets.PER_TERM_COLLECTED)
         varying, context = self._varying(poly), self.ring.context
         result: dict[Any, Poly] = {}
         for exponents, coefficient in poly.terms():
@@ -139,7 +139,7 @@ def _solve(vectors: dict[Node, Vector], target: Vector, session: Session) -> Vec
     def reduced(row: Vector) -> Vector:
         for key, pivot in pivots.items():
             if key in row:
-                charge(session, len(pivot) / 25)
+                charge(session, len(pivot) * budgets.PER_RATIO_ELIMINATED)
                 scale = row[key] / pivot[key]
                 changed = {k: -(v * scale) + row.get(k, 0) for k, v in pivot.items()}
                 row = {k: v for k, v in {**row, **changed}.items() if v}

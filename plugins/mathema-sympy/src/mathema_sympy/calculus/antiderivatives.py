@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
+from types import FrameType
 from typing import Any
 
 from mathema import ir
@@ -14,12 +15,9 @@ from mathema.ir import OPS, PI, Box, Node, Range, apply, fold, literal, variable
 from mathema.ir.polynomials import Intractable
 from mathema.plugin import Goal, Session
 
+from .. import budgets
 from ..effort import charge
 from .ansatz import Ansatz
-
-_CALLS_A_STEP = 800  # of Python functions inside sympy
-_LEAST_EFFORT, _MOST_EFFORT = 300, 700  # that sympy is worth importing for, and gets for one try
-_MAX_SIZE = 120  # of a formula as a tree, which is how sympy holds it
 
 
 class _Spent(BaseException):
@@ -32,7 +30,7 @@ def guesses(goal: Goal, body: Node, x: Node, session: Session) -> Iterator[Node]
         if (guess := Ansatz(goal, body, x, session).guess()) is not None:
             yield guess
     written_out: int = fold(body, lambda node, sizes: 1 + sum(sizes))
-    if session.effort >= _LEAST_EFFORT and written_out <= _MAX_SIZE:
+    if session.effort >= budgets.SYMPY_LEAST_EFFORT and written_out <= budgets.SYMPY_MAX_SIZE:
         yield from _from_sympy(body, x, goal.box, session)
 
 
@@ -52,7 +50,7 @@ def _from_sympy(body: Node, x: Node, box: Box, session: Session) -> Iterator[Nod
         lambda: sympy.integrate(integrand, t, meijerg=False, conds="none"),
     ]
     for method in methods:
-        found = _within_effort(method, min(session.effort / 2, _MOST_EFFORT), session)
+        found = _within_effort(method, min(session.effort / 2, budgets.SYMPY_MOST_EFFORT), session)
         try:
             guess = _node(found, names)
         except Intractable:
@@ -62,9 +60,9 @@ def _from_sympy(body: Node, x: Node, box: Box, session: Session) -> Iterator[Nod
 
 def _within_effort(compute: Callable[[], Any], steps: float, session: Session) -> Any:
     """sympy has no budget of its own, so its function calls are counted. None if it fails."""
-    calls, most = 0, steps * _CALLS_A_STEP
+    calls, most = 0, steps * budgets.SYMPY_CALLS_A_STEP
 
-    def count(frame: Any, event: str, argument: Any) -> None:
+    def count(frame: FrameType, event: str, argument: object) -> None:
         nonlocal calls
         calls += 1
         if calls > most and _can_stop(frame):
@@ -78,12 +76,12 @@ def _within_effort(compute: Callable[[], Any], steps: float, session: Session) -
         return None
     finally:
         sys.settrace(before)
-        charge(session, calls / _CALLS_A_STEP)
+        charge(session, calls / budgets.SYMPY_CALLS_A_STEP)
 
 
-def _can_stop(frame: Any) -> bool:
+def _can_stop(frame: FrameType) -> bool:
     """Only at one of sympy's constructors: a finaliser, for one, would swallow the exception."""
-    return bool(frame.f_code.co_name == "__new__")
+    return frame.f_code.co_name == "__new__"
 
 
 def _node(expression: Any, names: dict[Any, Node]) -> Node:

@@ -6,9 +6,10 @@ expression that it is about is defined.
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mathema.ir import (
+    COMPARE,
     FALSE,
     OPS,
     SMOOTH_WHERE,
@@ -32,6 +33,7 @@ from mathema.ir import (
 from mathema.ir.polynomials import Intractable, fraction
 from mathema.plugin import Session
 
+from .. import budgets
 from ..cases import BRANCHING, first_test
 from ..effort import charge
 from ..facts import comparison
@@ -105,7 +107,7 @@ def plain_slope(root: Node, x: Node) -> Node:
 
 def slope(body: Node, x: Node, session: Session) -> tuple[Node, Node]:
     """The derivative of a formula, and a condition under which it has one."""
-    charge(session, sum(1 for _ in postorder([body])) / 25)
+    charge(session, sum(1 for _ in postorder([body])) * budgets.PER_NODE_DIFFERENTIATED)
     test = branch(body)
     if test is None:
         return plain_slope(body, x), regular(body, x)
@@ -144,18 +146,17 @@ def _pieces(body: Node, test: Node, session: Session) -> list[Node]:
     terms = Terms([body], session)
     gap = terms.difference(test)
     if gap.constant is not None:
-        run: Any = OPS[test.op].run
-        return [substitute(body, {test: const(run(gap.constant, 0))})] * 3
+        return [substitute(body, {test: const(COMPARE[test.op](gap.constant, 0))})] * 3
     known: dict[int, dict[Node, Node]] = {-1: {}, 0: {}, 1: {}}
     for each in postorder([body], lambda node: not node.binds):
         if comparison(each) is not each or not (other := terms.difference(each)):
             continue
         scale = fraction(other.top.leading_coefficient() / gap.top.leading_coefficient())
-        offset, run = (other - gap * scale).constant, OPS[each.op].run
+        offset = (other - gap * scale).constant
         # A test on the same quantity flips at the same place, or not at all on one side of it.
         for side in known:
             if offset is not None and side * scale * offset >= 0:
-                known[side][each] = const(run(side * scale + offset, 0))
+                known[side][each] = const(COMPARE[each.op](side * scale + offset, 0))
     return [substitute(body, decided) for decided in known.values()]
 
 
@@ -165,7 +166,7 @@ def beside(condition: Node, x: Node, side: int, session: Session) -> Node:
 
     def stays(part: Node, truth: bool) -> Node:
         if (part, truth) not in done:
-            charge(session, 0.05)
+            charge(session, budgets.SIDE_CONDITION)
             done[part, truth] = visit(part, truth)
         return done[part, truth]
 

@@ -11,6 +11,7 @@ from mathema.ir import FALSE, PI, TRUE, Box, Node, Range, apply, bounds, const, 
 from mathema.ir.polynomials import Intractable, Poly, Ratio, coefficients, factors, unknowns
 from mathema.plugin import Goal, Proof, Session
 
+from .. import budgets
 from ..effort import charge
 from ..facts import half_turns
 from ..signs import holds
@@ -56,7 +57,7 @@ class Integration:
 
     def over(self, goal: Goal, body: Node, low: Node, high: Node, *tried: Node) -> Node:
         """The integral. `tried` are the points at which the range has been cut already."""
-        charge(self.session, 0.5)
+        charge(self.session, budgets.INTEGRAL_PIECE)
         test = branch(body)
         if test is None:
             return self._by_antiderivative(goal, body, low, high)

@@ -9,6 +9,7 @@ from mathema.ir import INFINITY, OPS, TRUE, Node, apply, expand, postorder
 from mathema.ir.polynomials import Intractable
 from mathema.plugin import Goal, Session
 
+from .. import budgets
 from ..facts import comparison
 from ..laws import Laws
 from ..signs import holds
@@ -18,8 +19,6 @@ from .scales import ONE
 from .series import Expansions, Imprecise, Series
 
 INFINITIES = {1: INFINITY, -1: apply("neg", INFINITY)}
-_ORDERS = (2, 4, 7)
-_MAX_NODES = 250  # which also bounds the depth of recursion
 
 
 def infinite(node: Node) -> int:
@@ -124,10 +123,10 @@ def one_sided(
 ) -> Node | None:
     """The limit from above (1) or below (-1), or None if the body has no values on that side."""
     body, ok = (expand(unfolded(each), Laws.defined_away) for each in (body, ok))
-    if sum(1 for _ in postorder([body, ok])) > _MAX_NODES:
+    if sum(1 for _ in postorder([body, ok])) > budgets.MAX_LIMIT_NODES:
         raise Intractable
     laws = Laws(goal.showing(TRUE), session, [body, ok, to])
-    for order in _ORDERS:
+    for order in budgets.SERIES_ORDERS:
         with suppress(Imprecise):
             return laws.settle(lambda: _Approach(laws, order, x, to, side).limit(body, ok))  # noqa: B023
     raise Intractable

@@ -17,6 +17,7 @@ from mathema.ir import (
 from mathema.ir.polynomials import Intractable
 from mathema.plugin import Goal, Proof, Session
 
+from .. import budgets
 from ..effort import Outcome, charge
 from .derivatives import derivative, unfolded
 from .integrals import Integration, between, choose, less
@@ -54,7 +55,7 @@ class _Values:
             return node
         if present & {"roundoff", "relative_roundoff"}:
             raise Intractable
-        charge(self.session, 0.1)
+        charge(self.session, budgets.CALCULUS_BINDER)
         if node.op in CALCULUS:
             if infinite(value := self._binder(node, goal)):
                 raise Intractable

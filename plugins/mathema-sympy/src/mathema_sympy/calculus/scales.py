@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from mathema.ir.polynomials import Ratio
 
+from .. import budgets
 from ..effort import charge
 from ..laws import Laws
 
@@ -34,7 +35,7 @@ class Scales:
 
     def exp(self, terms: Iterable[tuple[Scale | int, Ratio]]) -> Scale:
         """The exponential of a sum."""
-        charge(self.laws.session, 0.02)
+        charge(self.laws.session, budgets.NEW_SCALE)
         total: dict[Scale | int, Ratio] = {}
         for thing, multiple in terms:
             total[thing] = total[thing] + multiple if thing in total else multiple

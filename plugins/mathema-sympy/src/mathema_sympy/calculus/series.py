@@ -9,6 +9,7 @@ from fractions import Fraction
 from mathema.ir import PI, Node, apply, fresh, substitute
 from mathema.ir.polynomials import Intractable, Ratio
 
+from .. import budgets
 from ..effort import charge
 from ..laws import Laws
 from ..signs import holds
@@ -54,7 +55,7 @@ class Expansions:
 
     def times(self, a: Series, b: Series) -> Series:
         """The product."""
-        charge(self.laws.session, (1 + len(a) * len(b)) / 20)
+        charge(self.laws.session, budgets.series_product(len(a) * len(b)))
         return self._collect(
             (self.scales.times(m, n), None if c is None or d is None else self.laws.reduce(c * d))
             for m, c in a.items()

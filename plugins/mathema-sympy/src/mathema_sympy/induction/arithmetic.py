@@ -9,10 +9,9 @@ from mathema import ir
 from mathema.ir import Node, apply, defined, implies
 from mathema.ir.laws import stated
 
-from .scope import Scope, successor
+from .. import budgets
+from .scope import ProofScope, successor
 from .terms import ONE, ZERO, every, gap
-
-MAX_RELATED, MAX_CURVES = 8, 4
 
 
 def is_power(term: Node) -> bool:
@@ -24,15 +23,15 @@ def is_iterated(term: Node) -> bool:
     return is_power(term) or term.op in ("factorial", "gcd")
 
 
-def facts(scope: Scope, nodes: Sequence[Node]) -> Iterator[Node]:
+def facts(scope: ProofScope, nodes: Sequence[Node]) -> Iterator[Node]:
     """True statements about these nodes that mention no new power, factorial or gcd."""
-    powers = [each for each in nodes if is_power(each)][:MAX_RELATED]
+    powers = [each for each in nodes if is_power(each)][: budgets.MAX_RELATED]
     for each in powers:
         yield from (implies(defined(each), fact) for fact in _power(each))
     for first, second in permutations(powers, 2):
         both = every(defined(first), defined(second))
         yield from (implies(both, fact) for fact in _powers(scope, first, second))
-    factorials = [each for each in nodes if each.op == "factorial"][:MAX_RELATED]
+    factorials = [each for each in nodes if each.op == "factorial"][: budgets.MAX_RELATED]
     for each in factorials:
         yield from (implies(defined(each), law) for law in stated(each, "size"))
     for first, second in permutations(factorials, 2):
@@ -41,7 +40,8 @@ def facts(scope: Scope, nodes: Sequence[Node]) -> Iterator[Node]:
         if gap(n, m) == 1 or scope.often(apply("eq", n, successor(m))):
             yield implies(every(defined(first), apply("eq", n, successor(m))), following)
         yield implies(every(defined(first), apply("le", m, n)), apply("le", first, second))
-    yield from _gcds(scope, [each for each in nodes if each.op == "gcd"][:MAX_RELATED], nodes)
+    gcds = [each for each in nodes if each.op == "gcd"][: budgets.MAX_RELATED]
+    yield from _gcds(scope, gcds, nodes)
     for first, second in combinations([each for each in nodes if each.op == "item"], 2):
         if first.args[0] is second.args[0]:
             pairs = list(zip(first.args[1:], second.args[1:], strict=True))
@@ -52,7 +52,9 @@ def facts(scope: Scope, nodes: Sequence[Node]) -> Iterator[Node]:
 
 def tangents(curves: Sequence[Node]) -> Iterator[Node]:
     """`exp` and `log` rise, undo each other, and lie on one side of each of their tangents."""
-    points = [(n, n.args[0]) if n.op == "log" else (n.args[0], n) for n in curves[:MAX_CURVES]]
+    points = [
+        (n, n.args[0]) if n.op == "log" else (n.args[0], n) for n in curves[: budgets.MAX_CURVES]
+    ]
     yield from (apply("gt", each, 0) for each in curves if each.op == "exp")
     for (u, x), (v, y) in permutations([*points, (ZERO, ONE)], 2):  # u is log(x), v is log(y)
         rises = apply("eq", apply("le", x, y), apply("le", u, v))
@@ -82,7 +84,7 @@ def _power(power: Node) -> Iterator[Node]:
         yield implies(every(rising, small), apply("le", apply("abs", power), apply("abs", bound)))
 
 
-def _powers(scope: Scope, first: Node, second: Node) -> Iterator[Node]:
+def _powers(scope: ProofScope, first: Node, second: Node) -> Iterator[Node]:
     (a, m), (b, n) = first.args, second.args
     double, square = apply("mul", 2, m), apply("mul", first, first)
     laws = []
@@ -124,7 +126,7 @@ def _powers(scope: Scope, first: Node, second: Node) -> Iterator[Node]:
     yield from (implies(case, law) for case, law in laws if scope.occurs(every(case, beyond)))
 
 
-def _gcds(scope: Scope, gcds: Sequence[Node], nodes: Sequence[Node]) -> Iterator[Node]:
+def _gcds(scope: ProofScope, gcds: Sequence[Node], nodes: Sequence[Node]) -> Iterator[Node]:
     for each in gcds:
         yield apply("ge", each, 0)
         yield from stated(each, "size", "trivial")

@@ -8,16 +8,17 @@ from functools import cached_property
 from mathema import ir
 from mathema.ir import Node, apply
 
+from .. import budgets
 from . import invariants, terms
 from .folds import Loop
-from .scope import Scope
+from .scope import ProofScope
 from .terms import ZERO, surface
 
 
 class Guesses:
     """Guesses about a loop. `scope` has samples of its states; `claim` is about the last one."""
 
-    def __init__(self, scope: Scope, loop: Loop, claim: Node, inputs: list[Node]) -> None:
+    def __init__(self, scope: ProofScope, loop: Loop, claim: Node, inputs: list[Node]) -> None:
         self.scope, self.loop, self.claim, self.inputs = scope, loop, claim, inputs
         self.states = list(loop.steps)
         self.read = [each for each in surface(*loop.steps.values()) if each.op == "item"]
@@ -65,7 +66,7 @@ class Guesses:
             yield from invariants.bounds(scope, state, states[position:])
             yield from invariants.brackets(state, loop.steps[state])
         atoms = [loop.turn, *self._powers(), *self._partial_sums(), *self.inputs]
-        room = max(0, invariants.MAX_ATOMS - len(states))
+        room = max(0, budgets.MAX_EQUATION_ATOMS - len(states))
         yield from invariants.equations(scope, [*atoms[:room], *states])
 
     def _loose(self) -> Iterator[Node]:

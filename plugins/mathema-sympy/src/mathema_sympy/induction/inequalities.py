@@ -10,13 +10,13 @@ from mathema import ir
 from mathema.ir import Node, apply, defined, implies
 
 from . import terms
-from .reductions import Facts, expansion, offset, summed
-from .scope import Scope, successor
+from .reductions import ReductionFacts, expansion, offset, summed
+from .scope import ProofScope, successor
 from .simplify import body, recount
 from .terms import ONE, ZERO, every, surface, unique
 
 
-def compare_with_wholes(known: Facts) -> None:
+def compare_with_wholes(known: ReductionFacts) -> None:
     """Bound each sum by the extremes that bound its terms, and by a sum that it is a slice of."""
     sums = [each for each in known.seen if each.op == "sum"]
     extremes = [each for each in known.seen if each.op in ("least", "greatest")]
@@ -43,7 +43,7 @@ def compare_with_wholes(known: Facts) -> None:
                 known.add(implies(fits, apply("le", total, whole)), rule)
 
 
-def _start(known: Facts, part: Node, whole: Node, index: Node) -> Node | None:
+def _start(known: ReductionFacts, part: Node, whole: Node, index: Node) -> Node | None:
     """Where one sum's terms begin among another's, if they are a run of them."""
     term = known.term(part, index)
     places = offset(term, index), offset(known.term(whole, index), index)
@@ -55,7 +55,7 @@ def _start(known: Facts, part: Node, whole: Node, index: Node) -> Node | None:
     return start if known.term(whole, apply("add", index, start)) is term else None
 
 
-def compare_termwise(known: Facts) -> None:
+def compare_termwise(known: ReductionFacts) -> None:
     """Write each comparison in the conclusion as one sum, and find the sign of its terms."""
     sums = [each for each in surface(known.conclusion) if each.op == "sum"]
     expanded = {each: expansion(known.scope, each) for each in sums}
@@ -67,7 +67,7 @@ def compare_termwise(known: Facts) -> None:
     known.saturate()
 
 
-def _signed(known: Facts, whole: terms.Polynomial) -> bool:
+def _signed(known: ReductionFacts, whole: terms.Polynomial) -> bool:
     sums = unique(a for m in whole for a, _ in terms.factors(m) if a.op == "sum")
     if not sums:
         return False
@@ -102,7 +102,7 @@ def _signed(known: Facts, whole: terms.Polynomial) -> bool:
     return False
 
 
-def apply_inequalities(known: Facts) -> None:
+def apply_inequalities(known: ReductionFacts) -> None:
     """Compare sums in pairs and triples, and telescope products."""
     sums = [each for each in known.seen if each.op == "sum"]
     for count in unique(each.args[1] for each in sums):
@@ -120,7 +120,7 @@ def apply_inequalities(known: Facts) -> None:
     known.saturate()
 
 
-def compare_with_simpler(known: Facts) -> None:
+def compare_with_simpler(known: ReductionFacts) -> None:
     """Bound each sum of the conclusion by one in which a part of the term is its own bound."""
     extremes = [each for each in known.seen if each.op in ("least", "greatest")]
     for total in [each for each in surface(known.conclusion) if each.op == "sum"]:
@@ -154,7 +154,7 @@ def _simpler(part: Node, count: Node, extremes: Sequence[Node]) -> Iterator[tupl
                 yield bound, implies(positive, apply(op, part, bound))
 
 
-def _telescope(known: Facts, product: Node) -> None:
+def _telescope(known: ReductionFacts, product: Node) -> None:
     """A product of ratios of neighbours is the ratio of the ends."""
     count = product.args[1]
     scope, index = known.scope.at_index(count)
@@ -193,7 +193,7 @@ def _alternatives(term: Node, most: int = 6) -> list[Node]:
 
 
 def _inequalities(
-    scope: Scope, count: Node, group: dict[Node, Node], extremes: Sequence[Node]
+    scope: ProofScope, count: Node, group: dict[Node, Node], extremes: Sequence[Node]
 ) -> Iterator[tuple[Node, Node, str]]:
     """Facts about sums of one count, each with what the terms must satisfy and its name."""
     for (a, x), (b, y) in combinations(group.items(), 2):

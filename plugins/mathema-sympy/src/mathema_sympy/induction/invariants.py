@@ -10,11 +10,11 @@ from itertools import combinations, combinations_with_replacement, product
 from mathema import ir
 from mathema.ir import Node, apply, literal
 
+from .. import budgets
 from . import terms
-from .scope import Scope, narrow
+from .scope import ProofScope, narrow
 from .terms import comparison, comparisons, every, numeric, surface, unique
 
-MAX_GUESSES, MAX_ATOMS, MAX_EQUATIONS = 28, 9, 4
 _TINY = Fraction(1, 10**30)
 
 
@@ -23,7 +23,7 @@ Carries = Callable[[Node], bool]
 
 def inductive(guesses: Iterable[Node], step: Callable[[list[Node]], Carries]) -> list[Node]:
     """The largest set of guesses each of which `step` carries over, given them all."""
-    kept = unique(guesses)[:MAX_GUESSES]
+    kept = unique(guesses)[: budgets.MAX_GUESSES]
     while True:
         carries = step(kept)
         left = [each for each in kept if carries(each)]
@@ -37,11 +37,12 @@ def shown(kept: Iterable[Node]) -> str:
     needed: list[Node] = []
     for each in kept:
         box = narrow(dict.fromkeys(filter(numeric, each.free), ir.Range()), needed)
-        needed += [] if ir.decide(each, box) else [each]
+        if not ir.decide(each, box):
+            needed.append(each)
     return terms.quoted(needed)
 
 
-def bounds(scope: Scope, subject: Node, ends: Iterable[Node]) -> Iterator[Node]:
+def bounds(scope: ProofScope, subject: Node, ends: Iterable[Node]) -> Iterator[Node]:
     """The comparisons of a term with others that the samples bear out; the tightest constants."""
     if not numeric(subject):
         choices = (subject, apply("not", subject)) if subject.type == "bool" else ()
@@ -64,7 +65,7 @@ def bounds(scope: Scope, subject: Node, ends: Iterable[Node]) -> Iterator[Node]:
         yield from filter(scope.plausible, relative)
 
 
-def limits(scope: Scope, *roots: Node) -> list[Node]:
+def limits(scope: ProofScope, *roots: Node) -> list[Node]:
     """The finite ends of the ranges of these terms, as constants."""
     ends = [end for each in roots if numeric(each) for end in scope.simplify.bounds(each)]
     return [literal(end) for end in ends if abs(end) < math.inf]
@@ -108,12 +109,12 @@ def brackets(state: Node, step: Node) -> Iterator[Node]:
                     yield from (apply(op, left, right) for op in ("lt", "gt", "le", "ge"))
 
 
-def equations(scope: Scope, atoms: Sequence[Node]) -> list[Node]:
+def equations(scope: ProofScope, atoms: Sequence[Node]) -> list[Node]:
     """Polynomial equations of degree up to 2 between the atoms that every sample satisfies."""
     from flint import fmpq_mat
     from mathema.ir.polynomials import fraction, rational
 
-    atoms = [each for each in unique(atoms) if numeric(each)][:MAX_ATOMS]
+    atoms = [each for each in unique(atoms) if numeric(each)][: budgets.MAX_EQUATION_ATOMS]
     values = unique(tuple(scope.value(atom, s) for atom in atoms) for s in scope.samples)
     rows = [row for row in values if all(isinstance(v, int | Fraction) for v in row)]
     found: list[Node] = []
@@ -122,7 +123,7 @@ def equations(scope: Scope, atoms: Sequence[Node]) -> list[Node]:
         columns = [c for d in range(degree + 1) for c in combinations_with_replacement(places, d)]
         if len(rows) < len(columns) + 3:
             break
-        scope.work.spend(len(rows) * len(columns) / 300)
+        scope.work.spend(len(rows) * len(columns) * budgets.PER_MATRIX_ENTRY)
         cells = [Fraction(math.prod(row[i] for i in c)) for row in rows for c in columns]
         entries = [rational(cell) for cell in cells]
         matrix, rank = fmpq_mat(len(rows), len(columns), entries).rref()
@@ -135,18 +136,19 @@ def equations(scope: Scope, atoms: Sequence[Node]) -> list[Node]:
             for weight, pivot in zip(weights, pivots, strict=True):
                 part = terms.scaled(terms.polynomial(monomials[pivot]), -weight)
                 difference = terms.plus(difference, part)
-            if len(difference) <= 6 and all(w.denominator < 1000 for w in weights):
+            is_simple = all(w.denominator < budgets.MAX_EQUATION_DENOMINATOR for w in weights)
+            if is_simple and len(difference) <= budgets.MAX_EQUATION_TERMS:
                 found.append(apply("eq", terms.written(terms.cleared(difference)), 0))
         # What a linear equation fixes would only repeat that equation, times each other atom.
         free = [i for i in places if i + 1 not in dependent]
         atoms, rows = [atoms[i] for i in free], [tuple(row[i] for i in free) for row in rows]
-    return found[:MAX_EQUATIONS]
+    return found[: budgets.MAX_EQUATIONS]
 
 
 def ranking(
     tests: Sequence[Node],
     states: Sequence[Node],
-    moves: Sequence[tuple[Scope, Mapping[Node, Node]]],
+    moves: Sequence[tuple[ProofScope, Mapping[Node, Node]]],
 ) -> Node | None:
     """A measure that is never negative and that each move lowers by a fixed amount or more.
 

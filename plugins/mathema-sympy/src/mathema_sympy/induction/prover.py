@@ -10,6 +10,7 @@ from mathema import ir
 from mathema.ir import Node, apply, implies
 from mathema.plugin import Goal, Proof, Session
 
+from .. import budgets
 from . import arithmetic, loops, recursion
 from .inequalities import (
     apply_inequalities,
@@ -17,25 +18,23 @@ from .inequalities import (
     compare_with_simpler,
     compare_with_wholes,
 )
-from .reductions import Facts, is_flat
+from .reductions import ReductionFacts, is_flat
 from .rolling import rolled
-from .scope import FINAL_EFFORT, LEMMA_EFFORT, Exhausted, Reduced, Scope, Work
+from .scope import Exhausted, ProofScope, Reduced, Work
 from .simplify import body
 from .terms import iterations, quoted, surface, unique
 from .unrolling import unrolled
-
-MAX_NODES = 1500
 
 
 def prove(goal: Goal, session: Session) -> Proof | None:
     """Prove a goal about loops, recursion or reductions."""
     nodes = list(ir.postorder(goal.nodes))
-    if len(nodes) > MAX_NODES or any(each.op in ir.NOT_VALUES for each in nodes):
+    if len(nodes) > budgets.MAX_GOAL_NODES or any(each.op in ir.NOT_VALUES for each in nodes):
         return None
     work = Work(session, establish)
     try:
-        work.spend(len(nodes) / 20)
-        scope = Scope.of(_focused(goal), work)
+        work.spend(len(nodes) * budgets.PER_NODE_SIMPLIFIED)
+        scope = ProofScope.of(_focused(goal), work)
         conclusion = scope.simplify(goal.conclusion)
         proof = establish(scope, conclusion) if scope.plausible(conclusion) else None
     except Exhausted:
@@ -43,7 +42,7 @@ def prove(goal: Goal, session: Session) -> Proof | None:
     return proof and _introduced(proof, scope, goal.conclusion)
 
 
-def _introduced(proof: Proof, scope: Scope, conclusion: Node) -> Proof:
+def _introduced(proof: Proof, scope: ProofScope, conclusion: Node) -> Proof:
     """The proof, led by what simplifying the conclusion did."""
     results = unique(scope.simplify(each) for each in surface(conclusion) if each.op == "get")
     solved = [each for each in results if not iterations(each)][-2:]
@@ -65,7 +64,7 @@ def prove_iterated(goal: Goal, session: Session) -> Proof | None:
 
 def prove_repeated(goal: Goal, session: Session) -> Proof | None:
     """Prove a goal in which a loop with a branch has been written out."""
-    if len(surface(goal.conclusion)) > MAX_NODES:
+    if len(surface(goal.conclusion)) > budgets.MAX_GOAL_NODES:
         return None
     conclusion = rolled(goal.conclusion)
     return None if conclusion is goal.conclusion else prove(goal.showing(conclusion), session)
@@ -79,7 +78,7 @@ def _focused(goal: Goal) -> Goal:
     return replace(goal, assumptions=tuple(a for a in kept if iterations(a) or a.height < 3))
 
 
-def establish(scope: Scope, conclusion: Node) -> Proof | None:
+def establish(scope: ProofScope, conclusion: Node) -> Proof | None:
     """Prove a simplified conclusion, part by part."""
     proofs = []
     for part in ir.conjuncts(conclusion):
@@ -91,7 +90,7 @@ def establish(scope: Scope, conclusion: Node) -> Proof | None:
     return proofs[0] if len(proofs) == 1 else Proof(method, "", tuple(proofs))
 
 
-def _by_shape(scope: Scope, conclusion: Node) -> Proof | None:
+def _by_shape(scope: ProofScope, conclusion: Node) -> Proof | None:
     """Move what a conclusion supposes into the scope, where lemmas can use it."""
     if conclusion in scope.assumptions:
         return Proof("bounds", "")
@@ -119,7 +118,7 @@ def _by_shape(scope: Scope, conclusion: Node) -> Proof | None:
     return proof if proof or scope.hurried else _by_induction(scope, conclusion)
 
 
-def _at_any_index(scope: Scope, conclusion: Node) -> Proof | None:
+def _at_any_index(scope: ProofScope, conclusion: Node) -> Proof | None:
     """What is true of every term of an extreme is true of it. This spares nested facts."""
     for each in surface(conclusion):
         if each.op not in ("least", "greatest") or is_flat(each):
@@ -134,7 +133,7 @@ def _at_any_index(scope: Scope, conclusion: Node) -> Proof | None:
     return None
 
 
-def _widening(scope: Scope, lemma: Node) -> Iterator[Scope]:
+def _widening(scope: ProofScope, lemma: Node) -> Iterator[ProofScope]:
     """For a lemma with no sum or power: the scope without those, then whole if they bear on it."""
     heavy = [each for each in scope.assumptions if _is_heavy(each)]
     if heavy and not _is_heavy(lemma):
@@ -153,7 +152,7 @@ def _denials(condition: Node) -> list[Node]:
     return ir.conjuncts(apply("not", condition))
 
 
-def _without(scope: Scope, conclusion: Node, binder: Node) -> Proof | None:
+def _without(scope: ProofScope, conclusion: Node, binder: Node) -> Proof | None:
     """Put what is known of a loop or a recursion in its place, and prove what is left."""
     for reduced in _reductions(scope, conclusion, binder):
         proof = establish(reduced.scope, reduced.conclusion)
@@ -162,7 +161,7 @@ def _without(scope: Scope, conclusion: Node, binder: Node) -> Proof | None:
     return None
 
 
-def _reductions(scope: Scope, conclusion: Node, binder: Node) -> Iterator[Reduced]:
+def _reductions(scope: ProofScope, conclusion: Node, binder: Node) -> Iterator[Reduced]:
     """A short try with each description, then a long one with the fullest, then unrolling."""
     fullest = None
     for fullest in (loops if binder.op == "loop" else recursion).describe(
@@ -174,20 +173,20 @@ def _reductions(scope: Scope, conclusion: Node, binder: Node) -> Iterator[Reduce
     yield from unrolled(scope, conclusion, binder)
 
 
-def _from_facts(scope: Scope, conclusion: Node) -> Proof | None:
+def _from_facts(scope: ProofScope, conclusion: Node) -> Proof | None:
     """Hand over the goal with the facts about its reductions, adding dearer ones as needed."""
-    facts, known = Facts(scope, conclusion), -1
+    facts, known = ReductionFacts(scope, conclusion), -1
     stages = (None, compare_with_wholes, compare_termwise, apply_inequalities, compare_with_simpler)
     for stage in stages[: (5, 3, 1)[min(scope.depth, 2)] if facts.seen else 1]:
         if stage:
             stage(facts)
-        if len(facts.facts) > known and (proof := _hand_over(facts, LEMMA_EFFORT)):
+        if len(facts.facts) > known and (proof := _hand_over(facts, budgets.LEMMA_EFFORT)):
             return proof
         known = len(facts.facts)
-    return None if scope.hurried else _hand_over(facts, FINAL_EFFORT)
+    return None if scope.hurried else _hand_over(facts, budgets.FINAL_EFFORT)
 
 
-def _hand_over(facts: Facts, effort: int) -> Proof | None:
+def _hand_over(facts: ReductionFacts, effort: int) -> Proof | None:
     scope, nodes = facts.scope, facts.nodes()
     hidden = [each for each in nodes if arithmetic.is_iterated(each)]
     laws = [scope.simplify(each) for each in arithmetic.facts(scope, nodes)]
@@ -200,7 +199,7 @@ def _hand_over(facts: Facts, effort: int) -> Proof | None:
         more = [*arithmetic.tangents(curved), *map(arithmetic.remainder, rests)]
         known = [*facts.facts, *laws, *map(scope.simplify, more)]
         proof = scope.ask(facts.conclusion, known, [*hidden, *curved, *rests], effort)
-    if proof is None and hidden and effort == FINAL_EFFORT:
+    if proof is None and hidden and effort == budgets.FINAL_EFFORT:
         proof = scope.ask(facts.conclusion, facts.facts, (), effort)
     if proof is None or not rules:
         return proof
@@ -210,14 +209,14 @@ def _hand_over(facts: Facts, effort: int) -> Proof | None:
     return Proof(method, sketch)
 
 
-def _by_induction(scope: Scope, conclusion: Node) -> Proof | None:
+def _by_induction(scope: ProofScope, conclusion: Node) -> Proof | None:
     """Induction on a whole variable that is a count, an exponent or a factorial's operand."""
     counts = [
         each.args[1] if each.op != "factorial" else each.args[0]
         for each in surface(conclusion)
         if each.op in ("sum", "prod", "factorial") or arithmetic.is_power(each)
     ]
-    for n in ir.variables(*counts)[:2]:
+    for n in ir.variables(*counts)[: budgets.MAX_INDUCTIONS]:
         low = scope.simplify.bounds(n)[0]
         if n.type != "int" or low == -math.inf:
             continue

@@ -8,12 +8,11 @@ from dataclasses import replace
 from mathema import ir
 from mathema.ir import Node, apply, implies
 
+from .. import budgets
 from . import invariants, terms
 from .samples import Sample
-from .scope import Reduced, Scope
+from .scope import ProofScope, Reduced
 from .terms import every, iterations, numeric, quoted, surface, unique
-
-MAX_TRACED = 5  # calls kept from each sample run
 
 
 class Definition:
@@ -47,7 +46,7 @@ def _same_function(first: Node, second: Node) -> bool:
     return (first.op, first.binds, first.args[:2]) == (second.op, second.binds, second.args[:2])
 
 
-def describe(scope: Scope, conclusion: Node, binder: Node) -> Iterator[Reduced]:
+def describe(scope: ProofScope, conclusion: Node, binder: Node) -> Iterator[Reduced]:
     """Goals without this recursion that each imply the conclusion, the cheapest first."""
     definition = Definition(binder)
     if not definition.is_plain:
@@ -64,15 +63,17 @@ def describe(scope: Scope, conclusion: Node, binder: Node) -> Iterator[Reduced]:
         kept = calls.properties(thorough)
         if kept not in tried:
             shown = invariants.shown(each for each in kept if each is not calls.results[1])
-            found = f". By induction on it, the result r of every call meets {shown}"
-            yield calls.finished(kept, calls.naming() + ending + found * bool(shown))
+            sketch = calls.naming() + ending
+            if shown:
+                sketch += f". By induction on it, the result r of every call meets {shown}"
+            yield calls.finished(kept, sketch)
         tried.append(kept)
 
 
 class Calls:
     """Any call that a recursion makes."""
 
-    def __init__(self, outer: Scope, conclusion: Node, binder: Node, definition: Definition):
+    def __init__(self, outer: ProofScope, conclusion: Node, binder: Node, definition: Definition):
         self.outer, self.conclusion, self.binder = outer, conclusion, binder
         self.definition, self.scope = definition, outer.assuming(definition.guard)
         self.entry = self.scope
@@ -116,7 +117,7 @@ class Calls:
             found = scope.value(whole, {**sample, **values}) or (None, None)
             return dict(zip(self.results, found, strict=True))
 
-        for _ in range(MAX_TRACED):
+        for _ in range(budgets.MAX_TRACED_CALLS):
             values = pending.pop()
             now = {**sample, **values, **run(values)}
             for guard, move in self.moves:
@@ -142,7 +143,7 @@ class Calls:
 
         return invariants.inductive(initial, step)
 
-    def _made(self, scope: Scope) -> list[tuple[Scope, dict[Node, Node]]]:
+    def _made(self, scope: ProofScope) -> list[tuple[ProofScope, dict[Node, Node]]]:
         return [(scope.assuming(guard).thinned(), move) for guard, move in self.moves]
 
     def measure(self) -> Node | None:
@@ -184,7 +185,7 @@ class Calls:
         for _, move in self.moves if result.type == "int" else ():
             for pair in invariants.euclidean({p: move[p] for p in self.first}):
                 yield apply("eq", result, apply("gcd", *pair))
-        yield from invariants.bounds(self.scope, result, self.parameters * thorough)
+        yield from invariants.bounds(self.scope, result, self.parameters if thorough else [])
         if thorough:
             sides = [side for _, *pair in terms.comparisons(claim) for side in pair]
             yield from invariants.bounds(self.scope, result, [s for s in sides if not s.free])

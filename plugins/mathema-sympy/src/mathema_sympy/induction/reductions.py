@@ -10,13 +10,13 @@ from functools import reduce
 from mathema import ir
 from mathema.ir import STEPS, Node, apply, implies
 
+from .. import budgets
 from . import terms
 from .arithmetic import is_power
-from .scope import Scope, successor
+from .scope import ProofScope, successor
 from .simplify import body
 from .terms import ONE, ZERO, every, gap, surface, unique, within
 
-MAX_REDUCTIONS, MAX_INDICES, MAX_SHIFT = 24, 10, 3
 _PROBE = ir.var("i#probe", "int")
 _WITNESSED = {
     "least": "a minimum is attained and is at most every term",
@@ -31,7 +31,7 @@ def summed(term: Node, index: Node, count: Node) -> Node:
     return ir.bind("sum", [index], term, count)
 
 
-def expansion(scope: Scope, total: Node) -> Node:
+def expansion(scope: ProofScope, total: Node) -> Node:
     """A sum by linearity: a combination of sums of monomials, with constant factors outside."""
     (index,), (term, count) = ir.unbind(total)
     result = ZERO
@@ -43,10 +43,10 @@ def expansion(scope: Scope, total: Node) -> Node:
     return terms.canonical(scope.simplify(result))
 
 
-class Facts:
+class ReductionFacts:
     """Collects facts about the reductions in a goal, and the rules that gave them."""
 
-    def __init__(self, scope: Scope, conclusion: Node) -> None:
+    def __init__(self, scope: ProofScope, conclusion: Node) -> None:
         self.scope, self.conclusion = scope, conclusion
         self.facts: list[Node] = []
         self.rules: dict[str, None] = {}
@@ -61,7 +61,8 @@ class Facts:
         fact = self.scope.simplify(fact)
         if fact is not ir.TRUE and fact not in self.facts:
             self.facts.append(fact)
-            self.rules.update({rule: None} if rule else {})
+            if rule:
+                self.rules[rule] = None
 
     def nodes(self) -> list[Node]:
         return surface(self.conclusion, *self.scope.assumptions, *self.facts)
@@ -71,10 +72,10 @@ class Facts:
 
     def saturate(self) -> None:
         """Describe each reduction, then those that the descriptions mention, a few times over."""
-        for round_ in range(4):
+        for round_ in range(budgets.FACT_ROUNDS):
             found = [n for n in self.nodes() if n.op in ir.REDUCTIONS and n not in self.seen]
-            for each in found[: max(0, MAX_REDUCTIONS - len(self.seen))]:
-                self.scope.work.spend(1)
+            for each in found[: max(0, budgets.MAX_REDUCTIONS - len(self.seen))]:
+                self.scope.work.spend(budgets.REDUCTION)
                 self._describe(each)
                 for other in self.seen:
                     self._relate(each, other)
@@ -88,7 +89,7 @@ class Facts:
         A term that holds a reduction of its own breeds more indices, so it gets one round only.
         """
         read = [i for each in self.nodes() if each.op == "item" for i in each.args[1:]]
-        indices = unique([*self.witnesses, *read])[:MAX_INDICES]
+        indices = unique([*self.witnesses, *read])[: budgets.MAX_INDICES]
         for position, (reduction, fact) in enumerate(self._universals):
             inner = [n for n in surface(reduction.args[0]) if n.binds and not terms.standalone(n)]
             if inner and not nested:
@@ -98,7 +99,7 @@ class Facts:
             for index in unique([*indices, *ends]):
                 if (position, index) not in self._instances:
                     self._instances.add((position, index))
-                    self.scope.work.spend(0.3)
+                    self.scope.work.spend(budgets.INSTANCE)
                     self.add(implies(within(index, count), fact(index)))
 
     def _describe(self, each: Node) -> None:
@@ -175,7 +176,7 @@ class Facts:
             self.add(implies(ordered, apply("le", first, second)))
             return
         longer_by = gap(n, m)
-        for extra in range(MAX_SHIFT + 1):
+        for extra in range(budgets.MAX_INDEX_SHIFT + 1):
             case = apply("eq", n, apply("add", m, extra))
             if extra == longer_by or (longer_by is None and extra < 2 and is_flat(first)):
                 more = [self.term(first, apply("add", m, i)) for i in range(extra)]
@@ -215,7 +216,8 @@ class Facts:
             if sure or self._terms_are(each, weak, 0):
                 self.add(apply(weak, each, 0), rule)
                 self._for_all(each, lambda t, op=weak: apply(op, each, t))  # type: ignore[misc]
-                self.rising += [each] if weak == "ge" else []
+                if weak == "ge":
+                    self.rising.append(each)
                 if sure or self._terms_are(each, strict, 0):
                     self.add(implies(some, apply(strict, each, 0)), rule)
                 break
@@ -282,7 +284,7 @@ def _identities(
     if line[0] < 0:
         mirror = ir.substitute(term, {index: apply("sub", apply("sub", count, 1), index)})
         yield natural, apply("eq", total, summed(mirror, index, count)), "the sum is reversed"
-    elif line[1].op == "const" and 0 < abs(shift := line[1].data) <= MAX_SHIFT:
+    elif line[1].op == "const" and 0 < abs(shift := line[1].data) <= budgets.MAX_INDEX_SHIFT:
         moved = ir.substitute(term, {index: apply("sub", index, shift)})
         result = summed(moved, index, apply("add", count, shift))
         for edge in range(min(shift, 0), max(shift, 0)):

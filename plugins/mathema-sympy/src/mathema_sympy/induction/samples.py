@@ -16,14 +16,14 @@ from typing import Any
 from mathema import ir
 from mathema.ir import NEUTRAL, STEPS, Node
 
+from .. import budgets
+
 Sample = dict[Node, Any]  # values of variables, and of terms already computed; None if unknown
-MAX_COUNT = 70
-FUEL = 4000  # operations in one evaluation
 _TOLERANCE = 1e-9
 _PLAIN = [Fraction(n, 2) for n in (0, 1, -1, 2)]
 
 
-class Elements(dict[Any, Any]):
+class Elements(dict[tuple[int, ...], int | Fraction]):
     """A sequence whose elements are drawn as they are read."""
 
     def __init__(self, span: ir.Range, seed: int) -> None:
@@ -31,7 +31,7 @@ class Elements(dict[Any, Any]):
         self.extreme = (0.0, 0.2, 0.5, 1.0)[seed % 4]
         self.level = seed % 7 == 0  # all elements are equal
 
-    def draw(self, indices: tuple[int, ...], type_: str) -> Any:
+    def draw(self, indices: tuple[int, ...], type_: ir.Type) -> Any:
         if self.level and self:
             return next(iter(self.values()))
         if indices not in self:
@@ -39,7 +39,7 @@ class Elements(dict[Any, Any]):
         return self[indices]
 
 
-def draw(span: ir.Range, type_: str, random: Random, extreme: float = 0.25) -> Any:
+def draw(span: ir.Range, type_: ir.Type, random: Random, extreme: float = 0.25) -> Any:
     """A simple value in the range. Ints stay small, as they count iterations."""
     if type_ == "seq":
         return Elements(span, random.randrange(1 << 30))
@@ -57,7 +57,9 @@ def draw(span: ir.Range, type_: str, random: Random, extreme: float = 0.25) -> A
     else:
         share = random.choice((0, 60)) if random.random() < extreme else random.randint(1, 59)
         value = low + (high - low) * Fraction(share, 60)
-    return value if value in span else low + 1 if type_ == "int" else Fraction(low + high) / 2
+    if value in span:
+        return value
+    return low + 1 if type_ == "int" else Fraction(low + high) / 2
 
 
 class Interpreter:
@@ -71,7 +73,7 @@ class Interpreter:
 
     def value(self, root: Node, sample: Sample) -> Any:
         """The root's value, or None. The sample remembers it."""
-        self._limit = self.operations + FUEL
+        self._limit = self.operations + budgets.FUEL
         return self._value(root, sample)
 
     def _value(self, root: Node, sample: Sample) -> Any:
@@ -110,7 +112,7 @@ class Interpreter:
         return [self._value(arg, inner) for arg in ir.bound_operands(binder)[0]]
 
     def _call(self, binder: Node, outer: Sample, values: Sequence[Any]) -> list[Any] | None:
-        if len(self._callers) > 45:
+        if len(self._callers) > budgets.MAX_CALLS_DEEP:
             return None
         self._callers.append((binder, outer))
         try:
@@ -128,13 +130,13 @@ class Interpreter:
             if fixed.binds and fixed.free <= each.free:
                 outer[fixed] = self._value(fixed, sample)
         if each.op == "loop":
-            for _ in range(MAX_COUNT):
+            for _ in range(budgets.MAX_COUNT):
                 test, *following = self._inside(each, outer, args)
                 if not test:
                     return None if test is None else args
                 args = following
             return None
-        if args[0] > MAX_COUNT:
+        if args[0] > budgets.MAX_COUNT:
             return None
         terms = [self._inside(each, outer, [i])[0] for i in range(args[0])]
         if each.op == "kth":
@@ -146,18 +148,26 @@ class Interpreter:
 def operate(op: str, *args: Any) -> Any:
     """One operation on values that may be unknown. A close call in floats is unknown too."""
     if op == "ite":
-        return None if args[0] is None else args[1] if args[0] else args[2]
+        condition, yes, no = args
+        if condition is None:
+            return None
+        return yes if condition else no
     if op in ("and", "or"):
-        return op == "or" if (op == "or") in args else None if None in args else op == "and"
+        deciding = op == "or"
+        if deciding in args:
+            return deciding
+        return None if None in args else not deciding
     if any(arg is None for arg in args):
         return None
-    if op in ("halts", "float", "library"):
-        return op == "halts" or args[0]
+    if op == "halts":
+        return True
+    if op in ("float", "library"):
+        return args[0]
     if op in ir.COMPARISONS and float in map(type, args):
         if args[0] != args[1] and math.isclose(*args, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE):
             return None
     elif op in ("div", "pow", "ipow", "lshift", "factorial"):
-        if op != "div" and abs(args[-1]) > 500:
+        if op != "div" and abs(args[-1]) > budgets.MAX_EXPONENT:
             return None
         if isinstance(args[0], int) and (op == "div" or (op == "pow" and args[1] < 0)):
             args = (Fraction(args[0]), args[1])
@@ -165,7 +175,13 @@ def operate(op: str, *args: Any) -> Any:
     result = run(*args) if run else None
     if op == "exp" and result == 0:
         return None  # it underflowed
-    if isinstance(result, Fraction) and result.denominator.bit_length() > 300:
+    if (
+        isinstance(result, Fraction)
+        and result.denominator.bit_length() > budgets.MAX_DENOMINATOR_BITS
+    ):
         return float(result)
-    large = isinstance(result, int | Fraction) and result.numerator.bit_length() > 2000
+    large = (
+        isinstance(result, int | Fraction)
+        and result.numerator.bit_length() > budgets.MAX_NUMERATOR_BITS
+    )
     return None if large else result

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from random import Random
@@ -13,15 +13,12 @@ from mathema import ir
 from mathema.ir import Node, apply
 from mathema.plugin import Goal, Proof, Session
 
+from .. import budgets
 from . import PROVIDERS
-from .samples import MAX_COUNT, Interpreter, Sample, draw
+from .samples import Interpreter, Sample, draw
 from .simplify import Simplifier
 from .terms import comparison, numeric, surface, total, unique, within
 
-SAMPLES = 20
-MAX_DEPTH = 4
-_LARGE = 10**30
-LEMMA_EFFORT, FINAL_EFFORT = 120, 700
 OPAQUE = frozenset([*ir.REDUCTIONS, "item", "get", "halts"])
 NATURAL = ir.Range(0)
 _OWN = tuple(provider.name for provider in PROVIDERS)
@@ -36,10 +33,10 @@ class Work:
     """What all the scopes of one proof share."""
 
     session: Session
-    prover: Callable[[Scope, Node], Proof | None]
+    prover: Callable[[ProofScope, Node], Proof | None]
     interpreter: Interpreter = field(default_factory=Interpreter)
-    answers: dict[Any, Proof | None] = field(default_factory=dict)
-    simplifiers: dict[Any, Simplifier] = field(default_factory=dict)
+    answers: dict[Hashable, Proof | None] = field(default_factory=dict)
+    simplifiers: dict[Hashable, Simplifier] = field(default_factory=dict)
 
     def spend(self, steps: float) -> None:
         if not self.session.spend(steps):
@@ -47,7 +44,7 @@ class Work:
 
 
 @dataclass(frozen=True)
-class Scope:
+class ProofScope:
     """Ranges, assumptions, and samples that meet them. Every free variable is in the box."""
 
     work: Work
@@ -58,16 +55,16 @@ class Scope:
     hurried: bool = False  # whether to leave out the attempts that take long to fail
 
     @classmethod
-    def of(cls, goal: Goal, work: Work) -> Scope:
+    def of(cls, goal: Goal, work: Work) -> ProofScope:
         """The scope of a goal."""
         box = {each: goal.box.get(each, _widest(each.type)) for each in ir.variables(*goal.nodes)}
         scope = cls(work, box).assuming(*goal.assumptions)
         random, samples = Random(0), []
-        for _ in range(6 * SAMPLES):
+        for _ in range(6 * budgets.SAMPLES):
             sample = {each: draw(span, each.type, random) for each, span in scope.box.items()}
             if all(scope.value(each, sample) is not False for each in scope.assumptions):
                 samples.append(sample)
-            if len(samples) == SAMPLES:
+            if len(samples) == budgets.SAMPLES:
                 break
         return replace(scope, samples=samples)
 
@@ -80,21 +77,21 @@ class Scope:
 
     def declare(
         self, hint: str, type_: ir.Type, span: ir.Range | None = None
-    ) -> tuple[Scope, Node]:
+    ) -> tuple[ProofScope, Node]:
         """A new variable. Its name repeats from run to run, so that the core's cache is of use."""
         variable = ir.var(f"{hint}#of{len(self.box)}", type_)
         while variable in self.box:
             variable = ir.var(variable.data + "'", type_)
         return replace(self, box={**self.box, variable: span or _widest(type_)}), variable
 
-    def assuming(self, *conditions: Node) -> Scope:
+    def assuming(self, *conditions: Node) -> ProofScope:
         parts = [part for each in conditions for part in ir.conjuncts(self.simplify(each))]
         samples = [s for s in self.samples if all(self.value(p, s) is not False for p in parts)]
         assumptions = tuple(unique([*self.assumptions, *parts]))
         scope = replace(self, box=narrow(self.box, parts), assumptions=assumptions, samples=samples)
         return scope if scope.box == self.box else scope.replacing({})
 
-    def replacing(self, replacements: Mapping[Node, Node]) -> Scope:
+    def replacing(self, replacements: Mapping[Node, Node]) -> ProofScope:
         """The scope with terms in its assumptions replaced by equal ones."""
         assumptions = ir.substitute_all(self.assumptions, replacements)
         return replace(self, assumptions=()).assuming(*assumptions)
@@ -106,11 +103,11 @@ class Scope:
         scope = self.replacing(replacements)
         return Reduced(scope, scope.put(conclusion, replacements), method, sketch)
 
-    def thinned(self) -> Scope:
+    def thinned(self) -> ProofScope:
         """The scope with no more samples than a lemma needs."""
-        return replace(self, samples=self.samples[:: 1 + len(self.samples) // SAMPLES])
+        return replace(self, samples=self.samples[:: 1 + len(self.samples) // budgets.SAMPLES])
 
-    def sampling(self, indices: Mapping[Node, Node]) -> Scope:
+    def sampling(self, indices: Mapping[Node, Node]) -> ProofScope:
         """The scope with samples for variables that are indices below these counts."""
         samples = self.samples
         for index, count in indices.items():
@@ -123,16 +120,18 @@ class Scope:
             ]
         return replace(self, samples=samples)
 
-    def at_index(self, count: Node) -> tuple[Scope, Node]:
+    def at_index(self, count: Node) -> tuple[ProofScope, Node]:
         """The scope with a new variable that is any index below `count`."""
         scope, index = self.declare("i", "int", NATURAL)
         samples = []
         for position, sample in enumerate(self.samples):
             size = self.value(count, sample)
-            if size is not None and 0 < size <= MAX_COUNT:
+            if size is not None and 0 < size <= budgets.MAX_COUNT:
                 picks = dict.fromkeys([position // 2 % size, (size - 1) * (position % 2)])
                 samples += [{**sample, index: pick} for pick in picks]
-        return replace(scope, samples=samples[: 2 * SAMPLES]).assuming(within(index, count)), index
+        return replace(scope, samples=samples[: 2 * budgets.SAMPLES]).assuming(
+            within(index, count)
+        ), index
 
     def value(self, term: Node, sample: Sample) -> Any:
         if term in sample:
@@ -140,7 +139,7 @@ class Scope:
         interpreter = self.work.interpreter
         before = interpreter.operations
         result = interpreter.value(term, sample)
-        self.work.spend((interpreter.operations - before) / 400)
+        self.work.spend((interpreter.operations - before) * budgets.PER_SAMPLE_OPERATION)
         return result
 
     def plausible(self, condition: Node) -> bool:
@@ -160,7 +159,7 @@ class Scope:
         condition = self.simplify(condition)
         if condition is ir.TRUE or condition in self.assumptions:
             return Proof("bounds", "")
-        if self.depth >= MAX_DEPTH or not self.plausible(condition):
+        if self.depth >= budgets.MAX_LEMMA_DEPTH or not self.plausible(condition):
             return None
         key, answers = (condition, self.assumptions, tuple(self.box.items())), self.work.answers
         if key not in answers:
@@ -174,8 +173,8 @@ class Scope:
         """A term's bounds in short numbers. Simplifying drops the facts that they imply."""
         low, high = self.simplify.bounds(term)
         return ir.Range(
-            math.floor(low) if low > -_LARGE else -math.inf,
-            math.ceil(high) if high < _LARGE else math.inf,
+            math.floor(low) if low > -budgets.LARGE_BOUND else -math.inf,
+            math.ceil(high) if high < budgets.LARGE_BOUND else math.inf,
         )
 
     def ask(
@@ -188,7 +187,7 @@ class Scope:
         roots = [*self.assumptions, *facts, conclusion]
         scope, hidden, names = self, set(hide), {}
         nodes = surface(*roots)
-        self.work.spend(0.5 + len(nodes) / 50)
+        self.work.spend(budgets.handing_over(len(nodes)))
         for each in nodes:
             if each.op in OPAQUE or each in hidden:
                 span = self.box.get(each.args[0]) if each.op == "item" and numeric(each) else None
@@ -212,7 +211,7 @@ class Scope:
 class Reduced:
     """A goal that implies an earlier one, and the step between them."""
 
-    scope: Scope
+    scope: ProofScope
     conclusion: Node
     method: str
     sketch: str

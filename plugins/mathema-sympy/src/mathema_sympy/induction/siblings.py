@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from mathema import ir
 from mathema.ir import Node, apply, implies
 
+from .. import budgets
 from .folds import Loop, solve
-from .scope import Reduced, Scope
+from .scope import ProofScope, Reduced
 from .terms import canonical, every, iterations
-
-MAX_AHEAD = 3
 
 
 def _counted(binder: Node) -> Loop | None:
@@ -30,11 +29,11 @@ def _pairs(conclusion: Node, binder: Node) -> Iterator[tuple[Loop, Node, Loop]]:
             yield ours, other, theirs
 
 
-def _turns(scope: Scope, loop: Loop) -> Node:
+def _turns(scope: ProofScope, loop: Loop) -> Node:
     return scope.simplify(apply("ite", every(*loop.entry), loop.limit, 0))
 
 
-def merged(scope: Scope, conclusion: Node, binder: Node) -> Reduced | None:
+def merged(scope: ProofScope, conclusion: Node, binder: Node) -> Reduced | None:
     """The goal with one loop in place of this one and another."""
     for apart, results in _continuations(scope, conclusion, binder):
         if scope.simplify(apart) is ir.TRUE:
@@ -44,7 +43,7 @@ def merged(scope: Scope, conclusion: Node, binder: Node) -> Reduced | None:
     return _fused(scope, conclusion, binder)
 
 
-def _fused(scope: Scope, conclusion: Node, binder: Node) -> Reduced | None:
+def _fused(scope: ProofScope, conclusion: Node, binder: Node) -> Reduced | None:
     """The goal with this loop and another of as many turns run as one."""
     for ours, other, theirs in _pairs(conclusion, binder):
         nested = binder in ir.postorder([other]) or other in ir.postorder([binder])
@@ -59,7 +58,7 @@ def _fused(scope: Scope, conclusion: Node, binder: Node) -> Reduced | None:
     return None
 
 
-def staggered(scope: Scope, conclusion: Node, binder: Node) -> Iterator[Node]:
+def staggered(scope: ProofScope, conclusion: Node, binder: Node) -> Iterator[Node]:
     """How this loop's results relate to another's, where that is only sometimes a few turns off."""
     for apart, results in _continuations(scope, conclusion, binder):
         if scope.often(apart):
@@ -67,7 +66,7 @@ def staggered(scope: Scope, conclusion: Node, binder: Node) -> Iterator[Node]:
 
 
 def _continuations(
-    scope: Scope, conclusion: Node, binder: Node
+    scope: ProofScope, conclusion: Node, binder: Node
 ) -> Iterator[tuple[Node, dict[Node, Node]]]:
     """When one loop is the other run a few turns more, and then its results in those terms."""
     for ours, other, theirs in _pairs(conclusion, binder):
@@ -76,7 +75,7 @@ def _continuations(
         runs = [(binder, _turns(scope, ours)), (other, _turns(scope, theirs))]
         for (short, m), (long, n) in (runs, runs[::-1]):
             state = {each: ir.get(short, ours.states.index(each)) for each in ours.steps}
-            for ahead in range(1, MAX_AHEAD + 1):
+            for ahead in range(1, budgets.MAX_AHEAD + 1):
                 now = {**state, ours.turn: apply("add", m, ahead - 1)}
                 state = {each: ir.substitute(step, now) for each, step in ours.steps.items()}
                 results = {ir.get(long, ours.states.index(s)): new for s, new in state.items()}

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from fractions import Fraction
 from functools import reduce
-from typing import Any
 
 from mathema import ir
 from mathema.ir import STEPS, Node, apply
 
+from .. import budgets
 from .folds import solve
 from .terms import (
     ONE,
@@ -24,7 +24,6 @@ from .terms import (
     total,
 )
 
-MAX_WRITTEN_OUT = 4
 _NEUTRAL = {"add": 0, "sub": 0, "mul": 1, "div": 1}
 
 
@@ -46,14 +45,14 @@ class Simplifier:
         self.box = box
         self._done: dict[Node, Node] = {}
         self._totals: dict[Node, Node] = {}
-        self._bounds: dict[Node, Any] = {}
+        self._bounds: dict[Node, ir.Bound] = {}
 
     def __call__(self, root: Node) -> Node:
         result = ir.rewrite(root, self._rule, self._done)
         self._done.setdefault(result, result)
         return result
 
-    def bounds(self, term: Node) -> tuple[Any, Any]:
+    def bounds(self, term: Node) -> ir.Bound:
         """Bounds that hold even where an operation is undefined, and so is read as 0."""
         return ir.bounds(total(term, self.box, self._totals), self.box, self._bounds)
 
@@ -121,10 +120,11 @@ class Simplifier:
     def _reduction(self, each: Node) -> Node:
         term, count = each.args
         if count.op == "max" and ZERO in count.args:
-            return self._reduction(recount(each, count.args[count.args[0] is ZERO]))
-        if count.op == "const" and count.data <= MAX_WRITTEN_OUT:
+            other = count.args[1] if count.args[0] is ZERO else count.args[0]
+            return self._reduction(recount(each, other))
+        if count.op == "const" and count.data <= budgets.MAX_WRITTEN_OUT:
             terms = [self(body(each, ir.const(i))) for i in range(count.data)]
-            empty = {"prod": ONE, "all": ir.TRUE, "any": ir.FALSE}.get(each.op, ZERO)
+            empty = ir.const(ir.NEUTRAL.get(each.op, 0))
             return reduce(lambda x, y: apply(STEPS[each.op], x, y), terms or [empty])
         if each.binds[0] in term.free:
             return self._by_its_ends(each)

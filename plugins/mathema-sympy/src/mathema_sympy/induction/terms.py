@@ -11,13 +11,13 @@ from typing import TypeVar
 from mathema import ir
 from mathema.ir import Node, apply, defined, literal
 
+from .. import budgets
+
 T = TypeVar("T")
 Monomial = frozenset[tuple[Node, int]]
 Polynomial = dict[Monomial, Fraction]
 UNIT: Monomial = frozenset()
 ZERO, ONE = ir.const(0), ir.const(1)
-MAX_TERMS = 400
-MAX_BITS = 4096  # of a coefficient, which doubles in length each time that a loop squares it
 
 
 def numeric(term: Node) -> bool:
@@ -74,7 +74,8 @@ def comparison(condition: Node) -> tuple[str, Node, Node] | None:
     if inner.op not in ir.COMPARISONS or not numeric(inner.args[0]):
         return None
     op, (left, right) = ir.NEGATED[inner.op] if negated else inner.op, inner.args
-    return ("l" + op[1], right, left) if op[0] == "g" else (op, left, right)
+    mirrored = {"gt": "lt", "ge": "le"}.get(op)
+    return (mirrored, right, left) if mirrored else (op, left, right)
 
 
 def comparisons(*roots: Node) -> list[tuple[str, Node, Node]]:
@@ -83,7 +84,7 @@ def comparisons(*roots: Node) -> list[tuple[str, Node, Node]]:
 
 def total(root: Node, box: ir.Box, done: dict[Node, Node] | None = None) -> Node:
     """The graph with each operation made 0 where it is undefined, so that it is well guarded."""
-    known: dict[Node, ir.ranges.Bound] = {}
+    known: dict[Node, ir.Bound] = {}
 
     def visit(each: Node, args: list[Node]) -> Node:
         if each.binds:
@@ -119,16 +120,16 @@ def _expand(each: Node, args: list[Polynomial]) -> Polynomial | None:
     factors = args if each.op == "mul" else [args[0], _inverse(args[1])]
     if each.op == "pow":
         power = constant(args[1])
-        if power not in range(9):
+        if power not in range(budgets.MAX_EXPANDED_POWER + 1):
             return None
         factors = [args[0]] * int(power or 0)
     result = {UNIT: Fraction(1)}
     for factor in factors:
-        if len(result) * len(factor) > MAX_TERMS:
+        if len(result) * len(factor) > budgets.MAX_EXPANDED_TERMS:
             return None
         result = times(result, factor)
     sizes = (max(abs(c.numerator), c.denominator).bit_length() for c in result.values())
-    return result if max(sizes, default=0) <= MAX_BITS else None
+    return result if max(sizes, default=0) <= budgets.MAX_COEFFICIENT_BITS else None
 
 
 def _inverse(divisor: Polynomial) -> Polynomial:
@@ -222,10 +223,10 @@ def cancelled(term: Node) -> Node:
 
 def cleared(terms: Polynomial) -> Polynomial:
     """A polynomial times its denominators. This only guides a search, so zeros do not matter."""
-    for _ in range(8):
+    for _ in range(budgets.MAX_CLEARED):
         inverses = (a for m in terms for a, _ in factors(m) if a.op == "div" and a.args[0] is ONE)
         inverse = next(inverses, None)
-        if inverse is None or len(terms) > 40:
+        if inverse is None or len(terms) > budgets.MAX_CLEARED_TERMS:
             break
         result: Polynomial = {}
         for monomial, coefficient in terms.items():

@@ -7,13 +7,12 @@ from collections.abc import Iterator
 from mathema import ir
 from mathema.ir import Node, apply
 
+from .. import budgets
 from .recursion import Definition
-from .scope import Reduced, Scope
-
-MAX_TURNS, MAX_NODES = 70, 1200
+from .scope import ProofScope, Reduced
 
 
-def unrolled(scope: Scope, conclusion: Node, binder: Node) -> Iterator[Reduced]:
+def unrolled(scope: ProofScope, conclusion: Node, binder: Node) -> Iterator[Reduced]:
     """The goal with every turn or call written out, if the ranges show that there are few."""
     found = (_loop if binder.op == "loop" else _recursion)(scope, binder)
     if found is not None:
@@ -25,17 +24,17 @@ def unrolled(scope: Scope, conclusion: Node, binder: Node) -> Iterator[Reduced]:
         yield scope.reduced(conclusion, results, "unrolling", sketch)
 
 
-def _is_small(scope: Scope, roots: list[Node]) -> bool:
+def _is_small(scope: ProofScope, roots: list[Node]) -> bool:
     size = sum(1 for _ in ir.postorder(roots))
-    scope.work.spend(0.5 + size / 300)
-    return size <= MAX_NODES and not any(each.height for each in roots)
+    scope.work.spend(budgets.unrolling(size))
+    return size <= budgets.MAX_UNROLLED_NODES and not any(each.height for each in roots)
 
 
-def _loop(scope: Scope, binder: Node) -> tuple[list[Node], int] | None:
+def _loop(scope: ProofScope, binder: Node) -> tuple[list[Node], int] | None:
     states, (test, *rest) = ir.unbind(binder)
     steps, values = rest[: len(states)], rest[len(states) :]
     passed: list[tuple[Node, list[Node]]] = []
-    while len(passed) <= MAX_TURNS and _is_small(scope, values):
+    while len(passed) <= budgets.MAX_UNROLLED_TURNS and _is_small(scope, values):
         now = dict(zip(states, values, strict=True))
         going = scope.put(test, now)
         if going is ir.FALSE:
@@ -47,12 +46,16 @@ def _loop(scope: Scope, binder: Node) -> tuple[list[Node], int] | None:
     return None
 
 
-def _recursion(scope: Scope, binder: Node) -> tuple[list[Node], int] | None:
+def _recursion(scope: ProofScope, binder: Node) -> tuple[list[Node], int] | None:
     definition = Definition(binder)
     written: dict[tuple[Node, ...], tuple[list[Node], int] | None] = {}
 
     def call(arguments: tuple[Node, ...], depth: int) -> tuple[list[Node], int] | None:
-        if arguments in written or depth > MAX_TURNS or len(written) > 2 * MAX_TURNS:
+        if (
+            arguments in written
+            or depth > budgets.MAX_UNROLLED_TURNS
+            or len(written) > 2 * budgets.MAX_UNROLLED_TURNS
+        ):
             return written.get(arguments)
         written[arguments] = None  # a call that comes back to itself never ends
         given, deepest = dict(zip(definition.parameters, arguments, strict=True)), 0
@@ -64,9 +67,7 @@ def _recursion(scope: Scope, binder: Node) -> tuple[list[Node], int] | None:
             if found is None and guard is not ir.FALSE:
                 return None
             for place, part in enumerate(definition.body):
-                unmade = (
-                    ir.FALSE if part.type == "bool" else ir.const("" if part.type == "str" else 0)
-                )
+                unmade = {"bool": ir.FALSE, "str": ir.const("")}.get(part.type, ir.const(0))
                 given[ir.get(inner, place, part.type)] = found[0][place] if found else unmade
             given[apply("halts", inner)] = ir.TRUE
             deepest = max(deepest, found[1] if found else 0)
