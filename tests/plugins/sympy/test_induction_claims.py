@@ -101,6 +101,17 @@ def bisection(a: float) -> float:
     return lo
 
 
+def ternary_search(c: float) -> float:
+    lo, hi = 0.0, 10.0
+    for _ in range(40):
+        a, b = lo + (hi - lo) / 3, hi - (hi - lo) / 3
+        if (a - c) ** 2 < (b - c) ** 2:
+            hi = b
+        else:
+            lo = a
+    return lo
+
+
 def running_mean(xs: list[float]) -> float:
     mean = 0.0
     for i, x in enumerate(xs):
@@ -219,6 +230,73 @@ def entropy(v: list[float]):
     return -sum(x / total * math.log(x / total) for x in v)
 
 
+def geometric_mean(v: list[float]):
+    return math.exp(sum(math.log(x) for x in v) / len(v))
+
+
+def mean_growth(v: list[float]):
+    return sum(math.exp(x) for x in v) / len(v)
+
+
+def backwards(v: list[float]):
+    return sum(v[::-1])
+
+
+def smallest_first(v: list[float]):
+    return sum(sorted(v))
+
+
+def manhattan(a: list[float], b: list[float]):
+    return sum(abs(x - y) for x, y in zip(a, b, strict=True))
+
+
+def energy(v: list[float]):
+    return sum(x * x for x in v)
+
+
+def orderings(n: int):
+    return math.factorial(n)
+
+
+def largest(xs: list[float]):
+    best = xs[0]
+    for x in xs:
+        if x > best:
+            best = x
+    return best
+
+
+def discounted(flows: list[float], d: float):
+    total = 0.0
+    for flow in flows:
+        total = total * d + flow
+    return total
+
+
+def heron(a: float, steps: int):
+    x = a
+    for _ in range(steps):
+        x = (x + a / x) / 2
+    return x
+
+
+def welford(xs: list[float]):
+    mean = m2 = 0.0
+    for i, x in enumerate(xs):
+        delta = x - mean
+        mean += delta / (i + 1)
+        m2 += delta * (x - mean)
+    return m2
+
+
+def fib_recursive(n: int):
+    return n if n < 2 else fib_recursive(n - 1) + fib_recursive(n - 2)
+
+
+def ones(n: int):
+    return 0 if n == 0 else n % 2 + ones(n // 2)
+
+
 # The function, its domain, a true claim and a false one that small inputs seldom break.
 CLAIMS = [
     (
@@ -259,6 +337,7 @@ CLAIMS = [
         "f(a, steps) >= sqrt(a) + 1e-300",
     ),
     (bisection, "a in [0, 99]", "f(a)^2 <= a", None),
+    (ternary_search, "c in [0, 10]", "f(c) <= c", None),
     (running_mean, "xs in [-9, 9]^n", "f(xs) == mean(xs)", None),
     (variance, "xs in [0, 1]^n", "0 <= f(xs) <= 0.25", "f(xs) <= 0.2499"),
     (power, "x in [0.5, 2], n in N", "f(x, n) == x^n", None),
@@ -280,6 +359,24 @@ CLAIMS = [
     (best_trade, "v in [1, 9]^n", "f(v) <= max(v) - min(v)", "f(v) <= 7.999"),
     (divergence, "a in [1, 9]^n, b in [1, 9]^n", "f(a, b) >= 0", "f(a, b) >= 1e-12"),
     (entropy, "v in [1, 9]^n", "f(v) <= log(dim(v))", "f(v) <= log(dim(v)) - 1e-12"),
+    (geometric_mean, "v in [1, 9]^n", "f(v) <= mean(v)", None),
+    (mean_growth, "v in [-5, 5]^n", "f(v) >= exp(mean(v))", None),
+    (backwards, "v in [1, 9]^n", "f(v) == sum(v)", None),
+    (smallest_first, "v in [1, 9]^n", "f(v) == sum(v)", None),
+    (manhattan, "a in [0, 9]^n, b in [0, 9]^n", "f(a, b) <= sum(a) + sum(b)", None),
+    (energy, "v in [0, 9]^n", "f(v) <= max(v)*sum(v)", None),
+    (orderings, "n in [1, oo) subset Z", "f(n) >= 2^(n - 1)", None),
+    (largest, "xs in [-9, 9]^n", "f(xs) == max(xs)", "f(xs) < 9"),
+    (
+        discounted,
+        "flows in [0, 9]^n, d in [0.5, 1]",
+        "f(flows, d) == Sum(flows[i]*d^(dim(flows) - 1 - i), i, 0, dim(flows) - 1)",
+        None,
+    ),
+    (heron, "a in [0.01, 100], steps in [1, oo) subset Z", "f(a, steps) >= sqrt(a)", None),
+    (welford, "xs in [-9, 9]^n", "f(xs) == dim(xs)*var(xs)", None),
+    (ones, "n in [0, 4294967295] subset Z", "f(n) <= 32", "f(n) <= 31"),
+    (fib_recursive, "n in N", "f(n + 2) == f(n + 1) + f(n)", None),
 ]
 
 

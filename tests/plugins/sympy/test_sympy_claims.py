@@ -104,6 +104,8 @@ NORMAL = "for mu in [-3, 3], sd in [0.1, 5], "
 LOAN = "for p in [1, 1e6], r in [0.001, 0.2], n in [1, 360] subset Z, "
 
 TRUE = [
+    "for x in [-50, 50], log(1 + exp(x)) >= x",
+    "for a in [-50, 50], b in [-50, 50], log(exp(a) + exp(b)) <= max(a, b) + log(2)",
     # The main job.
     ("for price in [0, 1e6], rate in [0, 1], f(price, rate) <= price", discounted),
     ("for x in [0, 1e16], f(x) == 1", step),
