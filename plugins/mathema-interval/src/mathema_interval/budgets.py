@@ -15,7 +15,6 @@ MAX_TASKS_DEEP = 16  # tactics inside tactics, which could go on restating a tas
 GLANCE = 14  # steps of bisection before any tactic, as it settles most tasks
 SIDE_STEPS = 40  # for a side condition, which is either easy or not worth having
 SMOOTHNESS_STEPS = 60  # for a condition of calculus, without which a tactic is lost
-HANDED_ON_STEPS = 150  # for a polynomial that goes to the other provers: one glance
 
 # Sizes in nodes, beyond which a step costs more than it is likely to bring.
 MAX_TACTIC_NODES = 600  # a larger gap is only bisected

@@ -45,7 +45,6 @@ _TACTICS: tuple[tuple[Tactic, float], ...] = (
     (substitution.by_two_points, 0.6),
     (rewriting.by_cases, 0.8),
     (factoring.by_either_sign, 0.5),
-    (rewriting.by_other_provers, 0.3),
     (monotonicity.from_plain_slopes, 0.6),
     (monotonicity.from_limits_in_many, 0.4),
     (substitution.by_substitution, 0.5),

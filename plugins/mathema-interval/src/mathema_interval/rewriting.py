@@ -1,4 +1,4 @@
-"""Tactics that restate a task: by cases, through an inverse function, or for other provers."""
+"""Tactics that restate a task: by cases, by merging branches, or through an inverse function."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from mathema.ir import (
     substitute_all,
     variables,
 )
-from mathema.plugin import Goal, Proof
+from mathema.plugin import Proof
 
 from . import budgets
 from .attempts import ProofAttempt, SignTask, show_all
@@ -29,8 +29,6 @@ from .enclosures import kink
 from .regions import BoxRegion, comparison, is_finite, meet, minus, ray, sides, signed
 from .smoothness import is_defined
 from .taylor import size
-
-_POLYNOMIAL = frozenset(["var", "const", "add", "sub", "mul", "neg", "ge", "gt", "ne", "eq"])
 
 
 def eager(root: Node) -> Iterator[Node]:
@@ -158,25 +156,3 @@ def _outermost(term: Node) -> Iterator[Node]:
     for node in postorder([term], lambda n: n.op in ("mul", "div")):
         if node.free and not (node.op == "pow" and node.args[1].op == "const"):
             yield node
-
-
-def by_other_provers(attempt: ProofAttempt, task: SignTask) -> Proof | None:
-    """Hand on a polynomial that a tactic produced: it is defined everywhere, as a goal must be."""
-    if attempt.depth < 2 or not _is_polynomial(task.gap) or not task.gap.free:
-        return None
-    facts = tuple(filter(_is_polynomial, task.region.facts))
-    goal = Goal(apply(task.relation, task.gap, 0), task.region.box, facts)
-    before = attempt.session.effort
-    outcome = attempt.session.prove(
-        goal, int(min(attempt.left, budgets.HANDED_ON_STEPS)), skip=["interval"]
-    )
-    attempt.left -= before - attempt.session.effort
-    return outcome if isinstance(outcome, Proof) else None
-
-
-def _is_polynomial(term: Node) -> bool:
-    exponents = [node.args[1] for node in postorder([term]) if node.op == "pow"]
-    whole = all(
-        each.op == "const" and each.data in range(budgets.MAX_DEGREE + 1) for each in exponents
-    )
-    return whole and operations(term) <= _POLYNOMIAL | {"pow"}

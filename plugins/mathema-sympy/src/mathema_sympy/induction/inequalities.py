@@ -120,15 +120,15 @@ def apply_inequalities(known: ReductionFacts) -> None:
     known.saturate()
 
 
-def compare_with_simpler(known: ReductionFacts) -> None:
-    """Bound each sum of the conclusion by one in which a part of the term is its own bound."""
-    extremes = [each for each in known.seen if each.op in ("least", "greatest")]
+def bound_logarithms(known: ReductionFacts) -> None:
+    """Bound each sum of the conclusion by one that has a tangent in the place of a logarithm."""
     for total in [each for each in surface(known.conclusion) if each.op == "sum"]:
         count = total.args[1]
         scope, index = known.scope.at_index(count)
         term = known.term(total, index)
-        for part in [each for each in surface(term) if index in each.free and scope.samples]:
-            for bound, law in _simpler(part, count, extremes):
+        logarithms = [each for each in surface(term) if each.op == "log" and index in each.free]
+        for part in logarithms if scope.samples else ():
+            for bound, law in _tangents(part, count):
                 simpler = terms.cancelled(ir.substitute(term, {part: bound}))
                 for op in ("le", "ge"):
                     if scope.assuming(law).lemma(apply(op, term, simpler)):
@@ -138,20 +138,16 @@ def compare_with_simpler(known: ReductionFacts) -> None:
     known.saturate()
 
 
-def _simpler(part: Node, count: Node, extremes: Sequence[Node]) -> Iterator[tuple[Node, Node]]:
-    """Terms that may bound this one and are easier to sum, each with a law that is always true."""
-    if part.op == "item":
-        yield from ((each, ir.TRUE) for each in extremes if each.args[0].op == "item")
-    elif part.op == "abs" and part.args[0].op == "sub":
-        yield apply("add", *part.args[0].args), ir.TRUE
-    elif part.op == "log":
-        for scale, shift in ((ONE, ZERO), (count, apply("log", count))):
-            scaled = apply("mul", scale, part.args[0])
-            positive = every(apply("gt", part.args[0], 0), apply("gt", scale, 0))
-            # 1 - 1/y <= log(y) <= y - 1, for y = scale * operand.
-            for op, line in (("ge", apply("div", -1, scaled)), ("le", apply("sub", scaled, 2))):
-                bound = apply("sub", apply("add", line, 1), shift)
-                yield bound, implies(positive, apply(op, part, bound))
+def _tangents(logarithm: Node, count: Node) -> Iterator[tuple[Node, Node]]:
+    """Bounds that touch a logarithm at 1 or at 1 / count, each with a law that is always true."""
+    (operand,) = logarithm.args
+    for scale, shift in ((ONE, ZERO), (count, apply("log", count))):
+        scaled = apply("mul", scale, operand)
+        positive = every(apply("gt", operand, 0), apply("gt", scale, 0))
+        # 1 - 1/y <= log(y) <= y - 1, for y = scale * operand.
+        for op, line in (("ge", apply("div", -1, scaled)), ("le", apply("sub", scaled, 2))):
+            bound = apply("sub", apply("add", line, 1), shift)
+            yield bound, implies(positive, apply(op, logarithm, bound))
 
 
 def _telescope(known: ReductionFacts, product: Node) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from mathema import ir
@@ -14,8 +14,8 @@ from .. import budgets
 from . import arithmetic, loops, recursion
 from .inequalities import (
     apply_inequalities,
+    bound_logarithms,
     compare_termwise,
-    compare_with_simpler,
     compare_with_wholes,
 )
 from .reductions import ReductionFacts, is_flat
@@ -24,6 +24,13 @@ from .scope import Exhausted, ProofScope, Reduced, Work
 from .simplify import body
 from .terms import iterations, quoted, surface, unique
 from .unrolling import unrolled
+
+# The dearer facts that are tried in turn for the goal itself, for a lemma, and for any deeper one.
+_STAGES: tuple[Sequence[Callable[[ReductionFacts], None]], ...] = (
+    (compare_with_wholes, compare_termwise, apply_inequalities, bound_logarithms),
+    (compare_with_wholes, compare_termwise),
+    (),
+)
 
 
 def prove(goal: Goal, session: Session) -> Proof | None:
@@ -176,8 +183,8 @@ def _reductions(scope: ProofScope, conclusion: Node, binder: Node) -> Iterator[R
 def _from_facts(scope: ProofScope, conclusion: Node) -> Proof | None:
     """Hand over the goal with the facts about its reductions, adding dearer ones as needed."""
     facts, known = ReductionFacts(scope, conclusion), -1
-    stages = (None, compare_with_wholes, compare_termwise, apply_inequalities, compare_with_simpler)
-    for stage in stages[: (5, 3, 1)[min(scope.depth, 2)] if facts.seen else 1]:
+    stages = _STAGES[min(scope.depth, len(_STAGES) - 1)] if facts.seen else ()
+    for stage in (None, *stages):
         if stage:
             stage(facts)
         if len(facts.facts) > known and (proof := _hand_over(facts, budgets.LEMMA_EFFORT)):

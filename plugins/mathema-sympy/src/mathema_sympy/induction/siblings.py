@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from mathema import ir
-from mathema.ir import Node, apply, implies
+from mathema.ir import Node, apply
 
 from .. import budgets
 from .folds import Loop, solve
@@ -56,13 +56,6 @@ def _fused(scope: ProofScope, conclusion: Node, binder: Node) -> Reduced | None:
         results.update({ir.get(other, i): ir.get(both, m + i) for i in range(n)})
         return scope.reduced(conclusion, results, "induction", "the two loops are run side by side")
     return None
-
-
-def staggered(scope: ProofScope, conclusion: Node, binder: Node) -> Iterator[Node]:
-    """How this loop's results relate to another's, where that is only sometimes a few turns off."""
-    for apart, results in _continuations(scope, conclusion, binder):
-        if scope.often(apart):
-            yield from (implies(apart, apply("eq", *pair)) for pair in results.items())
 
 
 def _continuations(
