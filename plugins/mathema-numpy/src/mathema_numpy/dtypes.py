@@ -13,6 +13,11 @@ from mathema.libraries import Host
 from . import budgets
 from .tables import BOOL, FLOAT, INT, Table
 
+SCALARS: tuple[type, ...] = (
+    np.float64,
+    np.bool_,
+    *(np.dtype(f"{kind}{size}").type for kind in "iu" for size in (1, 2, 4, 8)),
+)
 OF_NODE = {"real": FLOAT, "int": INT, "bool": BOOL}
 
 

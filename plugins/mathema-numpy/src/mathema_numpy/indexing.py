@@ -13,6 +13,11 @@ from mathema.libraries import Host
 from . import masks
 from .arrays import Array, new, result, table_of, whole
 from .dtypes import cast, within
+from .sorts import (
+    ArrayLike,
+    Key,
+    Owner,
+)
 from .tables import (
     BOOL,
     ONE,
@@ -154,7 +159,7 @@ def masked(host: Host, table: Table, mask: Table) -> Table:
     return masks.picked(host, table, keep)
 
 
-def get(host: Host, array: Value, key: Value) -> Value:
+def get(host: Host, array: Owner, key: Key) -> Value:
     """`array[key]`, by position."""
     table, kind = table_of(host, array), getattr(array, "kind", np.ndarray)
     if mask := mask_of(host, key):
@@ -175,7 +180,7 @@ def get(host: Host, array: Value, key: Value) -> Value:
     return array.shared(host, replace(picks.read(table), labels=labels), kind)
 
 
-def put(host: Host, array: Value, key: Value, value: Value) -> None:
+def put(host: Host, array: Owner, key: Key, value: ArrayLike) -> None:
     """`array[key] = value`, by position."""
     if not isinstance(array, Array):
         raise Declined("changes an array that outlives the call")
@@ -189,10 +194,8 @@ def put(host: Host, array: Value, key: Value, value: Value) -> None:
     if mask := mask_of(host, key):
         return array.write(host, _under_mask(host, old, _mask_on(host, old, mask), given))
     picks = window(host, old.shape, key)
-    if broadcast(host, [picks.shape, given.dense().shape]) != picks.shape or None not in (
-        given.labels,
-        old.labels,
-    ):
+    aligns = given.labels is not None and old.labels is not None
+    if aligns or broadcast(host, [picks.shape, given.dense().shape]) != picks.shape:
         raise Declined("stores a value of another shape")
     part = tabulate(picks.shape, lambda *i: given.at(*stretched(given, i)), old.dtype)
     return array.write(host, picks.write(old, part))

@@ -4,17 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from mathema.ir import Declined, Node, Unlifted, Value, Vector, apply
-from mathema.libraries import Host, Model
+from mathema.libraries import Host
 
 from . import indexing
 from .arrays import EXPOSED, Array, Memory, constant, may_be_int, new, stacked, table_of, whole
+from .catalogue import methods, models
 from .dtypes import cast, modelled, within
-from .registry import methods, models
-from .rehearsal import VARYING
+from .outlines import VARYING
+from .sorts import (
+    ArrayLike,
+    Dtype,
+    Ndarray,
+    Owner,
+    Scalar,
+    Several,
+    Shape,
+    Sort,
+    Whole,
+)
 from .tables import (
     FLOAT,
     INT,
@@ -33,6 +44,9 @@ from .tables import (
     tabulate,
 )
 
+_Copying = Annotated[Value, Sort.BOOL | Sort.NONE]
+_Axis = Annotated[Value, Sort.INT | Sort.NONE]
+
 
 def contents(host: Host, value: Value, dtype: Value = None) -> Table:
     """What an ndarray made of a value holds."""
@@ -50,7 +64,7 @@ def contents(host: Host, value: Value, dtype: Value = None) -> Table:
 
 
 @models(np.array)
-def _array(host: Host, object: Value, dtype: Value = None, *, copy: Value = True) -> Value:
+def _array(host: Host, object: ArrayLike, dtype: Dtype = None, *, copy: _Copying = True) -> Value:
     if copy is None:
         return as_array(host, object, dtype)
     if copy is not True:
@@ -58,11 +72,13 @@ def _array(host: Host, object: Value, dtype: Value = None, *, copy: Value = True
     return new(host, contents(host, object, dtype))
 
 
-models(np.copy)(lambda host, a: _array(host, a))
+@models(np.copy)
+def _copy_function(host: Host, a: ArrayLike) -> Value:
+    return _array(host, a)
 
 
 @models(np.asarray, np.asanyarray)
-def as_array(host: Host, a: Value, dtype: Value = None) -> Value:
+def as_array(host: Host, a: ArrayLike, dtype: Dtype = None) -> Value:
     """`np.asarray`, which copies only if it must."""
     table = contents(host, a, dtype)
     if isinstance(a, np.ndarray):
@@ -85,19 +101,19 @@ def as_series(host: Host, data: Value, table: Table, kind: type) -> Array:
 
 
 @models(np.atleast_1d)
-def _at_least_1d(host: Host, a: Value, /) -> Value:
+def _at_least_1d(host: Host, a: ArrayLike, /) -> Value:
     array = as_array(host, a)
     return array if array.read(host).shape else reshape(host, array, 1)
 
 
 @models(*methods(np.ndarray, "copy"))
-def copy(host: Host, array: Value) -> Value:
+def copy(host: Host, array: Owner) -> Value:
     """A copy of the same class."""
     return new(host, table_of(host, array), getattr(array, "kind", np.ndarray))
 
 
 @models(*methods(np.ndarray, "astype"))
-def as_type(host: Host, array: Value, dtype: Value) -> Value:
+def as_type(host: Host, array: Owner, dtype: Dtype) -> Value:
     """A copy of another dtype."""
     table = cast(host, table_of(host, array), modelled(constant(dtype, "a dtype")))
     return new(host, table, getattr(array, "kind", np.ndarray))
@@ -111,8 +127,8 @@ def _shape(host: Host, shape: Value) -> list[Node]:
     return lengths
 
 
-@models(np.full)
-def _full(host: Host, shape: Value, fill_value: Value, dtype: Value = None) -> Value:
+@models(np.full, raises=(ValueError,))
+def _full(host: Host, shape: Shape, fill_value: Scalar, dtype: Dtype = None) -> Value:
     fill = contents(host, fill_value, dtype)
     if fill.shape:
         raise Declined("fills an array with another")
@@ -120,14 +136,19 @@ def _full(host: Host, shape: Value, fill_value: Value, dtype: Value = None) -> V
 
 
 @models(np.full_like)
-def _full_like(host: Host, a: Value, fill_value: Value, dtype: Value = None) -> Value:
+def _full_like(host: Host, a: ArrayLike, fill_value: Scalar, dtype: Dtype = None) -> Value:
     like = contents(host, a).dense()
     return _full(host, like.shape, fill_value, like.dtype if dtype is None else dtype)
 
 
 def _add_filled(plain: Any, like: Any, fill: float) -> None:
-    models(plain)(lambda host, shape, dtype=None: _full(host, shape, fill, dtype or FLOAT))
-    models(like)(lambda host, a, dtype=None: _full_like(host, a, fill, dtype))
+    @models(plain, raises=(ValueError,))
+    def filled(host: Host, shape: Shape, dtype: Dtype = None) -> Value:
+        return _full(host, shape, fill, FLOAT if dtype is None else dtype)
+
+    @models(like)
+    def filled_like(host: Host, a: ArrayLike, dtype: Dtype = None) -> Value:
+        return _full_like(host, a, fill, dtype)
 
 
 _add_filled(np.zeros, np.zeros_like, 0.0)
@@ -135,8 +156,8 @@ _add_filled(np.ones, np.ones_like, 1.0)
 _add_filled(np.empty, np.empty_like, np.inf)  # nothing is proven of an element that was never set
 
 
-@models(np.eye, np.identity)
-def _identity(host: Host, n: Value, /) -> Value:
+@models(np.eye, np.identity, raises=(ValueError,))
+def _identity(host: Host, n: Whole, /) -> Value:
     def cell(i: Node, j: Node) -> Cell:
         return Cell(apply("ite", apply("eq", i, j), 1.0, 0.0))
 
@@ -145,7 +166,7 @@ def _identity(host: Host, n: Value, /) -> Value:
 
 @models(np.arange)
 def _range(
-    host: Host, first: Value, stop: Value = None, step: Value = 1, /, dtype: Value = None
+    host: Host, first: Whole, stop: Whole = None, step: Whole = 1, /, dtype: Dtype = None
 ) -> Value:
     start, stop = (whole(host, each) for each in ((0, first) if stop is None else (first, stop)))
     if step not in (1, -1) or type(step) is not int:
@@ -160,7 +181,7 @@ def _range(
 
 
 @models(*methods(np.ndarray, "reshape"))
-def reshape(host: Host, a: Value, /, *shape: Value) -> Value:
+def reshape(host: Host, a: Ndarray, /, *shape: Shape) -> Value:
     """The same elements, row by row, in another shape."""
     array = as_array(host, a)
     flat = array.read(host).flat()
@@ -188,13 +209,23 @@ def reshape(host: Host, a: Value, /, *shape: Value) -> Value:
     return array.shared(host, flat.remapped(lengths, source), np.ndarray)
 
 
-models(np.reshape)(lambda host, a, shape, /: reshape(host, a, shape))
-models(np.ravel, *methods(np.ndarray, "ravel"))(lambda host, a: reshape(host, a, -1))
-models(*methods(np.ndarray, "flatten"))(lambda host, a: new(host, contents(host, a).flat()))
+@models(np.reshape)
+def _reshape_function(host: Host, a: ArrayLike, shape: Shape, /) -> Value:
+    return reshape(host, a, shape)
+
+
+@models(np.ravel, *methods(np.ndarray, "ravel"))
+def _ravel(host: Host, a: ArrayLike) -> Value:
+    return reshape(host, a, -1)
+
+
+@models(*methods(np.ndarray, "flatten"))
+def _flatten(host: Host, a: Ndarray) -> Value:
+    return new(host, contents(host, a).flat())
 
 
 @models(np.transpose, *methods(np.ndarray, "transpose"))
-def transpose(host: Host, a: Value) -> Value:
+def transpose(host: Host, a: ArrayLike) -> Value:
     """The axes in reverse."""
 
     def turned(table: Table) -> Table:
@@ -206,7 +237,7 @@ def transpose(host: Host, a: Value) -> Value:
 
 
 @models(np.flip)
-def _flip(host: Host, m: Value) -> Value:
+def _flip(host: Host, m: ArrayLike) -> Value:
     if isinstance(m, Array) and m.kind is not np.ndarray:
         raise Declined("flips something other than an ndarray")
     array = as_array(host, m)
@@ -214,7 +245,7 @@ def _flip(host: Host, m: Value) -> Value:
 
 
 @models(np.diag)
-def _diagonal(host: Host, v: Value) -> Value:
+def _diagonal(host: Host, v: ArrayLike) -> Value:
     array = as_array(host, v)
     table = array.read(host).dense()
     if len(table.shape) == 2:
@@ -254,21 +285,27 @@ def _joined(host: Host, parts: Sequence[Table], axis: int) -> Array:
 
 
 @models(np.concatenate)
-def _concatenate(host: Host, arrays: Value, /, axis: Value = 0) -> Value:
+def _concatenate(host: Host, arrays: Several, /, axis: _Axis = 0) -> Value:
     parts = _parts(host, arrays)
     if axis is None:
         return _joined(host, [each.flat() for each in parts], 0)
     return _joined(host, parts, constant(axis, "an axis"))
 
 
-models(np.append)(lambda host, arr, values: _concatenate(host, (arr, values), None))
-models(np.stack)(lambda host, arrays: new(host, stacked(host, _parts(host, arrays))))
+@models(np.append)
+def _append(host: Host, arr: ArrayLike, values: ArrayLike) -> Value:
+    return _concatenate(host, (arr, values), None)
+
+
+@models(np.stack)
+def _stack(host: Host, arrays: Several) -> Value:
+    return new(host, stacked(host, _parts(host, arrays)))
 
 
 @models(np.hstack)
-def _side_by_side(host: Host, arrays: Value, /) -> Value:
+def _side_by_side(host: Host, arrays: Several, /) -> Value:
     parts = [each if each.shape else each.flat() for each in _parts(host, arrays)]
-    return _joined(host, parts, int(len(parts[0].shape) > 1))
+    return _joined(host, parts, 1 if len(parts[0].shape) > 1 else 0)
 
 
 def _add_stacker(function: Any, axis: int) -> None:
@@ -279,8 +316,9 @@ def _add_stacker(function: Any, axis: int) -> None:
         shape = [ONE, *flat.shape] if axis == 0 else [*flat.shape, ONE]
         return flat.remapped(shape, lambda *index: [index[1 - axis]])
 
-    model: Model = lambda host, tup: _joined(host, [*map(lifted, _parts(host, tup))], axis)  # noqa: E731
-    models(function)(model)
+    @models(function)
+    def stack(host: Host, tup: Several) -> Value:
+        return _joined(host, [lifted(each) for each in _parts(host, tup)], axis)
 
 
 _add_stacker(np.vstack, 0)
@@ -288,7 +326,7 @@ _add_stacker(np.column_stack, 1)
 
 
 @models(np.broadcast_arrays)
-def _broadcast_arrays(host: Host, *args: Value) -> Value:
+def _broadcast_arrays(host: Host, *args: ArrayLike) -> Value:
     arrays = [as_array(host, each) for each in args]
     shape = broadcast(host, [each.read(host).shape for each in arrays])
 

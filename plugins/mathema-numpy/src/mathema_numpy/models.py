@@ -4,26 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from mathema.ir import Declined, Value, Vector
 from mathema.libraries import Foreign, Host, Model, Thunk
 from mathema.plugin import Axiom
 
-from . import indexing, making, masks, operators, registry, rows, selecting
-from .arrays import Array, Flavour, constant, result, table_of, whole
-from .dtypes import modelled
-from .registry import methods, models
+from . import catalogue, indexing, making, masks, operators, rows, selecting
+from .arrays import Array, Flavour, result, table_of, whole
+from .catalogue import methods, models
+from .dtypes import SCALARS, modelled
+from .sorts import (
+    ArrayLike,
+    Dtype,
+    Ndarray,
+    Owner,
+    RowArgument,
+    Sort,
+    Text,
+)
 from .tables import size
 
 __all__ = ["ATTRIBUTES", "model", "selecting"]
 LIBRARY = Axiom("numpy", "", versions=">=1.26,<3", pack="the models of mathema-numpy")
-_SCALARS: list[type] = [
-    np.float64,
-    np.bool_,
-    *(np.dtype(f"{k}{n}").type for k in "iu" for n in (1, 2, 4, 8)),
-]
+_Ufunc = Annotated[np.ufunc, Sort.UFUNC]
 # Methods that are the function of the same name, and functions that call a series' own method.
 _METHODS = "sum prod mean var std min max all any cumsum cumprod dot trace round"
 _DISPATCHED = {np.sum: "sum", np.prod: "prod", np.mean: "mean", np.min: "min", np.max: "max"}
@@ -35,18 +40,26 @@ def model(function: Any, described: Sequence[Axiom]) -> Model | None:
     """The stand-in for a callable of numpy's or scipy's."""
     home = str(getattr(function, "__module__", None) or "numpy").partition(".")[0]
     library = replace(LIBRARY, callable=home) if home in ("scipy", "bottleneck") else LIBRARY
-    return registry.lookup(function, described, library)
+    return catalogue.lookup(function, described, library)
 
 
-def _shape(host: Host, array: Value) -> Value:
+def _shape(host: Host, array: ArrayLike) -> Value:
     table = table_of(host, array)
     return (masks.count(table), *table.shape[1:]) if table.shape else ()
 
 
+def _rank(host: Host, array: ArrayLike) -> Value:
+    return len(table_of(host, array).shape)
+
+
+def _size(host: Host, array: ArrayLike) -> Value:
+    return size(_shape(host, array))
+
+
 ATTRIBUTES: dict[str, Callable[[Host, Array], Value]] = {
     "shape": _shape,
-    "ndim": lambda host, array: len(table_of(host, array).shape),
-    "size": lambda host, array: size(_shape(host, array)),
+    "ndim": _rank,
+    "size": _size,
     "dtype": lambda host, array: table_of(host, array).dtype,
     "T": making.transpose,
     "__sum__": operators.builtin_sum,
@@ -56,15 +69,8 @@ for _name in ("shape", "ndim", "size"):
     models(getattr(np, _name), *methods(np.ndarray, _name))(ATTRIBUTES[_name])
 
 
-def _as_function(name: str) -> Model:
-    def run(host: Host, /, *args: Value, **kwargs: Value) -> Value:
-        return rows.call(host, getattr(np, name), args, kwargs)
-
-    return run
-
-
 def _dispatching(function: Any, name: str) -> Model:
-    def run(host: Host, a: Value, /, *args: Value, **kwargs: Value) -> Value:
+    def run(host: Host, a: ArrayLike, /, *args: RowArgument, **kwargs: RowArgument) -> Value:
         if not (isinstance(a, Array) and a.flavour.labelled):
             return rows.call(host, function, [a, *args], kwargs)
         if args or "out" in kwargs:
@@ -75,7 +81,7 @@ def _dispatching(function: Any, name: str) -> Model:
     return run
 
 
-def to_list(host: Host, array: Value) -> Value:
+def to_list(host: Host, array: Owner) -> Value:
     """A vector's elements as Python numbers."""
     table = table_of(host, array).dense().complete(host)
     if len(table.shape) > 1:
@@ -84,38 +90,42 @@ def to_list(host: Host, array: Value) -> Value:
 
 
 def _conversion(cls: type) -> Model:
-    def run(host: Host, value: Value, /) -> Value:
+    def run(host: Host, value: ArrayLike, /) -> Value:
         table = making.contents(host, value, cls)
         return making.as_array(host, value, cls) if table.shape else result(host, table, cls)
 
     return run
 
 
-for _class in (np.ndarray, *_SCALARS):
+def _index(host: Host, array: Owner) -> Value:
+    return whole(host, array)
+
+
+for _class in (np.ndarray, *SCALARS):
     operators.add_operators(_class)
     models(*methods(_class, "__bool__"))(operators.truth)
-    models(*methods(_class, "__index__"))(whole)
+    models(*methods(_class, "__index__"))(_index)
     models(*methods(_class, "item"))(operators.item)
     models(*methods(_class, "tolist"))(to_list)
     for _name in _METHODS.split():
-        models(*methods(_class, _name))(_as_function(_name))
-for _class in _SCALARS:
+        models(*methods(_class, _name))(catalogue.by_rows(getattr(np, _name)))
+for _class in SCALARS:
     models(_class)(_conversion(_class))
 for _function, _name in _DISPATCHED.items():
     models(_function)(_dispatching(_function, _name))
-models(*methods(np.ndarray, "__getitem__"))(indexing.get)
-models(*methods(np.ndarray, "__setitem__"))(indexing.put)
+models(*methods(np.ndarray, "__getitem__"), raises=(IndexError,))(indexing.get)
+models(*methods(np.ndarray, "__setitem__"), raises=(IndexError,))(indexing.put)
 
 
 @models(*methods(np.ndarray, "sort"))
-def _sort_in_place(host: Host, array: Value) -> None:
+def _sort_in_place(host: Host, array: Ndarray) -> None:
     rows.assign(host, array, table_of(host, rows.call(host, np.sort, [array], {})))
 
 
 def _of_ufunc(name: str) -> Model:
     """The rows of `accumulate` and `reduce` take the ufunc by its name."""
 
-    def run(host: Host, ufunc: Value, /, *args: Value, **kwargs: Value) -> Value:
+    def run(host: Host, ufunc: _Ufunc, /, *args: RowArgument, **kwargs: RowArgument) -> Value:
         def real(_: str, /, *given: Any, **keywords: Any) -> Any:
             return getattr(ufunc, name)(*given, **keywords)
 
@@ -129,15 +139,15 @@ models(np.ufunc.accumulate)(_of_ufunc("accumulate"))
 
 
 @models(np.issubdtype)
-def _is_subdtype(host: Host, arg1: Value, arg2: Value) -> Value:
-    return bool(np.issubdtype(modelled(constant(arg1, "a dtype")), constant(arg2, "a dtype")))
+def _is_subdtype(host: Host, arg1: Dtype, arg2: Dtype) -> Value:
+    return bool(np.issubdtype(modelled(arg1), arg2 if isinstance(arg2, type) else modelled(arg2)))
 
 
 @models(np.isscalar)
-def _is_scalar(host: Host, element: Value) -> Value:
+def _is_scalar(host: Host, element: ArrayLike) -> Value:
     table_of(host, element)
     kind = element.kind if isinstance(element, Array | Vector) else type(element)
-    return kind not in (*Flavour.known, list, tuple)
+    return kind not in (*Flavour.known, list, tuple, range)
 
 
 @dataclass(frozen=True)
@@ -154,7 +164,7 @@ class _ErrorState(Foreign):
 
 
 @models(np.errstate)
-def _error_state(host: Host, **modes: Value) -> Value:
+def _error_state(host: Host, **modes: Text) -> Value:
     if any(mode not in ("ignore", "warn", "raise") for mode in modes.values()):
         raise Declined("this handling of floating-point errors has no model")
     return _ErrorState("raise" in modes.values())

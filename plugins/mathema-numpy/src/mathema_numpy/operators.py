@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,11 @@ from mathema.libraries import Host, Model
 
 from . import masks, rows
 from .arrays import Array, is_series, new, result, table_of
-from .registry import methods, models
+from .catalogue import methods, models
+from .sorts import (
+    ArrayLike,
+    Owner,
+)
 from .tables import BOOL, FLOAT, ONE
 
 _COMPARISONS = {"eq": np.equal, "ne": np.not_equal, "lt": np.less, "le": np.less_equal}
@@ -41,39 +46,64 @@ def operate(host: Host, name: str, *operands: Value) -> Value:
         raise Declined("bitwise operations on arrays of integers have no model")
     if name == "neg" and table_of(host, operands[0]).dtype == BOOL:
         raise Declined("negates bools, which each library does its own way")
-    if any(each is None or isinstance(each, str) for each in operands):
-        raise Declined("combines an array with something that is not a number")
     ufunc = {**_COMPARISONS, **_UNARY, **_BINARY}[name]
     return rows.call(host, ufunc, operands, {}, getattr(operator, f"__{name}__"))
 
 
+def unary(name: str) -> Model:
+    """The model of a method that is an operator on its owner."""
+
+    def run(host: Host, array: Owner, /) -> Value:
+        return operate(host, name, array)
+
+    return run
+
+
 def forward(name: str) -> Model:
     """The model of a method that is an operator on its owner and one more operand."""
-    return lambda host, array, other: operate(host, name, array, other)
+
+    def run(host: Host, array: Owner, other: ArrayLike) -> Value:
+        return operate(host, name, array, other)
+
+    return run
+
+
+def _reflected(name: str) -> Model:
+    def run(host: Host, array: Owner, other: ArrayLike, /) -> Value:
+        return operate(host, name, other, array)
+
+    return run
 
 
 def _in_place(name: str) -> Model:
-    def run(host: Host, array: Value, other: Value) -> Value:
-        if isinstance(other, Array) and is_series(other.kind) and other.kind is not array.kind:
+    def run(host: Host, array: Owner, other: ArrayLike, /) -> Value:
+        takes_over = isinstance(other, Array) and is_series(other.kind)
+        if takes_over and other.kind is not getattr(array, "kind", None):
             raise Declined("a series on the right of this operator takes it over")
         return rows.assign(host, array, table_of(host, operate(host, name, array, other)))
 
     return run
 
 
+def _swapped(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    return lambda right, left: function(left, right)
+
+
 def add_operators(cls: type) -> None:
     """Model the operators that a class has."""
     for name in _UNARY:
-        models(*methods(cls, f"__{name}__"))(lambda host, a, /, *, op=name: operate(host, op, a))
+        models(*methods(cls, f"__{name}__"))(unary(name))
     for name in (*_COMPARISONS, *_BINARY):
-        models(*methods(cls, f"__{name}__"))(forward(name))
+        real = getattr(operator, f"__{name}__")
+        models(*methods(cls, f"__{name}__"), real=real)(forward(name))
     for name in _BINARY:
-        models(*methods(cls, f"__r{name}__"))(lambda h, a, b, /, *, op=name: operate(h, op, b, a))
+        real = _swapped(getattr(operator, f"__{name}__"))
+        models(*methods(cls, f"__r{name}__"), real=real)(_reflected(name))
         models(*methods(cls, f"__i{name}__"))(_in_place(name))
     models(*methods(cls, "__len__"))(length)
 
 
-def length(host: Host, array: Value) -> Value:
+def length(host: Host, array: Owner) -> Value:
     """`len(array)`."""
     table = table_of(host, array)
     if not table.shape:
@@ -81,7 +111,7 @@ def length(host: Host, array: Value) -> Value:
     return masks.count(table)
 
 
-def truth(host: Host, array: Value) -> Value:
+def truth(host: Host, array: Owner) -> Value:
     """What `if` makes of a scalar."""
     table = table_of(host, array).complete(host)
     if table.shape:
@@ -90,13 +120,12 @@ def truth(host: Host, array: Value) -> Value:
     return value if value.type == "bool" else ir.apply("ne", value, 0)
 
 
-def item(host: Host, array: Value) -> Value:
+def item(host: Host, array: Owner) -> Value:
     """The one element, as a Python number."""
     table = table_of(host, array).dense()
     if any(each is not ONE for each in table.shape):
         raise Declined("takes the one element of an array that may have more")
     only = table.remapped((), lambda: [ir.const(0)] * len(table.shape))
-
     return result(host, only, float)
 
 
@@ -106,5 +135,4 @@ def builtin_sum(host: Host, array: Array) -> Value:
     if table.dtype != FLOAT or len(table.shape) != 1:
         return NotImplemented
     # The sum of nothing is the int 0, which behaves as 0.0 does here.
-
     return rows.call(host, np.sum, [new(host, table)], {})

@@ -17,7 +17,8 @@ from mathema.plugin import Axiom
 from . import masks, tables
 from .arrays import Array, constant, is_series, result, table_of
 from .dtypes import cast, holding, within
-from .rehearsal import VARYING, Outline, outline
+from .failures import declaring
+from .outlines import VARYING, Outline, outline
 from .tables import FLOAT, INT, ONE, ZERO, Cell, Table, combine, distinct, extreme, minus, tabulate
 
 RAISING = object()  # the note that numpy has been told to raise on an infinity or nan
@@ -37,7 +38,7 @@ def call(
     """A call's value by its row. `real` is what is really called, if that is something else."""
     keywords = {k: v for k, v in kwargs.items() if k != "out" and (k != "dtype" or v is not None)}
     for row, names in host.context.candidates(function, args, keywords):
-        use = _Use(host, row, names, args)
+        use = _Use(declaring(host, (_error_of(row),)), row, names, args)
         if row.form and use.fits():
             made = outline(host, real or function, args, keywords)
             host.context.rely_on(row)
@@ -50,6 +51,11 @@ def call(
             return _delivered(host, table, made, out, use.nulls)
     name = getattr(function, "__qualname__", None) or getattr(function, "__name__", "it")
     raise Declined(f"no axiom covers these arguments of `{name}`")
+
+
+def _error_of(row: Axiom) -> type[BaseException]:
+    error: type[BaseException] = getattr(ir, row.raises, None) or getattr(builtins, row.raises)
+    return error
 
 
 def _same_shape(host: Host, out: Value, table: Table) -> bool:
@@ -111,9 +117,10 @@ class _Use:
         }
         self.mode = self.row.missing
         converts = self.row.form != "each" and self.row.callable.startswith(("numpy.", "scipy."))
-        for name, table in self.operands.items() if self.nulls else ():
-            has_nulls = getattr(getattr(self.names[name], "flavour", 0), "nulls", False)
-            if converts or not has_nulls:
+        for name, table in self.operands.items():
+            given = self.names[name]
+            has_nulls = isinstance(given, Array) and given.flavour.nulls
+            if self.nulls and (converts or not has_nulls):
                 self.operands[name] = table.complete(self.host)  # a nan is no null
         if self.nulls and self.mode in ("false", "true"):
             self.mode = "spread"
@@ -157,6 +164,8 @@ class _Use:
 
     def _each(self, made: Outline) -> Table:
         host, operands = self.host, list(self.operands.values())
+        if any(isinstance(each, Array) and is_series(each.kind) for each in self.names.values()):
+            tables.not_stretched(host, operands)
         if self.row.integers and made.dtype.kind in "iu":
             raise Declined("rounds ints to some digits, which numpy may do in floats")
         for name, table in self.operands.items():
@@ -284,16 +293,8 @@ class _Use:
             return [ir.node(self._read(text, names)) for text in texts]
 
         given = list(arrays.values())
-        if (
-            len(
-                {
-                    each.kept(*given[0].index)
-                    for each in given
-                    if len(each.shape) == len(given[0].shape) == 1
-                }
-            )
-            > 1
-        ):
+        vectors = [each for each in given if len(each.shape) == len(given[0].shape) == 1]
+        if len({each.kept(*given[0].index) for each in vectors}) > 1:
             raise Declined("combines arrays that different masks picked")
         if all(each.keep is TRUE for each in given):
             found = terms([each.vector(lambda cell: cell.value) for each in given])
@@ -317,7 +318,6 @@ class _Use:
         )
         if row.raises == "NotReal":
             return table
-        error = getattr(ir, row.raises, None) or getattr(builtins, row.raises)
         for need in ir.conjuncts(defined):
             # A need that is not about one element stands even if the result has none.
             broken = apply("not", need)
@@ -325,7 +325,7 @@ class _Use:
             found_in = table.anywhere(host, apply("and", there, broken)) if of_element else broken
             if lanes and not found_in.free.isdisjoint(lanes.index):
                 found_in = lanes.anywhere(host, found_in)
-            host.require(apply("not", found_in), error)
+            host.require(apply("not", found_in), _error_of(row))
         return replace(table, cell=replace(table.cell, faults=()))
 
 

@@ -14,9 +14,14 @@ from mathema.libraries import Host, Model
 
 from . import rows
 from .arrays import Array, new, result, table_of
+from .catalogue import methods, models
 from .dtypes import cast, within
-from .registry import methods, models
-from .rehearsal import VARYING, outline
+from .outlines import VARYING, outline
+from .sorts import (
+    ArrayLike,
+    Ndarray,
+    Scalar,
+)
 from .tables import BOOL, INT, Cell, Table, choose, combine
 
 
@@ -33,7 +38,7 @@ def selected(host: Host, dtype: np.dtype[Any], condition: Table, yes: Table, no:
 
 
 @models(np.where)
-def _where(host: Host, condition: Value, x: Value, y: Value, /) -> Value:
+def _where(host: Host, condition: ArrayLike, x: ArrayLike, y: ArrayLike, /) -> Value:
     made = outline(host, np.where, [condition, x, y], {})
     given = [replace(table_of(host, each), labels=None) for each in (condition, x, y)]
     return new(host, selected(host, made.dtype, *given))
@@ -45,11 +50,15 @@ def keeps_dtype(host: Host, array: Value, dtype: np.dtype[Any]) -> None:
         raise Declined(VARYING)
 
 
+def _limits(bound: Value, free: float) -> bool:
+    return bound is not None and not (type(bound) is float and bound == free)
+
+
 def clipped(host: Host, real: Callable[..., Any], array: Value, low: Value, high: Value) -> Value:
     """The greater of each element and `low`, then the lesser of that and `high`."""
     made, value = outline(host, real, [array, low, high], {}), array
     for ufunc, bound, free in ((np.maximum, low, -math.inf), (np.minimum, high, math.inf)):
-        if bound is not None and not (type(bound) is float and bound == free):
+        if _limits(bound, free):
             table_of(host, bound).complete(host)
             value = rows.call(host, ufunc, [value, bound], {})
     table = table_of(host, value)
@@ -61,11 +70,7 @@ def clipped(host: Host, real: Callable[..., Any], array: Value, low: Value, high
 
 def clipped_series(host: Host, array: Array, low: Value, high: Value) -> Value:
     """`clip` in a library that treats crossed bounds its own way."""
-    if (
-        low is not None
-        and high is not None
-        and math.inf not in (high, -low if type(low) is float else 0)
-    ):
+    if _limits(low, -math.inf) and _limits(high, math.inf):
         ends = [table_of(host, each).complete(host) for each in (low, high)]
         crossed = combine(host, ends, lambda a, b: Cell(apply("gt", a.value, b.value)), BOOL)
         found = crossed.anywhere(host, crossed.cell.value)
@@ -74,7 +79,7 @@ def clipped_series(host: Host, array: Array, low: Value, high: Value) -> Value:
 
 
 def _clip(
-    host: Host, a: Value, /, min: Value = None, max: Value = None, out: Value = None
+    host: Host, a: ArrayLike, /, min: ArrayLike = None, max: ArrayLike = None, out: Ndarray = None
 ) -> Value:
     if isinstance(a, Array) and a.flavour.labelled:
         value = clipped_series(host, a, min, max)
@@ -88,13 +93,19 @@ def _clip(
 
 
 @models(np.clip)
-def _clip_function(host: Host, a: Value, /, *args: Value, **kwargs: Value) -> Value:
-    # Which bounds may be left out depends on the version.
-    outline(host, np.clip, [a, *args], kwargs)
-    named = {name.removeprefix("a_"): each for name, each in kwargs.items()}
-    if not named.keys() <= {"min", "max", "out"}:
-        raise Declined("these arguments of `clip` have no model")
-    return _clip(host, a, *args, **named)
+def _clip_function(
+    host: Host,
+    a: ArrayLike,
+    /,
+    a_min: ArrayLike = None,
+    a_max: ArrayLike = None,
+    out: Ndarray = None,
+    *,
+    min: ArrayLike = None,
+    max: ArrayLike = None,
+) -> Value:
+    # Which of these may be given together depends on the version, and the rehearsal finds out.
+    return _clip(host, a, min if a_min is None else a_min, max if a_max is None else a_max, out)
 
 
 models(*methods(np.ndarray, "clip"))(_clip)
@@ -103,7 +114,7 @@ models(*methods(np.ndarray, "clip"))(_clip)
 def tested(real: Callable[..., Any], test: Callable[[Node], Node]) -> Model:
     """The model of a question that depends only on whether an element is missing."""
 
-    def run(host: Host, array: Value, /) -> Value:
+    def run(host: Host, array: ArrayLike, /) -> Value:
         table = table_of(host, array).sound(host)
         if isinstance(array, Array) and array.flavour.nulls and isinstance(real, np.ufunc):
             table = table.complete(host)
@@ -132,14 +143,14 @@ def filled(host: Host, real: Callable[..., Any], array: Value, value: Value) -> 
 
 
 @models(np.nan_to_num)
-def _nan_to_num(host: Host, x: Value, *, nan: Value = 0.0) -> Value:
+def _nan_to_num(host: Host, x: ArrayLike, *, nan: Scalar = 0.0) -> Value:
     return filled(host, lambda array, value: np.nan_to_num(array, nan=value), x, nan)
 
 
 def _first_place(op: str) -> Model:
     """`argmin` or `argmax` of a vector: the least index at which the extreme is attained."""
 
-    def run(host: Host, a: Value, /) -> Value:
+    def run(host: Host, a: ArrayLike, /) -> Value:
         table = table_of(host, a).dense().flat().complete(host)
         values, length = table.vector(lambda cell: ir.number(cell.value)), table.shape[0]
         host.require(apply("ge", length, 1), ValueError)
@@ -152,5 +163,5 @@ def _first_place(op: str) -> Model:
     return run
 
 
-models(np.argmin, *methods(np.ndarray, "argmin"))(_first_place("least"))
-models(np.argmax, *methods(np.ndarray, "argmax"))(_first_place("greatest"))
+models(np.argmin, *methods(np.ndarray, "argmin"), raises=(ValueError,))(_first_place("least"))
+models(np.argmax, *methods(np.ndarray, "argmax"), raises=(ValueError,))(_first_place("greatest"))

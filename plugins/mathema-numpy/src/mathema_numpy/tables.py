@@ -104,7 +104,9 @@ class Table(Foreign):
 
     def sound(self, host: Host, error: type[BaseException] = Unlifted) -> Table:
         """Go on only where no element has a fault."""
-        note = "may be an infinity or nan" + " that is then looked into" * (error is Unlifted)
+        note = "may be an infinity or nan"
+        if error is Unlifted:
+            note += " that is then looked into"
         for fault in self.cell.faults:
             host.require(apply("not", self.anywhere(host, fault)), error, note)
         return replace(self, cell=replace(self.cell, faults=()))
@@ -141,7 +143,8 @@ def size(shape: Sequence[Node]) -> Node:
     """How many elements a shape has."""
     total = ONE
     for length in shape:
-        total = length if total is ONE else total if length is ONE else apply("mul", total, length)
+        if length is not ONE:
+            total = length if total is ONE else apply("mul", total, length)
     return total
 
 
@@ -170,10 +173,15 @@ def offset_of(number: Node) -> tuple[Node, int]:
 def plus(a: Node | int, b: Node | int, op: str = "add") -> Node:
     """A sum or a difference of ints, written so that equal lengths are the same node."""
     (x, m), (y, n) = offset_of(ir.node(a)), offset_of(ir.node(b))
-    if op == "sub":
-        term, constant = ZERO if x is y else x if y is ZERO else apply(op, x, y), m - n
+    constant = m + n if op == "add" else m - n
+    if y is ZERO:
+        term = x
+    elif op == "add" and x is ZERO:
+        term = y
+    elif op == "sub" and x is y:
+        term = ZERO
     else:
-        term, constant = y if x is ZERO else x if y is ZERO else apply(op, x, y), m + n
+        term = apply(op, x, y)
     return apply("add" if constant > 0 else "sub", term, abs(constant)) if constant else term
 
 
@@ -208,6 +216,15 @@ def broadcast(host: Host, shapes: Iterable[Sequence[Node]]) -> tuple[Node, ...]:
     return result
 
 
+def not_stretched(host: Host, tables: Sequence[Table]) -> None:
+    """Beside a series, go on only with vectors of its length: libraries stretch differently."""
+    shapes = [each.shape for each in tables if each.shape]
+    for shape in shapes:
+        if len(shape) != 1:
+            raise Declined("combines a series with a matrix")
+        same_length(host, shapes[0][0], shape[0])
+
+
 def stretched(table: Table, index: Sequence[Node]) -> list[Node]:
     """A table's own index for an index into a shape that it broadcasts to."""
     own = index[len(index) - len(table.shape) :]
@@ -218,9 +235,9 @@ def combine(
     host: Host, tables: Sequence[Table], cell: Callable[..., Cell], dtype: np.dtype[Any]
 ) -> Table:
     """A function of the elements of tables that broadcast together."""
+    if any(each.labels is not None for each in tables):
+        not_stretched(host, tables)
     shape = broadcast(host, (each.shape for each in tables))
-    if shape != (ONE,) and any(t.shape == (ONE,) and t.labels is not None for t in tables):
-        raise Declined("aligns a series of one element, which is not stretched")
     result = tabulate(shape, lambda *i: cell(*(t.at(*stretched(t, i)) for t in tables)), dtype)
     keeps = {each.kept(*stretched(each, result.index)) for each in tables if each.shape}
     if len(keeps) > 1:

@@ -7,7 +7,10 @@ from typing import Any, get_origin
 import pandas as pd
 from mathema.claims import Region
 from mathema.ir import Declined, Value, Vector
-from mathema_numpy.containers import Arrays, dtype_for
+from mathema_numpy.api import (
+    Arrays,
+    dtype_for,
+)
 
 from .models import frame
 

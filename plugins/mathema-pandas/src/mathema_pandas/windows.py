@@ -4,44 +4,69 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 from mathema import ir
 from mathema.ir import Declined, Value
-from mathema.libraries import Foreign, Host, Model
-from mathema_numpy import rows
-from mathema_numpy.arrays import table_of, whole
-from mathema_numpy.registry import methods, models
+from mathema.libraries import Host, Model
+from mathema_numpy import api
+from mathema_numpy.api import (
+    AnySeries,
+    Real,
+    Sampled,
+    Sampler,
+    Sort,
+    Truth,
+    Whole,
+    methods,
+    models,
+    table_of,
+    whole,
+)
 from pandas import Series
 from pandas.api.typing import Expanding, ExponentialMovingWindow, Rolling
 
 
 @dataclass(frozen=True, eq=False)
-class _Windows(Foreign):
+class _Windows(Sampled):
     kind: type = object
     args: tuple[Value, ...] = ()
     make: Callable[..., Any] = object  # the real thing, from real `args`
 
+    def sample(self, sampler: Sampler) -> object:
+        return self.make(*sampler(self.args))
+
 
 @models(*methods(Series, "rolling"))
-def _rolling(host: Host, series: Value, window: Value, min_periods: Value = None) -> Value:
+def _rolling(host: Host, series: AnySeries, window: Whole, min_periods: Whole = None) -> Value:
     host.require(ir.apply("ge", whole(host, window), 1), ir.Unlifted, "has an empty window")
+    if min_periods is not None:
+        periods = whole(host, min_periods)
+        fits = ir.apply(
+            "and", ir.apply("ge", periods, 0), ir.apply("le", periods, whole(host, window))
+        )
+        host.require(fits, ir.Unlifted, "needs more periods than its window has")
     least = () if min_periods is None else (min_periods,)
     return _Windows(Rolling, (series, window, *least), Series.rolling)
 
 
 @models(*methods(Series, "expanding"))
-def _expanding(host: Host, series: Value) -> Value:
+def _expanding(host: Host, series: AnySeries) -> Value:
     return _Windows(Expanding, (series,), Series.expanding)
 
 
-@models(*methods(Series, "ewm"))
+@models(*methods(Series, "ewm"), raises=(ValueError,))
 def _weighted(
-    host: Host, series: Value, *, span: Value = None, alpha: Value = None, adjust: Value = True
+    host: Host, series: AnySeries, *, span: Real = None, alpha: Real = None, adjust: Truth = True
 ) -> Value:
     if (span is None) == (alpha is None):
         raise Declined("a weighted window takes a `span` or an `alpha`")
-    if alpha is None:
+    if alpha is not None:
+        weight = table_of(host, alpha).complete(host).cell.value
+        host.require(
+            ir.apply("and", ir.apply("gt", weight, 0), ir.apply("le", weight, 1)), ValueError
+        )
+    else:
         width = table_of(host, span).complete(host).cell.value
         host.require(ir.apply("ge", width, 1), ValueError)
         alpha = ir.apply("div", 2, ir.apply("add", width, 1))
@@ -53,11 +78,11 @@ def _weighted(
 
 
 def _reduction(name: str) -> Model:
-    def run(host: Host, windows: _Windows, /) -> Value:
+    def run(host: Host, windows: Annotated[_Windows, Sort.ACCESSOR], /) -> Value:
         def real(*args: Any) -> Any:
             return getattr(windows.make(*args), name)()
 
-        return rows.call(host, getattr(windows.kind, name), windows.args, {}, real)
+        return api.call_by_row(host, getattr(windows.kind, name), windows.args, {}, real)
 
     return run
 

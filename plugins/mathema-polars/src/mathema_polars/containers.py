@@ -7,7 +7,11 @@ from typing import Any
 import polars as pl
 from mathema.claims import Region
 from mathema.ir import Declined, Value, Vector
-from mathema_numpy.containers import Arrays, dtype_for, text
+from mathema_numpy.api import (
+    Arrays,
+    dtype_for,
+    text,
+)
 
 from .models import frame
 

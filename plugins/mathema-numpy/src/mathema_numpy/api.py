@@ -1,0 +1,54 @@
+"""What a plugin for another array library may use. Every other module here is private.
+
+The README of mathema-numpy explains these names, and mathema-polars is a short example.
+"""
+
+from . import models as _numpy_models  # noqa: F401 (a series' operators are numpy's)
+from .arrays import Array, Flavour, may_be_int, new, table_of, whole
+from .catalogue import lookup, methods, models
+from .containers import Arrays, dtype_for, text
+from .dtypes import cast, within
+from .frames import AnyFrame, Columns, Frame, frame_of_columns, frame_subscript
+from .indexing import get, mask_of, masked, position, put
+from .making import as_array, as_series, as_type, contents, copy
+from .masks import present
+from .models import ATTRIBUTES, to_list
+from .operators import add_operators, forward, item, length, unary
+from .outlines import outline
+from .rehearsal import Sampled, Sampler
+from .rows import call as call_by_row
+from .selecting import clipped_series, filled, is_there, keeps_dtype, selected, tested
+from .sorts import (
+    AnySeries,
+    ArrayLike,
+    Dtype,
+    Key,
+    Real,
+    Scalar,
+    Several,
+    Sort,
+    Text,
+    Truth,
+    Whole,
+)
+from .tables import BOOL, FLOAT, ZERO, Cell, Table, combine, minus
+
+__all__ = [
+    # Registering models, and the sorts of argument that they list.
+    "lookup", "methods", "models",
+    "Sort", "AnyFrame", "AnySeries", "ArrayLike", "Dtype", "Key", "Real", "Scalar", "Several",
+    "Text", "Truth", "Whole",
+    # Handing a claim's vectors to a function.
+    "Arrays", "dtype_for", "text",
+    # A library's values.
+    "Array", "Flavour", "Frame", "Columns", "Sampled", "Sampler", "ATTRIBUTES",
+    # Contents.
+    "Table", "Cell", "BOOL", "FLOAT", "ZERO", "table_of", "contents", "new", "as_series", "whole",
+    "cast", "within", "combine", "minus", "may_be_int", "outline",
+    # Models that libraries share.
+    "add_operators", "forward", "unary", "length", "item", "to_list", "as_array", "as_type", "copy",
+    "get", "put", "frame_subscript", "tested",
+    # Parts of models.
+    "call_by_row", "position", "mask_of", "masked", "present", "selected", "filled", "is_there",
+    "clipped_series", "keeps_dtype", "frame_of_columns",
+]  # fmt: skip

@@ -1,0 +1,212 @@
+"""Every model, by the identity of what it stands for, and the one way in which any is called.
+
+A model is only a formula. Around it, the dispatcher sees to what no model may guess:
+
+- An argument of a sort that the model does not list, or an unknown keyword, declines the call.
+- The call is rehearsed on the real library, which must accept it and give the same class of result.
+- A failure of a class that the entry does not declare says nothing, instead of "this raises".
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from types import CodeType
+from typing import Any, TypeVar, get_type_hints
+
+import numpy as np
+from mathema.ir import Declined, Node, Value, Vector
+from mathema.libraries import Host, Model
+from mathema.plugin import Axiom
+
+from . import rows
+from .arrays import Array, is_series
+from .dtypes import SCALARS
+from .failures import Errors, declaring
+from .rehearsal import Rehearsal, Sampled
+from .sorts import RowArgument, Sort
+
+M = TypeVar("M", bound=Model)
+
+_OF_NODE = {"bool": Sort.BOOL, "int": Sort.INT, "real": Sort.FLOAT}
+_OF_CLASS: dict[type, Sort] = {
+    type(None): Sort.NONE,
+    bool: Sort.BOOL,
+    int: Sort.INT,
+    float: Sort.FLOAT,
+    str: Sort.TEXT,
+    list: Sort.LIST,
+    range: Sort.LIST,
+    tuple: Sort.TUPLE,
+    dict: Sort.DICT,
+    slice: Sort.SLICE,
+    type(...): Sort.ELLIPSIS,
+    np.ufunc: Sort.UFUNC,
+    np.ndarray: Sort.ARRAY,
+    **dict.fromkeys(SCALARS, Sort.NUMPY_INT),
+    np.bool_: Sort.NUMPY_BOOL,
+    np.float64: Sort.NUMPY_FLOAT,
+}
+_NO_SORT = Sort(0)
+
+
+def sort_of(value: Value) -> Sort:
+    """An argument's sort, which is empty if it has none."""
+    if type(value) is Node:
+        return _OF_NODE.get(value.type, _NO_SORT)
+    if isinstance(value, Sampled):
+        return value.sort
+    if isinstance(value, Array):
+        return Sort.SERIES if is_series(value.kind) else _OF_CLASS.get(value.kind, _NO_SORT)
+    if isinstance(value, Vector):
+        return _OF_CLASS.get(value.kind, _NO_SORT) & Sort.SEQUENCE
+    if isinstance(value, type | np.dtype):
+        return Sort.DTYPE
+    return _OF_CLASS.get(type(value), _NO_SORT)
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """What a model takes after its host."""
+
+    signature: inspect.Signature
+    sorts: Mapping[str, Sort]
+
+    @classmethod
+    def of(cls, model: Model) -> Parameters:
+        """Raises `TypeError` unless each parameter lists its sorts."""
+        _, *parameters = inspect.signature(model).parameters.values()
+        hints = get_type_hints(model, include_extras=True)
+        sorts = {}
+        for each in parameters:
+            listed = _listed(hints.get(each.name))
+            if listed is None:
+                raise TypeError(f"`{model.__qualname__}` lists no sorts for `{each.name}`")
+            sorts[each.name] = listed | Sort.NONE if each.default is None else listed
+        return cls(inspect.Signature(parameters), sorts)
+
+    def check(self, name: str, args: Sequence[Value], kwargs: Mapping[str, Value]) -> None:
+        """Raises `Declined` unless these arguments are all understood."""
+        try:
+            bound = self.signature.bind(*args, **kwargs)
+        except TypeError:
+            raise Declined(f"these arguments of `{name}` have no model") from None
+        for parameter, given in bound.arguments.items():
+            for value in _each_argument(self.signature.parameters[parameter], given):
+                if not sort_of(value) & self.sorts[parameter]:
+                    raise Declined(f"`{name}` has no model for a `{_class_name(value)}` here")
+
+
+def _listed(hint: object) -> Sort | None:
+    # Python 3.10 wraps the hint of a parameter whose default is `None` in `Optional`.
+    for each in (hint, *getattr(hint, "__args__", ())):
+        for extra in getattr(each, "__metadata__", ()):
+            if isinstance(extra, Sort):
+                return extra
+    return None
+
+
+def _each_argument(parameter: inspect.Parameter, given: Value) -> Iterator[Value]:
+    if parameter.kind is parameter.VAR_KEYWORD:
+        yield from given.values()
+    elif parameter.kind is parameter.VAR_POSITIONAL:
+        yield from given
+    else:
+        yield given
+
+
+def _class_name(value: Value) -> str:
+    if type(value) is Node:
+        return "float" if value.type == "real" else value.type
+    kind = value.kind if isinstance(value, Array | Vector | Sampled) else type(value)
+    return kind.__name__
+
+
+_parameters: dict[CodeType, Parameters] = {}  # the closures of one function share theirs
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A library's callable and its model."""
+
+    function: Any
+    model: Model
+    parameters: Parameters
+    real: Callable[..., Any]  # what a rehearsal calls
+    raises: Errors
+
+    @classmethod
+    def of(
+        cls, function: Any, model: Model, real: Callable[..., Any] | None, raises: Errors
+    ) -> Entry:
+        if model.__code__ not in _parameters:
+            _parameters[model.__code__] = Parameters.of(model)
+        if real is None:
+            real = function if callable(function) else function.__get__
+        return cls(function, model, _parameters[model.__code__], real, raises)
+
+    def call(self, host: Host, /, *args: Value, **kwargs: Value) -> Value:
+        """The model's result, if nothing about the call had to be guessed."""
+        self.parameters.check(name_of(self.function), args, kwargs)
+        rehearsal = Rehearsal(host, args, kwargs)
+        result = self.model(declaring(host, self.raises), *args, **kwargs)
+        rehearsal.confirm(self.real, result, self.raises)
+        return result
+
+
+ENTRIES: dict[int, Entry] = {}
+
+
+def name_of(function: Any) -> str:
+    """A callable's name, for a message."""
+    return str(getattr(function, "__qualname__", None) or getattr(function, "__name__", "it"))
+
+
+def methods(cls: type, names: str) -> list[Any]:
+    """What a class holds under those of some names that it has."""
+    found = (inspect.getattr_static(cls, name, None) for name in names.split())
+    return [each for each in found if each is not None]
+
+
+def models(
+    *callables: Any, raises: Errors = (), real: Callable[..., Any] | None = None
+) -> Callable[[M], M]:
+    """Register a stand-in for these callables.
+
+    `raises` has the exceptions that it may say the library raises. `real` is what to rehearse, if
+    Python calls more than the callable, as it does for an operator.
+    """
+
+    def register(model: M) -> M:
+        for each in callables:
+            ENTRIES[id(each)] = Entry.of(each, model, real, raises)
+        return model
+
+    return register
+
+
+def by_rows(function: Any) -> Model:
+    """The model that is a callable's rows."""
+
+    def run(host: Host, /, *args: RowArgument, **kwargs: RowArgument) -> Value:
+        return rows.call(host, function, args, kwargs)
+
+    return run
+
+
+def lookup(function: Any, described: Sequence[Axiom], library: Axiom) -> Model | None:
+    """A callable's model. Its library's source is never followed, and rows of facts are left."""
+    own = ENTRIES.get(id(function))
+    if own is None and any(row.form for row in described):
+        return Entry.of(function, by_rows(function), None, ()).call
+    if own is None and described:
+        return None
+
+    def run(host: Host, /, *args: Value, **kwargs: Value) -> Value:
+        if own is None:
+            raise Declined(f"no axiom describes {library.callable}'s `{name_of(function)}`")
+        host.context.rely_on(library)
+        return own.call(host, *args, **kwargs)
+
+    return run
