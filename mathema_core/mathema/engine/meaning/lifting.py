@@ -16,6 +16,7 @@ from typing import Any
 
 from ... import ir
 from ...claims.claim import parse
+from ...errors import ClaimError
 from ...hookspecs import Provider
 from ...ir import Box, Declined, Lifted, Node, Require, Value, Vector
 from ...plugin import Axiom
@@ -91,7 +92,8 @@ class LiftingContext:
     def candidates(
         self, function: Any, args: Sequence[Value], kwargs: Mapping[str, Value]
     ) -> list[tuple[Axiom, dict[str, Value]]]:
-        bound = ((row, _bind(row, args, kwargs)) for row in axioms_for(function) if not row.fact)
+        rows = [row for row in axioms_for(function) if not row.fact and is_readable(row)]
+        bound = ((row, _bind(row, args, kwargs)) for row in rows)
         return [(row, names) for row, names in bound if names is not None and _applies(row, names)]
 
     def read(
@@ -206,7 +208,7 @@ def covers_installed_version(row: Axiom) -> bool:
     """Whether the row's library is installed at a version that it covers."""
     if not row.versions:
         return True
-    from packaging.specifiers import SpecifierSet
+    from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
     library = row.callable.partition(".")[0]
     version = getattr(sys.modules.get(library), "__version__", None)
@@ -217,7 +219,29 @@ def covers_installed_version(row: Axiom) -> bool:
 
         names = metadata.packages_distributions().get(library)
         version = metadata.version(names[0]) if names else None
-    return version is not None and SpecifierSet(row.versions).contains(version, prereleases=True)
+    try:
+        covered = SpecifierSet(row.versions)
+    except InvalidSpecifier:
+        return False
+    return version is not None and covered.contains(version, prereleases=True)
+
+
+@cache
+def is_readable(row: Axiom) -> bool:
+    """Whether all of a defining row can be read. One from a newer pack may not be."""
+    error = getattr(ir, row.raises, None) or getattr(builtins, row.raises, None)
+    if not (isinstance(error, type) and issubclass(error, BaseException)):
+        return False
+    try:
+        names = tuple(signature_of(row.signature).parameters)
+        indices = ("i", "j")[: len(row.shape)]
+        for text in (row.definition, *filter(None, [row.when, row.defined, row.present])):
+            _term(text, (*names, *indices))
+        for text in row.shape:
+            _term(str(text), names)
+    except (SyntaxError, ValueError, ClaimError):
+        return False
+    return set(row.integers) <= set(names)
 
 
 @cache
