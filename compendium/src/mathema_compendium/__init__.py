@@ -2,8 +2,9 @@
 
 from mathema import Provider, hookimpl
 
-PACKS = ("builtins", "cmath", "math", "statistics")
-PACKS += ("bottleneck", "numpy", "pandas", "polars", "scipy")  # type: ignore[assignment]
+PACKS = (
+    "builtins", "cmath", "math", "statistics", "bottleneck", "numpy", "pandas", "polars", "scipy",
+)  # fmt: skip
 
 
 @hookimpl

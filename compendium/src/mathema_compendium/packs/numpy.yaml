@@ -182,6 +182,8 @@ polyval:
   form: whole
   ranks: [1]
   signature: p, x
+  defined: len(p) >= 1
+  raises: Unlifted
   definition: Sum(p[k] * x ** (len(p) - 1 - k), k, 0, len(p) - 1)
 
 # Linear algebra.

@@ -1,7 +1,7 @@
 # The methods of a pandas series. Its operators are numpy's rows.
 .all: {versions: ">=2.2,<4", raises: NotReal, form: along, missing: skipped}
 .some: &some {present: len(x) >= 1}
-.spread: &spread {signature: "x, *, ddof=1", present: len(x) > ddof and len(x) >= 1}
+.spread: &spread {signature: "x, *, ddof=1", defined: abs(ddof) < 2 ** 31, raises: Unlifted, present: len(x) > ddof and len(x) >= 1}
 .running: &running {shape: [len(x)]}
 .lagged: &lagged {signature: "x, periods=1", integers: [periods], when: periods >= 0, shape: [len(x)], present: i >= periods, call: "x.{}(periods).fillna(-9.0)"}
 .picked: &picked {signature: "x, n=5", integers: [n], when: n >= 0, missing: "", shape: ["min(n, len(x))"], same_floats: true}
