@@ -121,43 +121,51 @@ def test_a_traced_float_may_not_fit_an_int(define):
     assert not is_proven(function, "for x in [0, 9.3e18], f(x) >= 0")
 
 
-ARRAYS = [
-    "return (sum(x) > 0) + (sum(x) > -1)",
-    "y = x.copy(); np.float64(y)[0] = 9; return y[0]",
-    "return np.diff(x > 0, 2).sum()",
-    "return np.trapezoid(np.abs(x).astype(np.uint8) * 60)",
-    "return np.trapezoid(x > 0)",
-    "return np.trapezoid(np.full(len(x), 2**62))",
-    "return np.outer(x[5:], x[5:]).max(axis=1).sum()",
-]
-SERIES = [
-    "return (x - x.head(1)).sum()",
-    "return (x + pd.Series([1.0])).sum()",
-    "return x.where(x > 0, x[:1]).sum()",
-    "return (x[:1] + x.values).sum()",
-    "return np.flip(x)[0]",
-    "return (-(x > 0)).sum()",
-    "return x.abs().astype('uint8').diff().sum()",
-    "y = x.astype('int8'); y += x.astype(int) * 100; return y.sum()",
-    "y = x.copy(); y[y > 0] = True; return y.sum()",
-    "return pd.DataFrame({'a': x})[['a', 'a']].shape[1]",
-]
-
-
-@pytest.mark.parametrize(
-    ("kind", "body"),
-    [*(("np.ndarray", each) for each in ARRAYS), *(("pd.Series", each) for each in SERIES)],
-)
-def test_a_formula_is_what_the_library_computes(define, kind, body):
-    problem = Problem(define(body, f"x: {kind}"), mathema.claim("for x in R^n, f(x) <= 1e9"))
+def held_against_a_run(function):
+    """Why the function is declined, or else whether its graph is what a run gives."""
+    problem = Problem(function, mathema.claim("for x in R^n, f(x) <= 1e9"))
     try:
         trials = Trials(problem, [build_case(problem, {})], 0)
-    except ir.Declined:
-        return
+    except ir.Declined as declined:
+        return str(declined)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         trials._hold_against_graph(trials.runner.run({"x": [-1.0, 4.0, 0.5, 0.0, 2.5]}))
-    assert not trials.disagreement
+    return "differs" if trials.disagreement else "agrees"
+
+
+@pytest.mark.parametrize(
+    ("kind", "body", "outcome"),
+    [
+        ("np.ndarray", "return (sum(x) > 0) + (sum(x) > -1)", "library's scalar"),
+        ("np.ndarray", "y = x.copy(); np.float64(y)[0] = 9; return y[0]", "agrees"),
+        ("np.ndarray", "return np.diff(x > 0, 2).sum()", "may not hold"),
+        (
+            "np.ndarray",
+            "return np.trapezoid(np.abs(x).astype(np.uint8) * 60)",
+            "may overflow uint8",
+        ),
+        ("np.ndarray", "return np.trapezoid(x > 0)", "may not hold"),
+        ("np.ndarray", "return np.trapezoid(np.full(len(x), 2**62))", "may overflow int64"),
+        ("np.ndarray", "return np.outer(x[5:], x[5:]).max(axis=1).sum()", "agrees"),
+        ("pd.Series", "return (x - x.head(1)).sum()", "agrees"),
+        ("pd.Series", "return (x + pd.Series([1.0])).sum()", "agrees"),
+        ("pd.Series", "return x.where(x > 0, x[:1]).sum()", "agrees"),
+        ("pd.Series", "return (x[:1] + x.values).sum()", "lengths may differ"),
+        ("pd.Series", "return np.flip(x)[0]", "other than an ndarray"),
+        ("pd.Series", "return (-(x > 0)).sum()", "negates bools"),
+        ("pd.Series", "return x.abs().astype('uint8').diff().sum()", "may overflow uint8"),
+        (
+            "pd.Series",
+            "y = x.astype('int8'); y += x.astype(int) * 100; return y.sum()",
+            "may overflow int8",
+        ),
+        ("pd.Series", "y = x.copy(); y[y > 0] = True; return y.sum()", "change the dtype"),
+        ("pd.Series", "return pd.DataFrame({'a': x})[['a', 'a']].shape[1]", "subscript of a frame"),
+    ],
+)
+def test_a_formula_is_what_the_library_computes_or_is_declined(define, kind, body, outcome):
+    assert outcome in held_against_a_run(define(body, f"x: {kind}"))
 
 
 def test_an_empty_result_does_not_discard_a_right_formula(define):

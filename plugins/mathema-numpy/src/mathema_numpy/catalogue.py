@@ -11,19 +11,20 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import CodeType
 from typing import Any, TypeVar, get_type_hints
 
 import numpy as np
 from mathema.ir import Declined, Node, Value, Vector
-from mathema.libraries import Host, Model
+from mathema.libraries import Foreign, Host, Model
 from mathema.plugin import Axiom
 
 from . import rows
 from .arrays import Array, is_series
 from .dtypes import SCALARS
 from .failures import Errors, declaring
+from .frames import Frame
 from .rehearsal import Rehearsal, Sampled
 from .sorts import RowArgument, Sort
 
@@ -44,7 +45,8 @@ _OF_CLASS: dict[type, Sort] = {
     type(...): Sort.ELLIPSIS,
     np.ufunc: Sort.UFUNC,
     np.ndarray: Sort.ARRAY,
-    **dict.fromkeys(SCALARS, Sort.NUMPY_INT),
+    **dict.fromkeys(SCALARS, Sort.NARROW_INT),
+    np.int64: Sort.NUMPY_INT,
     np.bool_: Sort.NUMPY_BOOL,
     np.float64: Sort.NUMPY_FLOAT,
 }
@@ -119,8 +121,17 @@ def _each_argument(parameter: inspect.Parameter, given: Value) -> Iterator[Value
 def _class_name(value: Value) -> str:
     if type(value) is Node:
         return "float" if value.type == "real" else value.type
-    kind = value.kind if isinstance(value, Array | Vector | Sampled) else type(value)
-    return kind.__name__
+    return _class_of(value).__name__
+
+
+def _class_of(value: Value) -> type:
+    return value.kind if isinstance(value, Foreign | Vector) else type(value)
+
+
+def _series_class(value: Value) -> type | None:
+    if isinstance(value, Frame):
+        return value.series
+    return value.kind if isinstance(value, Array) and is_series(value.kind) else None
 
 
 _parameters: dict[CodeType, Parameters] = {}  # the closures of one function share theirs
@@ -135,6 +146,7 @@ class Entry:
     parameters: Parameters
     real: Callable[..., Any]  # what a rehearsal calls
     raises: Errors
+    owners: set[type] = field(default_factory=set)  # of a method, the classes that it is listed for
 
     @classmethod
     def of(
@@ -148,7 +160,13 @@ class Entry:
 
     def call(self, host: Host, /, *args: Value, **kwargs: Value) -> Value:
         """The model's result, if nothing about the call had to be guessed."""
-        self.parameters.check(name_of(self.function), args, kwargs)
+        name = name_of(self.function)
+        self.parameters.check(name, args, kwargs)
+        if self.owners and not (args and _class_of(args[0]) in self.owners):
+            raise Declined(f"`{name}` is called on something that does not have it")
+        libraries = {_series_class(each) for each in (*args, *kwargs.values())} - {None}
+        if len(libraries) > 1:
+            raise Declined(f"`{name}` is given the series of two libraries")
         rehearsal = Rehearsal(host, args, kwargs)
         result = self.model(declaring(host, self.raises), *args, **kwargs)
         rehearsal.confirm(self.real, result, self.raises)
@@ -163,10 +181,18 @@ def name_of(function: Any) -> str:
     return str(getattr(function, "__qualname__", None) or getattr(function, "__name__", "it"))
 
 
-def methods(cls: type, names: str) -> list[Any]:
-    """What a class holds under those of some names that it has."""
+@dataclass(frozen=True)
+class Method:
+    """What a class holds under some name."""
+
+    owner: type
+    function: Any
+
+
+def methods(cls: type, names: str) -> list[Method]:
+    """A class's methods, for those of some names that it has."""
     found = (inspect.getattr_static(cls, name, None) for name in names.split())
-    return [each for each in found if each is not None]
+    return [Method(cls, each) for each in found if each is not None]
 
 
 def models(
@@ -180,7 +206,11 @@ def models(
 
     def register(model: M) -> M:
         for each in callables:
-            ENTRIES[id(each)] = Entry.of(each, model, real, raises)
+            function = each.function if isinstance(each, Method) else each
+            # Several classes may inherit one method. The first model of it stands.
+            entry = ENTRIES.setdefault(id(function), Entry.of(function, model, real, raises))
+            if isinstance(each, Method):
+                entry.owners.add(each.owner)
         return model
 
     return register

@@ -45,6 +45,15 @@ def _fits(host: Host, table: Table, dtype: np.dtype[Any]) -> Node:
     return apply("and", apply("ge", value, int(limits.min)), apply("le", value, int(limits.max)))
 
 
+def may_be_huge(host: Host, index: Node) -> bool:
+    """Whether the claim's own numbers may take a subscript beyond 64 bits."""
+    box = dict(host.context.box)
+    counters = [each for each in index.free if each.type == "int" and each not in box]
+    box |= {each: Range(0, budgets.MAX_LENGTH) for each in (*host.context.lengths, *counters)}
+    low, high = ir.bounds(index, box)
+    return bool(max(-low, high) > np.iinfo(np.int64).max)
+
+
 def within(host: Host, table: Table, dtype: np.dtype[Any]) -> None:
     """Go on only where every element fits an integer dtype."""
     outside = apply(

@@ -12,7 +12,7 @@ from mathema.libraries import Host
 
 from . import masks
 from .arrays import Array, new, result, table_of, whole
-from .dtypes import cast, within
+from .dtypes import cast, may_be_huge, within
 from .sorts import (
     ArrayLike,
     Key,
@@ -85,7 +85,12 @@ def _from_start(host: Host, end: Node, length: Node) -> Node:
 
 def position(host: Host, key: Value, length: Node, error: type[Exception] = IndexError) -> Node:
     """An index counted from 0, with the failure if it is out of range."""
-    index = _from_start(host, whole(host, key), length)
+    written = whole(host, key)
+    index = _from_start(host, written, length)
+    if may_be_huge(host, written):  # each library has its own error for what 64 bits cannot hold
+        is_huge = apply("gt", apply("abs", written), int(np.iinfo(np.int64).max))
+        inside = apply("and", apply("ge", index, 0), apply("lt", index, length))
+        host.require(apply("or", inside, apply("not", is_huge)), ir.Unlifted, "may overflow int64")
     for gap in (index, minus(minus(length, 1), index)):
         if not host.known(apply("ge", gap, 0)):
             host.require(apply("ge", gap, 0), error)

@@ -11,7 +11,18 @@ from mathema.ir import Declined, Node, Unlifted, Value, Vector, apply
 from mathema.libraries import Host
 
 from . import indexing
-from .arrays import EXPOSED, Array, Memory, constant, may_be_int, new, stacked, table_of, whole
+from .arrays import (
+    EXPOSED,
+    Array,
+    Memory,
+    constant,
+    is_series,
+    may_be_int,
+    new,
+    stacked,
+    table_of,
+    whole,
+)
 from .catalogue import methods, models
 from .dtypes import cast, modelled, within
 from .outlines import VARYING
@@ -30,6 +41,7 @@ from .tables import (
     FLOAT,
     INT,
     ONE,
+    UNSET,
     ZERO,
     Cell,
     Table,
@@ -96,6 +108,8 @@ def as_series(host: Host, data: Value, table: Table, kind: type) -> Array:
     """A series of a table that was read from `data`, whose memory it may take over."""
     if not isinstance(data, Array):
         return new(host, table, kind)
+    if is_series(data.kind) and data.kind is not kind:
+        raise Declined("makes a series of another library's")
     data.memory.watched = True
     return data.shared(host, table, kind)
 
@@ -153,7 +167,19 @@ def _add_filled(plain: Any, like: Any, fill: float) -> None:
 
 _add_filled(np.zeros, np.zeros_like, 0.0)
 _add_filled(np.ones, np.ones_like, 1.0)
-_add_filled(np.empty, np.empty_like, np.inf)  # nothing is proven of an element that was never set
+
+
+@models(np.empty)
+def _empty(host: Host, shape: Shape, dtype: Dtype = None) -> Value:
+    """Each element is a fault until it is set, and one that is read then is not lifted."""
+    host.notes[UNSET] = True
+    return _full(host, shape, np.inf, dtype or FLOAT)
+
+
+@models(np.empty_like)
+def _empty_like(host: Host, a: ArrayLike, dtype: Dtype = None) -> Value:
+    host.notes[UNSET] = True
+    return _full_like(host, a, np.inf, dtype)
 
 
 @models(np.eye, np.identity, raises=(ValueError,))

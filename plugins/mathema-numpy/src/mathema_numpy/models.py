@@ -30,7 +30,7 @@ __all__ = ["ATTRIBUTES", "model", "selecting"]
 LIBRARY = Axiom("numpy", "", versions=">=1.26,<3", pack="the models of mathema-numpy")
 _Ufunc = Annotated[np.ufunc, Sort.UFUNC]
 # Methods that are the function of the same name, and functions that call a series' own method.
-_METHODS = "sum prod mean var std min max all any cumsum cumprod dot trace round"
+_METHODS = "sum prod mean var std min max all any cumsum cumprod dot round"
 _DISPATCHED = {np.sum: "sum", np.prod: "prod", np.mean: "mean", np.min: "min", np.max: "max"}
 _DISPATCHED |= {np.amin: "min", np.amax: "max", np.cumsum: "cumsum", np.cumprod: "cumprod"}
 _DISPATCHED |= {np.std: "std", np.var: "var"}
@@ -113,6 +113,7 @@ for _class in SCALARS:
     models(_class)(_conversion(_class))
 for _function, _name in _DISPATCHED.items():
     models(_function)(_dispatching(_function, _name))
+models(*methods(np.ndarray, "trace"))(catalogue.by_rows(np.trace))
 models(*methods(np.ndarray, "__getitem__"), raises=(IndexError,))(indexing.get)
 models(*methods(np.ndarray, "__setitem__"), raises=(IndexError,))(indexing.put)
 

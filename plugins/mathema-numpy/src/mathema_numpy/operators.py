@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from mathema import ir
-from mathema.ir import Declined, Value
+from mathema.ir import Declined, Node, Value
 from mathema.libraries import Host, Model
 
 from . import masks, rows
@@ -36,16 +36,25 @@ _BINARY: dict[str, Any] = {
 }
 _BINARY |= {"floordiv": np.floor_divide, "mod": np.remainder, "pow": np.power, "matmul": np.matmul}
 _BINARY |= {"and": np.logical_and, "or": np.logical_or, "xor": np.logical_xor}
+_LOGICAL = ("and", "or", "xor", "invert")  # which have a model only on bools
+
+
+def _divisible(host: Host, dividend: Array, divisor: Value) -> None:
+    """pandas may give Python's own nan for a missing scalar, and that raises when divided by 0."""
+    if dividend.kind is np.float64 and type(divisor) in (Node, bool, int, float):
+        by_zero = ir.apply("eq", ir.number(table_of(host, divisor).cell.value), 0)
+        raises = ir.apply("and", dividend.read(host).cell.missing, by_zero)
+        host.require(ir.apply("not", raises), ir.Unlifted, "may divide Python's nan by zero")
 
 
 def operate(host: Host, name: str, *operands: Value) -> Value:
     """An operator by its name in the `operator` module."""
-    if name in ("and", "or", "xor", "invert") and any(
-        table_of(host, each).dtype != BOOL for each in operands
-    ):
+    if name in _LOGICAL and any(table_of(host, each).dtype != BOOL for each in operands):
         raise Declined("bitwise operations on arrays of integers have no model")
     if name == "neg" and table_of(host, operands[0]).dtype == BOOL:
         raise Declined("negates bools, which each library does its own way")
+    if name in ("truediv", "floordiv", "mod") and isinstance(operands[0], Array):
+        _divisible(host, *operands)
     ufunc = {**_COMPARISONS, **_UNARY, **_BINARY}[name]
     return rows.call(host, ufunc, operands, {}, getattr(operator, f"__{name}__"))
 
@@ -91,12 +100,14 @@ def _swapped(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
 
 def add_operators(cls: type) -> None:
     """Model the operators that a class has."""
-    for name in _UNARY:
+    has_only_ints = issubclass(cls, np.integer)
+    binary = [name for name in _BINARY if not (has_only_ints and name in _LOGICAL)]
+    for name in (name for name in _UNARY if not (has_only_ints and name in _LOGICAL)):
         models(*methods(cls, f"__{name}__"))(unary(name))
-    for name in (*_COMPARISONS, *_BINARY):
+    for name in (*_COMPARISONS, *binary):
         real = getattr(operator, f"__{name}__")
         models(*methods(cls, f"__{name}__"), real=real)(forward(name))
-    for name in _BINARY:
+    for name in binary:
         real = _swapped(getattr(operator, f"__{name}__"))
         models(*methods(cls, f"__r{name}__"), real=real)(_reflected(name))
         models(*methods(cls, f"__i{name}__"))(_in_place(name))

@@ -35,6 +35,10 @@ class Sampled(Foreign):
         """A real value like it."""
         raise NotImplementedError
 
+    def is_like(self, host: Host, real: Any) -> bool:
+        """Whether a real value has this one's class, and the dtypes of anything in it."""
+        return isinstance(real, self.kind)
+
 
 def elements(shape: Sequence[int], dtype: np.dtype[Any]) -> Any:
     """An ndarray of small positive numbers. As bools they are all true, so a mask drops nothing."""
@@ -142,7 +146,7 @@ class Rehearsal:
                     return
                 objections.append(refused(error))
                 continue
-            if self._is_like(result, real):
+            if self._is_like(result, real) and self._leaves_alike(args):
                 return
             objections.append(Declined(f"gives a `{type(real).__name__}` that has no model"))
         raise objections[0]
@@ -156,9 +160,16 @@ class Rehearsal:
             sampler = Sampler(self._host, length, uniform=True)
             yield sampler, sampler(self._arguments)
 
+    def _leaves_alike(self, samples: Sequence[Any]) -> bool:
+        """A method may change the dtype of its owner."""
+        owners = [each for each in self._arguments[0][:1] if isinstance(each, Array | Sampled)]
+        return all(map(self._is_like, owners, samples))
+
     def _is_like(self, result: Value, real: Any) -> bool:
         if isinstance(result, Array):
-            return type(real) is result.kind and _holds_alike(result.read(self._host), real)
+            return type(real) is result.kind and holds_alike(result.read(self._host), real)
+        if isinstance(result, Sampled):
+            return result.is_like(self._host, real)
         if isinstance(result, Foreign | Vector):
             return isinstance(real, result.kind)
         if type(result) is tuple:
@@ -180,6 +191,7 @@ _NUMBER_CLASSES: dict[str, tuple[type, ...]] = {
 }
 
 
-def _holds_alike(table: Table, real: Any) -> bool:
+def holds_alike(table: Table, real: Any) -> bool:
+    """Whether a real array or series has a table's dtype and number of axes."""
     flavour = Flavour.known.get(type(real)) or Flavour.known[np.ndarray]
     return len(real.shape) == len(table.shape) and bool(flavour.dtype(real) == table.dtype)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import re
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -25,6 +26,9 @@ RAISING = object()  # the note that numpy has been told to raise on an infinity 
 _ELEMENT = re.compile(r"\[[^:\]]*\]")  # in a definition, a subscript that is not a slice
 _MOST = {"f": 1, "b": 2}  # such subscripts that are harmless, by the kind of the result
 _MISFIT = "stores a result in an array of another dtype or shape"
+_WIDENING = ("numpy.", "pandas.")  # the libraries that widen ints before they reduce them
+_FORMS = ("each", "along", "whole")
+_MISSING = ("", "spread", "skipped", "false", "true")
 _OWN = ("axis", "keepdims", "ord")  # parameters that are never computed with
 
 
@@ -38,8 +42,12 @@ def call(
     """A call's value by its row. `real` is what is really called, if that is something else."""
     keywords = {k: v for k, v in kwargs.items() if k != "out" and (k != "dtype" or v is not None)}
     for row, names in host.context.candidates(function, args, keywords):
-        use = _Use(declaring(host, (_error_of(row),)), row, names, args)
-        if row.form and use.fits():
+        if row.form not in _FORMS or row.missing not in _MISSING:  # a newer compendium's
+            continue
+        # A series may take over one of numpy's functions, with errors of its own.
+        errors = () if _has_series(names) else (_error_of(row),)
+        use = _Use(declaring(host, errors), row, names, args)
+        if use.fits():
             made = outline(host, real or function, args, keywords)
             host.context.rely_on(row)
             table, out = use.table(made), kwargs.get("out")
@@ -51,6 +59,10 @@ def call(
             return _delivered(host, table, made, out, use.nulls)
     name = getattr(function, "__qualname__", None) or getattr(function, "__name__", "it")
     raise Declined(f"no axiom covers these arguments of `{name}`")
+
+
+def _has_series(names: Mapping[str, Value]) -> bool:
+    return any(isinstance(each, Array) and is_series(each.kind) for each in names.values())
 
 
 def _error_of(row: Axiom) -> type[BaseException]:
@@ -164,10 +176,13 @@ class _Use:
 
     def _each(self, made: Outline) -> Table:
         host, operands = self.host, list(self.operands.values())
-        if any(isinstance(each, Array) and is_series(each.kind) for each in self.names.values()):
+        if _has_series(self.names):
             tables.not_stretched(host, operands)
         if self.row.integers and made.dtype.kind in "iu":
             raise Declined("rounds ints to some digits, which numpy may do in floats")
+        for digits in (t.cell.value for n, t in self.operands.items() if n in self.row.integers):
+            few = apply("le", apply("abs", digits), sys.float_info.max_10_exp)
+            host.require(few, Unlifted, "rounds to more digits than a float has")
         for name, table in self.operands.items():
             if table.dtype.kind == "i" and made.dtype.kind in "iu" and _is_weak(self.names[name]):
                 within(host, table, made.dtype)
@@ -199,9 +214,13 @@ class _Use:
         first, rank = next(iter(self.operands.items()))[0], len(self.row.ranks) or 1
         arrays = dict(list(self.operands.items())[:rank])
         labels = tables.shared_labels(list(arrays.values()))
-        if self.nulls and any(t.dtype.kind in "iu" and t.dtype != INT for t in arrays.values()):
+        has_narrow_ints = any(t.dtype.kind in "iu" and t.dtype != INT for t in arrays.values())
+        if has_narrow_ints and (self.nulls or not self.row.callable.startswith(_WIDENING)):
             raise Declined("reduces ints that the library may add up in their own narrow dtype")
-        if len(_ELEMENT.findall(self.row.definition)) > _MOST.get(made.dtype.kind, 99):
+        subscripts = len(_ELEMENT.findall(self.row.definition))
+        if subscripts and any(ZERO in each.shape for each in arrays.values()):
+            raise Declined("picks elements of an array that has none")
+        if made.dtype.kind in _MOST and subscripts > _MOST[made.dtype.kind]:
             for each in arrays.values():
                 self._leave_room(each)
         if self.row.same_floats and made.dtype == FLOAT != arrays[first].dtype:

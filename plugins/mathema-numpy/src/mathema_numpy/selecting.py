@@ -13,7 +13,7 @@ from mathema.ir import FALSE, Declined, Node, Value, apply
 from mathema.libraries import Host, Model
 
 from . import rows
-from .arrays import Array, new, result, table_of
+from .arrays import Array, is_series, new, result, table_of
 from .catalogue import methods, models
 from .dtypes import cast, within
 from .outlines import VARYING, outline
@@ -68,8 +68,17 @@ def clipped(host: Host, real: Callable[..., Any], array: Value, low: Value, high
     return result(host, cast(host, table, made.dtype), made.kind)
 
 
+def _same_family(series: Table, stored: Table) -> None:
+    """A series takes a bool among numbers, or a number among bools, in a way of its own."""
+    if (series.dtype == BOOL) != (stored.dtype == BOOL):
+        raise Declined(VARYING)
+
+
 def clipped_series(host: Host, array: Array, low: Value, high: Value) -> Value:
     """`clip` in a library that treats crossed bounds its own way."""
+    for bound in (low, high):
+        if _limits(bound, -math.inf) and _limits(bound, math.inf):
+            _same_family(table_of(host, array), table_of(host, bound))
     if _limits(low, -math.inf) and _limits(high, math.inf):
         ends = [table_of(host, each).complete(host) for each in (low, high)]
         crossed = combine(host, ends, lambda a, b: Cell(apply("gt", a.value, b.value)), BOOL)
@@ -137,6 +146,8 @@ models(np.isinf)(tested(np.isinf, lambda missing: FALSE))
 def filled(host: Host, real: Callable[..., Any], array: Value, value: Value) -> Value:
     """An array with a value in place of each missing element."""
     made, table = outline(host, real, [array, value], {}), table_of(host, array).sound(host)
+    if isinstance(array, Array) and is_series(array.kind):
+        _same_family(table, table_of(host, value))
     holes = replace(table, cell=Cell(table.cell.missing), dtype=BOOL)
     rest = replace(table, cell=Cell(table.cell.value))
     return result(host, selected(host, made.dtype, holes, table_of(host, value), rest), made.kind)

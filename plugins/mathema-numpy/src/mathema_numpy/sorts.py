@@ -29,14 +29,15 @@ class Sort(Flag):
     DTYPE = auto()  # a dtype, or a class
     UFUNC = auto()
     NUMPY_BOOL = auto()
-    NUMPY_INT = auto()
+    NUMPY_INT = auto()  # an int64
+    NARROW_INT = auto()  # any other, which may wrap around when a library counts with it
     NUMPY_FLOAT = auto()
     ARRAY = auto()
     SERIES = auto()
     FRAME = auto()
     ACCESSOR = auto()  # what another model made, such as `series.iloc` or a rolling window
 
-    NUMPY_SCALAR = NUMPY_BOOL | NUMPY_INT | NUMPY_FLOAT
+    NUMPY_SCALAR = NUMPY_BOOL | NUMPY_INT | NARROW_INT | NUMPY_FLOAT
     WHOLE = INT | NUMPY_INT
     SCALAR = BOOL | INT | FLOAT | NUMPY_SCALAR
     SEQUENCE = LIST | TUPLE

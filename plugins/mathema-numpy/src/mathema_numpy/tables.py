@@ -13,6 +13,8 @@ from mathema.libraries import Foreign, Host
 
 FLOAT, INT, BOOL = np.dtype(float), np.dtype(np.int64), np.dtype(bool)
 ZERO, ONE = ir.const(0), ir.const(1)
+UNSET = object()  # the note that a fault may stand for an element that was never set
+INFINITE = object()  # the same for an infinity that the code wrote, of which `1 / inf` is real
 
 
 @dataclass(frozen=True)
@@ -107,6 +109,10 @@ class Table(Foreign):
         note = "may be an infinity or nan"
         if error is Unlifted:
             note += " that is then looked into"
+        if host.notes.get(INFINITE):
+            error = Unlifted
+        if host.notes.get(UNSET):
+            error, note = Unlifted, "may read an element that was never set"
         for fault in self.cell.faults:
             host.require(apply("not", self.anywhere(host, fault)), error, note)
         return replace(self, cell=replace(self.cell, faults=()))

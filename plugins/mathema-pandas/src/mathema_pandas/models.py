@@ -159,7 +159,7 @@ def _put(host: Host, series: AnySeries, key: _Vector, value: _Stored) -> None:
     api.put(host, series, key, value)
 
 
-@models(*methods(_ILOC, "__getitem__"), raises=_OUT_OF_RANGE)
+@models(*methods(_ILOC, "__getitem__"), *methods(_LOC, "__getitem__"), raises=_OUT_OF_RANGE)
 def _locate(host: Host, indexer: _Positions, key: _Subscript) -> Value:
     if indexer.kind is _ILOC and not isinstance(key, Array):
         return api.get(host, indexer.series, key)
@@ -168,7 +168,7 @@ def _locate(host: Host, indexer: _Positions, key: _Subscript) -> Value:
     return _get(host, indexer.series, key)
 
 
-@models(*methods(_ILOC, "__setitem__"), raises=(IndexError,))
+@models(*methods(_ILOC, "__setitem__"), *methods(_LOC, "__setitem__"), raises=(IndexError,))
 def _relocate(host: Host, indexer: _Positions, key: _Subscript, value: _Stored) -> None:
     if indexer.kind is _ILOC:
         api.put(host, indexer.series, whole(host, key), value)
@@ -207,7 +207,7 @@ def _fill(
 
 
 @models(*methods(Series, "clip"))
-def _clip(host: Host, series: AnySeries, lower: ArrayLike = None, upper: ArrayLike = None) -> Value:
+def _clip(host: Host, series: AnySeries, lower: _Stored = None, upper: _Stored = None) -> Value:
     return api.clipped_series(host, series, lower, upper)
 
 
@@ -283,6 +283,6 @@ def _height(host: Host, owner: AnyFrame) -> Value:
     return owner.height(host)
 
 
-@models(*methods(Series, "copy"))  # frames inherit the same function
+@models(*methods(Series, "copy"), *methods(DataFrame, "copy"))
 def _copy(host: Host, owner: _Copied) -> Value:
     return _assign(host, owner) if isinstance(owner, Frame) else api.copy(host, owner)

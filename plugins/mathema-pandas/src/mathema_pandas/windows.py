@@ -87,6 +87,11 @@ def _reduction(name: str) -> Model:
     return run
 
 
-for _class in (Rolling, Expanding, ExponentialMovingWindow):
-    for _name in ("sum", "mean", "min", "max", "std", "var"):
+_WITH_ROWS = {
+    Rolling: "sum mean min max std var",
+    Expanding: "sum mean min max",
+    ExponentialMovingWindow: "mean",
+}
+for _class, _names in _WITH_ROWS.items():
+    for _name in _names.split():
         models(*methods(_class, _name))(_reduction(_name))

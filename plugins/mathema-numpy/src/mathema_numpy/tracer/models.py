@@ -13,7 +13,7 @@ import numpy as np
 from . import algebra, ordering, reductions
 from .array import FUNCTIONS, Traced, cast, moved, settle, traced, value, varies
 from .elementwise import confirm, elementwise, where
-from .options import Definition, definitions, harmless, passes_on
+from .options import Definition, definitions, forget, harmless, passes_on
 from .tape import recording, refuse
 
 Model = Callable[..., Any]
@@ -22,9 +22,10 @@ Model = Callable[..., Any]
 def checked(real: Model, model: Definition, args: Any, kwargs: dict[str, Any]) -> Any:
     """A routine's value by its definition, held against what the routine itself returns."""
     name = model.name
+    operands = value(args)
     try:
         with recording(None):
-            actual = real(*value(args), **value(kwargs))
+            actual = real(*operands, **value(kwargs))
     except (ValueError, ArithmeticError) as error:  # it has tested the numbers, out of sight
         if name.startswith("math."):
             model(*args, **kwargs)
@@ -34,13 +35,20 @@ def checked(real: Model, model: Definition, args: Any, kwargs: dict[str, Any]) -
     if not varies([args, kwargs]):
         return actual
     out = kwargs.pop("out", None)
+    changed = [x for x, after in zip(args, operands, strict=True) if _has_changed(x, after)]
     defined = model(*args, **kwargs)
+    for each in changed:
+        forget(each)
     if defined is NotImplemented:
         refuse(f"`{name}` has no formula for these arguments")
     if not isinstance(actual, tuple):
         return stored(_as(name, defined, actual), out)
     parts = [_as(name, *pair) for pair in zip(defined, actual, strict=True)]
     return getattr(type(actual), "_make", tuple)(parts)
+
+
+def _has_changed(operand: Any, after: Any) -> bool:
+    return type(operand) is Traced and not np.array_equal(value(operand), after, equal_nan=True)
 
 
 def _as(name: str, defined: Any, actual: Any) -> Any:

@@ -108,7 +108,7 @@ class Definition:
         for position in spoilt:
             if position >= len(args):
                 refuse(f"`{self.name}` may overwrite an argument that is given by name")
-            _forget(args[position])
+            forget(args[position])
         return result
 
     def _matters(self, name: str, option: object) -> bool:
@@ -126,7 +126,7 @@ class Definition:
         return is_plain and type(option) is type(default) and option == default
 
 
-def _forget(array: object) -> None:
+def forget(array: object) -> None:
     """Leave an array with no formula, so that a result or a test that reads it is refused."""
     if type(array) is Traced:
         values = array.tape.values[array.ids]

@@ -34,6 +34,8 @@ def reduce(
     where: Any = True,
 ) -> Any:
     """`ufunc.reduce`."""
+    if where is not True and (where is None or traced(where).dtype != bool):
+        refuse("a `where` that is not of bools has no formula")
     options = {"dtype": dtype, "keepdims": keepdims, "initial": initial, "where": where}
     options = {name: each for name, each in options.items() if given(each)}
     x = traced(x)
@@ -42,7 +44,7 @@ def reduce(
     if not varies([x, options]):
         return result(traced(real).ids, real.dtype)
     ufunc = ON_BOOLS.get(ufunc, ufunc) if real.dtype.kind == "b" else ufunc
-    masked = given(where) and where is not True
+    masked = where is not True
     if ufunc not in _OPS and (masked or given(initial)):
         refuse(f"`{ufunc.__name__}.reduce` with `initial` or `where` has no formula")
     if masked:
