@@ -22,6 +22,7 @@ PUBLIC = [
             "plugin",
             "reporting",
             "scaffolds",
+            "signatures",
             "testing",
         )
     ),

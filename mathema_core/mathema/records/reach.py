@@ -23,6 +23,7 @@ from ..engine.meaning.parameters import namespace, parameters, record_fields, re
 from ..engine.scheduling.setups import loaded_with, setup_of
 from ..engine.workers.origins import is_project_file, is_project_folder, is_project_module
 from ..errors import ClaimError
+from ..signatures import annotations_of
 from .forms import Form, definitions, digest, form_of, innermost, source_of, statement_form
 from .libraries import OUTSIDE, is_library_class, library_name, version
 from .objects import attributes_of, bound_by_import, contents, instructions, is_authored, try_import
@@ -356,6 +357,6 @@ class _Reach:
         self._annotated.add(annotation)  # an argument is built from its fields, by their types
         fields = [each.annotation for each in (record_fields(annotation) or {}).values()]
         for cls in (each for each in annotation.__mro__ if not is_library_class(each)):
-            declared = getattr(cls, "__annotations__", {}).values()
+            declared = annotations_of(cls).values()
             fields += [resolve(each, namespace(cls)) for each in declared]
         return self.token(annotation), [self.annotation(each) for each in fields]

@@ -15,6 +15,7 @@ from ..engine.meaning.parameters import VARIADIC, Parameter, parameters, region_
 from ..engine.scheduling.targets import Found
 from ..engine.showing.describing import any_call
 from ..errors import ClaimError
+from ..signatures import annotations_of
 from .guessing import domains, is_fixed
 from .traits import traits_of
 
@@ -82,7 +83,7 @@ def _inspect(found: Found, function: Any) -> Inspection:
             break
     assert best
     pure = False if traits.effect else True if best.liftable == "yes" else None
-    returns = getattr(function, "__annotations__", {}).get("return")
+    returns = annotations_of(function).get("return")
     numeric = traits.computes and any(map(_is_numeric, inputs)) and returns not in (str, "str")
     numeric &= all(traits.uses.get(each.name) != "function" for each in inputs)
     return Inspection(best, numeric, pure, traits.effect, ">>> " in str(function.__doc__))

@@ -8,6 +8,7 @@ from typing import Literal
 
 from ...claims import Point, Term
 from ...ir.ops import Undecided
+from ...signatures import annotations_of
 from ..meaning.concrete import BadResult, ConcreteReader, Logged, NoEvidence, PremiseReader, Truth
 from ..meaning.data import assignments, is_finite, literal
 from ..meaning.problem import Problem
@@ -43,7 +44,7 @@ class Runner:
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        returns = getattr(problem.function, "__annotations__", {}).get("return")
+        returns = annotations_of(problem.function).get("return")
         has_complex = (
             returns in (complex, "complex")
             or any(region.kind == "complex" for region in problem.regions.values())

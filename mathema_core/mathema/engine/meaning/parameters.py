@@ -14,6 +14,7 @@ from functools import partial
 from typing import Any
 
 from ...claims import Region
+from ...signatures import signature
 
 Parameter = inspect.Parameter
 VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
@@ -41,7 +42,7 @@ def owner(function: Any) -> type | None:
 def parameters(function: Callable[..., Any]) -> dict[str, Parameter] | None:
     """The parameters with their annotations resolved; None if there is no signature."""
     try:
-        declared = inspect.signature(function).parameters
+        declared = signature(function).parameters
     except (TypeError, ValueError):
         return None
     names = namespace(function)

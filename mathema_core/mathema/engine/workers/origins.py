@@ -8,11 +8,8 @@ from functools import cache
 from typing import Any
 
 _INSTALLED = ("site-packages", "dist-packages")
-
-
-@cache
-def _standard_library() -> str:
-    return os.path.realpath(sysconfig.get_path("stdlib")) + os.sep
+# Found now, since `sysconfig` imports modules and a worker's import hook asks about each import.
+_STANDARD_LIBRARY = os.path.realpath(sysconfig.get_path("stdlib")) + os.sep
 
 
 @cache
@@ -20,7 +17,7 @@ def is_project_file(path: str) -> bool:
     """Whether a source file is neither part of Python nor an installed package."""
     real = os.path.realpath(path)
     installed = any(part in _INSTALLED for part in real.split(os.sep))
-    return not (installed or real.startswith(_standard_library()) or path.startswith("<frozen"))
+    return not (installed or real.startswith(_STANDARD_LIBRARY) or path.startswith("<frozen"))
 
 
 def is_project_folder(module: Any) -> bool:

@@ -20,6 +20,7 @@ import cloudpickle
 
 from ...claims.claim import Claim
 from ...errors import TargetError
+from ...signatures import annotations_of
 from ..meaning.parameters import namespace
 from ..scheduling.targets import forget_project_modules
 from .origins import is_project_module
@@ -58,9 +59,7 @@ class Shipped:
 def ship(function: Any, claims: Sequence[Claim]) -> tuple[Shipped, list[Claim]]:
     """The function ready to send, and its claims without their Python objects."""
     text = " ".join([*(claim.text for claim in claims), getattr(function, "__qualname__", "")])
-    text += repr(
-        [a for a in getattr(function, "__annotations__", {}).values() if isinstance(a, str)]
-    )
+    text += repr([a for a in annotations_of(function).values() if isinstance(a, str)])
     scope = namespace(function)
     names = {
         word: scope[word]

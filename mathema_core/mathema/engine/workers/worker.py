@@ -89,7 +89,6 @@ def _limit_resources() -> None:
 def _always_read_project_source() -> None:
     """Cached bytecode litters the project, and misses an edit of the same size and second."""
     cached = SourceFileLoader.get_code
-    is_project_file(__file__)  # its first call imports a module, which must not come back to it
 
     def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
         if name.startswith("mathema") or not is_project_file(loader.path):

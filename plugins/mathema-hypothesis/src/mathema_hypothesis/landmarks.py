@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
@@ -12,6 +11,7 @@ from hypothesis import example
 from mathema import ClaimError
 from mathema.claims import Point
 from mathema.plugin import Inputs
+from mathema.signatures import signature
 
 Test = TypeVar("Test", bound=Callable[..., Any])
 Visit = tuple[Point, frozenset[int]]
@@ -81,7 +81,7 @@ def _are_neighbours(low: float, high: float) -> bool:
 def with_examples(test: Test, found: Sequence[dict[str, Any]]) -> Test:
     """Hypothesis runs the outermost example first."""
     inner = getattr(getattr(test, "hypothesis", None), "inner_test", test)
-    parameters = inspect.signature(inner).parameters
+    parameters = signature(inner).parameters
     takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
     for values in reversed(found):
         named = {name: each for name, each in values.items() if takes_any or name in parameters}

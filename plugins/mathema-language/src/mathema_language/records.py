@@ -150,7 +150,10 @@ class _Types:
             raise ClaimError(f"`{name}` contains itself, so no records of it can be drawn")
         if not (dataclasses.is_dataclass(cls) or hasattr(cls, "__required_keys__")):
             raise ClaimError(f"`{name}` is not a dataclass, a TypedDict, a model or plain data")
-        hints = typing.get_type_hints(cls, include_extras=True)
+        try:
+            hints = typing.get_type_hints(cls, include_extras=True)
+        except NameError as error:  # such as a name imported only for the type checker
+            raise ClaimError(f"the fields of `{name}` cannot be read: {error}") from None
         if dataclasses.is_dataclass(cls):
             fields = [each for each in dataclasses.fields(cls) if each.init]
             hints = {each.name: hints[each.name] for each in fields}

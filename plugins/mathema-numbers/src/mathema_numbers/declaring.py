@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
+from mathema.signatures import signature
+
 NAME = r"[\w.-]+"
 KINDS = ("exact", "seeded", "random")
 BUDGET_RUNS = 32  # with nudged inputs, and again with jittered ones
@@ -84,7 +86,7 @@ def claim(
     _need(re.fullmatch(NAME, name), f"the name {name!r} may hold only letters, digits and `_.-`")
 
     def declare(function: Function) -> Function:
-        parameters = inspect.signature(function).parameters.values()
+        parameters = signature(function).parameters.values()
         inputs = {each.name: each.default for each in parameters if each.kind is each.KEYWORD_ONLY}
         positional = [each for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
         _need(

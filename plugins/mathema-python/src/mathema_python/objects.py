@@ -23,6 +23,7 @@ from typing import Any
 from mathema import ir
 from mathema.ir import Complex, Declined, Instance, Node, Value, apply
 from mathema.libraries import Foreign
+from mathema.signatures import signature
 
 from . import calls, libraries, names, operators
 from .machine import Machine
@@ -293,7 +294,7 @@ def _arguments(
     m: Machine, method: Any, args: Sequence[Value], kwargs: Mapping[str, Value]
 ) -> dict[str, Value]:
     try:
-        bound = inspect.signature(method, follow_wrapped=False).bind(None, *args, **kwargs)
+        bound = signature(method, follow_wrapped=False).bind(None, *args, **kwargs)
     except TypeError:
         m.fail(TypeError, "passes the wrong arguments")
     bound.apply_defaults()

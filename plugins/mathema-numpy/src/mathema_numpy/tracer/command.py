@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import inspect
 import json
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 import click
 import mathema
 from mathema.plugin import Project
+from mathema.signatures import signature
 
 
 @click.command("trace")
@@ -76,7 +76,7 @@ def _work(
     import numpy as np
     import sympy
 
-    bound = inspect.signature(function).bind(*args, **kwargs)
+    bound = signature(function).bind(*args, **kwargs)
     for name, given in bound.arguments.items():
         annotation = bound.signature.parameters[name].annotation
         if isinstance(given, list) and "list" not in str(annotation).lower():

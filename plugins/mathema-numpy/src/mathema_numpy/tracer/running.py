@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 from mathema import ir
+from mathema.signatures import signature
 
 from .array import Traced, traced, value
 from .patching import Namespace, patched
@@ -217,7 +218,7 @@ def _same(ours: list[Array], theirs: list[Array]) -> bool:
 
 def _names(function: Callable[..., Any], count: int) -> list[str]:
     try:
-        parameters = list(inspect.signature(function).parameters.values())
+        parameters = list(signature(function).parameters.values())
     except (TypeError, ValueError):
         parameters = []
     names = [p.name for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD][:count]

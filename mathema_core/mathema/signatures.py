@@ -1,0 +1,34 @@
+"""Read signatures and annotations alike on every Python.
+
+From 3.14 an annotation is evaluated when it is first read, and reading one that names something
+imported under `TYPE_CHECKING` raises. Here such a name is a `ForwardRef`, as if it were quoted.
+"""
+
+from __future__ import annotations
+
+import inspect
+import sys
+from collections.abc import Callable
+from typing import Any
+
+if sys.version_info >= (3, 14):
+    from annotationlib import Format, get_annotations
+
+    _LENIENT = {"annotation_format": Format.FORWARDREF}
+else:
+    _LENIENT: dict[str, Any] = {}
+
+
+def signature(function: Callable[..., Any], *, follow_wrapped: bool = True) -> inspect.Signature:
+    """`inspect.signature`, for code whose annotations may not evaluate."""
+    return inspect.signature(function, follow_wrapped=follow_wrapped, **_LENIENT)
+
+
+def annotations_of(thing: Any) -> dict[str, Any]:
+    """The annotations written on a function or in a class's own body. Anything else has none."""
+    if sys.version_info >= (3, 14):
+        if hasattr(thing, "__annotate__"):
+            return get_annotations(thing, format=Format.FORWARDREF)
+    elif isinstance(thing, type):
+        return inspect.get_annotations(thing)
+    return dict(getattr(thing, "__annotations__", {}))
