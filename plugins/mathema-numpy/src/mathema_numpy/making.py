@@ -19,6 +19,7 @@ from .tables import (
     FLOAT,
     INT,
     ONE,
+    UNSET,
     ZERO,
     Cell,
     Table,
@@ -132,7 +133,19 @@ def _add_filled(plain: Any, like: Any, fill: float) -> None:
 
 _add_filled(np.zeros, np.zeros_like, 0.0)
 _add_filled(np.ones, np.ones_like, 1.0)
-_add_filled(np.empty, np.empty_like, np.inf)  # nothing is proven of an element that was never set
+
+
+@models(np.empty)
+def _empty(host: Host, shape: Value, dtype: Value = None) -> Value:
+    """Each element is a fault until it is set, and one that is read then is not lifted."""
+    host.notes[UNSET] = True
+    return _full(host, shape, np.inf, dtype or FLOAT)
+
+
+@models(np.empty_like)
+def _empty_like(host: Host, a: Value, dtype: Value = None) -> Value:
+    host.notes[UNSET] = True
+    return _full_like(host, a, np.inf, dtype)
 
 
 @models(np.eye, np.identity)

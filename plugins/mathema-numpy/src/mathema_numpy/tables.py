@@ -13,6 +13,7 @@ from mathema.libraries import Foreign, Host
 
 FLOAT, INT, BOOL = np.dtype(float), np.dtype(np.int64), np.dtype(bool)
 ZERO, ONE = ir.const(0), ir.const(1)
+UNSET = object()  # the note that a fault may stand for an element that was never set
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,8 @@ class Table(Foreign):
     def sound(self, host: Host, error: type[BaseException] = Unlifted) -> Table:
         """Go on only where no element has a fault."""
         note = "may be an infinity or nan" + " that is then looked into" * (error is Unlifted)
+        if host.notes.get(UNSET):
+            error, note = Unlifted, "may read an element that was never set"
         for fault in self.cell.faults:
             host.require(apply("not", self.anywhere(host, fault)), error, note)
         return replace(self, cell=replace(self.cell, faults=()))
