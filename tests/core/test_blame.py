@@ -163,6 +163,27 @@ def test_the_code_is_not_blamed_for_what_no_code_could_avoid(function, claim, te
     assert (found.text, found.kind, found.fault, found.suggestion) == (text, kind, fault, "")
 
 
+@pytest.mark.parametrize(
+    ("function", "claim", "kind"),
+    [
+        (lambda price: int(price * 100), "f(0.29) == 29", "floor"),
+        (lambda price: int(price * 100), "for n in [0, 999] subset Z, f(n / 100) == n", "floor"),
+        (lambda share: int(share * 49), "f(1 / 49) == 1", "floor"),
+        (lambda price: round(price, 2), "f(2.675) == 2.68", "floor"),
+        (lambda length: length // 0.1, "f(0.3) == 3", "floor"),
+        (lambda x: 1 if 3 * x <= 0.3 else 0, "f(0.1) == 1", "branch"),
+    ],
+)
+def test_a_step_that_a_written_number_misses_is_the_fault_of_the_code(function, claim, kind):
+    found = blame_of(function, claim)
+    assert (found.kind, found.fault) == (kind, "code")
+
+
+def test_an_argument_that_the_claim_spoils_is_not_the_fault_of_the_code():
+    found = blame_of(lambda x: int(x), "for n in [0, 99] subset Z, f(n / 100 * 100) == n")
+    assert found.fault != "code"
+
+
 def test_the_condition_number_is_that_of_the_exact_function():
     assert blame_of(lossy.blow, "for x in {800.0}, f(x) > 0").condition == pytest.approx(800)
     assert blame_of(lossy.gap, "for x in {1e17}, f(x) > 0").condition == pytest.approx(0.5)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal
 
 from ...ir import UNDEFINED, Declined, Node, Span, Unlifted, nearest_float
@@ -16,7 +17,7 @@ from ..meaning.data import is_finite, leaves
 from ..meaning.models import Case
 from .losses import ACCURATE, Culprit, find_culprit, short
 from .rewrites import Suggestion, suggest
-from .shadow import BITS, UNIT, Shadow, distance, is_lost, is_opaque, numbers, ratio
+from .shadow import BITS, UNIT, Shadow, distance, is_lost, is_opaque, numbers, ratio, written
 
 MAX_CALLS = 4
 ILL_CONDITIONED = 1e3
@@ -32,6 +33,7 @@ class _Finding:
     value: Node | None  # the result, if the exact run gives a number
     target: Node  # that, or a test which sent the float run elsewhere
     span: Span | None = None  # of the raise that the float run reached
+    is_jump: bool = False  # the result jumps between an argument as written and its float
 
     def __post_init__(self) -> None:
         shadow, value = self.shadow, self.value
@@ -62,7 +64,7 @@ def blamed(probe: Probe, run: Run, case: Case | None) -> Probe:
 def _explain(run: Run, case: Case | None) -> tuple[Blame, list[str]]:
     failed = [call for call in run.calls[-1:] if run.truth is None and run.error is None]
     calls = failed or list({call_text(call): call for call in run.calls}.values())
-    findings = [_examine(call) for call in calls[:MAX_CALLS]]
+    findings = [_jump(call) or _examine(call) for call in calls[:MAX_CALLS]]
     if not findings:
         raise Declined("the claim called nothing")
     worst = max(findings, key=lambda f: (f.error * (f.error > ACCURATE), f.condition, f.error))
@@ -89,7 +91,7 @@ def _explain(run: Run, case: Case | None) -> tuple[Blame, list[str]]:
     kind = "" if culprit.kind in culprit.does else f" ({culprit.kind})"
     words = f"{subject} {culprit.does}{kind}; {reason}"
     better = None
-    if fault == "code" and worst.value is not None:
+    if fault == "code" and worst.value is not None and not worst.is_jump:
         better = suggest(worst.shadow, culprit.path, worst.value, worst.call, case)
     if better is None:
         return blame, [words]
@@ -97,15 +99,31 @@ def _explain(run: Run, case: Case | None) -> tuple[Blame, list[str]]:
     return blame, [words, _advice(better, span, worst.error)]
 
 
-def _examine(call: Logged) -> _Finding:
-    """Prefer the graph that holds for any ints, unless it hides the steps of a loop."""
+def _jump(call: Logged) -> _Finding | None:
+    """A step or a test that goes the wrong way for the number that the caller wrote.
+
+    `int(price * 100)` is exact for the float nearest to 0.29, but the caller meant 0.29.
+    """
+    if all(written(each) == each for each in leaves(call.values) if isinstance(each, float)):
+        return None
     try:
-        general = Shadow(call)
+        finding = _examine(call, as_written=True)
     except Declined:
-        return _finding(call, Shadow(call, unrolled=True))
+        return None
+    finding.is_jump = finding.error > ACCURATE and finding.culprit.kind in ("branch", "floor")
+    return finding if finding.is_jump else None
+
+
+def _examine(call: Logged, as_written: bool = False) -> _Finding:
+    """Prefer the graph that holds for any ints, unless it hides the steps of a loop."""
+    unrolled = partial(Shadow, call, unrolled=True, as_written=as_written)
+    try:
+        general = Shadow(call, as_written=as_written)
+    except Declined:
+        return _finding(call, unrolled())
     if any(map(is_opaque, general.order)) or not general.lifted.returns:
         try:
-            return _finding(call, Shadow(call, unrolled=True))
+            return _finding(call, unrolled())
         except Declined:
             pass
     return _finding(call, general)
@@ -153,6 +171,10 @@ def _place(finding: _Finding, culprit: Culprit) -> Span | None:
 
 
 def _fault(finding: _Finding) -> tuple[Literal["code", "input", "claim"], str]:
+    if finding.is_jump:
+        return "code", (
+            "the code lets a rounding decide an exact step, so it is at fault, not the input"
+        )
     condition = finding.condition
     kappa = f"κ ≈ {_figure(condition * (condition >= 0.01))}" if condition < math.inf else "κ = ∞"
     exact = 0 if finding.value is None else finding.shadow.exact[finding.value]

@@ -21,6 +21,7 @@ BITS = 2400  # enough to add the least float to the greatest; callers work at th
 MAX_NODES = 3000
 UNIT = Fraction(1, 2**53)  # the most that rounding moves a number, relatively
 _MAX_NUDGES = 8
+_WRITTEN_DIGITS, _WRITTEN_DENOMINATOR = 12, 10_000  # few floats are so short by chance
 _FAILURES = (ArithmeticError, ValueError, TypeError, LookupError)
 Values = dict[Node, Any]
 
@@ -29,10 +30,11 @@ class Shadow:
     """A call lifted with a variable for each number, named as the function knows it.
 
     A list keeps its length and, with `unrolled`, an int its value, so that loops are spelt out
-    and each step has a place in the source. Raises `Declined`.
+    and each step has a place in the source. With `as_written`, the exact run takes 0.29 for
+    29/100, and not for the float nearest to that. Raises `Declined`.
     """
 
-    def __init__(self, call: Logged, unrolled: bool = False) -> None:
+    def __init__(self, call: Logged, unrolled: bool = False, as_written: bool = False) -> None:
         self.inputs: dict[str, Any] = {}
         self.is_general = not unrolled  # whether the graph holds for any other arguments too
         self._unrolled = unrolled
@@ -47,7 +49,8 @@ class Shadow:
         if len(self.order) > MAX_NODES:
             raise Declined("too many operations")
         self.floats = evaluate(self.order, self.inputs, exact=False)
-        self.exact = evaluate(self.order, self.inputs, exact=True)
+        self.meant = {n: written(v) if as_written else v for n, v in self.inputs.items()}
+        self.exact = evaluate(self.order, self.meant, exact=True)
 
     def _named(self, name: str, value: Any) -> Any:
         if isinstance(value, float) or (type(value) is int and not self._unrolled):
@@ -81,12 +84,21 @@ class Shadow:
         for group in filter(None, (names[i::_MAX_NUDGES] for i in range(_MAX_NUDGES))):
             moves = []
             for nudge in (UNIT, -UNIT):
-                nudged = {name: Fraction(self.inputs[name]) * (1 + nudge) for name in group}
-                moved = evaluate(order, self.inputs | nudged, exact=True)[node]
+                nudged = {name: Fraction(self.meant[name]) * (1 + nudge) for name in group}
+                moved = evaluate(order, self.meant | nudged, exact=True)[node]
                 if moved is not UNDEFINED:
                     moves.append(distance(moved, self.exact[node]))
             total += (max if across_jumps else min)(moves, default=0)
         return total
+
+
+def written(value: Any) -> Any:
+    """The short decimal or simple fraction that a float stands for, if there is one."""
+    if type(value) is not float or not math.isfinite(value):
+        return value
+    decimal = Fraction(f"{value:.{_WRITTEN_DIGITS}g}")
+    simple = Fraction(value).limit_denominator(_WRITTEN_DENOMINATOR)
+    return next((each for each in (decimal, simple) if ir.nearest_float(each) == value), value)
 
 
 def _contained(value: Any, domain: Any) -> Any:
