@@ -52,6 +52,11 @@ class _Hunt:
             elif finding:
                 self.passed.add(repr(point))
 
+    def follow(self, leads: Iterable[Point]) -> None:
+        """Leads are worth running even after the ordinary points have used up the budget."""
+        self._start = self.scope.allowance.meter.lines
+        self.through(leads)
+
     def shrunk(self) -> tuple[Point, Fault]:
         assert self.found
         self._start, left = self.scope.allowance.meter.lines, MAX_SHRINKS
@@ -77,27 +82,31 @@ def weigh(
     judge: Judge,
     points: Sequence[Point],
     conditions: Conditions | None,
+    doubts: Conditions,
 ) -> tuple[Probe, ...]:
     """Run first, prove only what survives, and run the provers' leads."""
     hunt = _Hunt(scope, judge)
     hunt.through(points)
+    if points and scope.allowance.scale > 1:
+        hunt.follow(scope.blind_spots(points[0]))
+    goals = [*(conditions or ()), *doubts]
     outcomes = []
-    for formula, condition in conditions or ():
+    for formula, condition in goals:
         if points and not hunt.found:
             outcomes.append(scope.settle(formula, condition))
-            hunt.through(scope.leads(formula, points[0]))
+            hunt.follow(scope.leads(formula, points[0]))
     n = len(hunt.passed)
     runs = Probe(name, "holds", "computation", n=n)
     if hunt.found:
         return (_falsified(scope, runs, *hunt.shrunk(), conditions or ()),)
-    if any(isinstance(each, Disproof) for each in outcomes):
+    if any(isinstance(each, Disproof) for each in outcomes[: len(conditions or ())]):
         note = "false over the reals, but no float input shows it"
         return (Probe(name, "unknown", n=n, reason="unreproduced", note=note),)
     runs = _sufficient(runs, hunt, len(set(map(repr, points))))
     proofs = [each for each in outcomes if isinstance(each, Proof)]
     if runs.reason in ("timeout", "side-effect") and scope.allowance.scale > 1:
         return (runs,)
-    if conditions is None or len(proofs) < len(conditions) or not (n and scope.is_confirmed):
+    if conditions is None or len(proofs) < len(goals) or not (n and scope.is_confirmed):
         return (runs,)
     if not proofs:
         sketch = "It is read off the lifted formula, which agreed with every run."

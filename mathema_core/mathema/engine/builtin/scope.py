@@ -27,7 +27,7 @@ from ..workers.calling import Interrupted, Raised, call, guard
 from ..workers.metering import Meter
 from .judging import weigh
 
-MAX_FORMULAS = 16
+MAX_FORMULAS, MAX_LEADS = 16, 4
 EFFORT, GOAL_EFFORT = 600, 120  # for all the goals of an unstated claim, and for one
 
 
@@ -68,6 +68,8 @@ class CallScope:
         self._obstacle = ""
         self._agreed = False
         self._leads: list[Environment] = []
+        self._known_leads: dict[Node, list[Environment]] = {}
+        self._unlifted: tuple[Formula, list[Environment]] | None = None  # leads to such code
         shared = Shared(self._leads.append, allowance.deadline)
         self._session = ProofSession(EFFORT * allowance.scale, shared)
 
@@ -189,6 +191,7 @@ class CallScope:
         for failure in formula.lifted.failures:
             here = ir.conjunction([*earlier, failure.condition])
             if failure.error is ir.Unlifted and not self.rules_out(formula, here):
+                self._unlifted = formula, self._leads[-MAX_LEADS:]
                 raise Declined(failure.note, failure.span)
             earlier.append(apply("not", failure.condition))
 
@@ -226,15 +229,29 @@ class CallScope:
         model = formula.model
         goal = over_the_reals(Goal(apply("not", condition), model.box, model.premises))
         self._leads.clear()
-        return self._session.prove(goal, GOAL_EFFORT * self.allowance.scale)
+        outcome = self._session.prove(goal, GOAL_EFFORT * self.allowance.scale)
+        # A goal that is put again is answered from memory, with no new leads.
+        self._leads[:] = self._known_leads[condition] = [
+            *self._known_leads.get(condition, ()),
+            *self._leads,
+        ]
+        return outcome
 
     def rules_out(self, formula: Formula, condition: Node) -> bool:
         return isinstance(self.settle(formula, condition), Proof)
 
     def leads(self, formula: Formula, typical: Point) -> Iterator[Point]:
         """The runnable points near those that the provers last suggested."""
+        return self._near(formula, self._leads[-MAX_LEADS:], typical)
+
+    def blind_spots(self, typical: Point) -> Iterator[Point]:
+        """Points that reach code which could not be lifted, however seldom a draw would."""
+        if not self.formulas and self._unlifted:
+            yield from self._near(*self._unlifted, typical)
+
+    def _near(self, formula: Formula, leads: list[Environment], typical: Point) -> Iterator[Point]:
         fixed = formula.model.fixed
-        for env in self._leads[-4:]:
+        for env in leads:
             options = [
                 [fixed[name]]
                 if name in fixed
@@ -253,5 +270,7 @@ class CallScope:
         judge: Judge,
         points: Sequence[Point],
         conditions: Sequence[tuple[Formula, Node]] | None = None,
+        doubts: Sequence[tuple[Formula, Node]] = (),
     ) -> Result:
-        return Result(name, statement, weigh(self, name, judge, points, conditions), builtin=True)
+        probes = weigh(self, name, judge, points, conditions, doubts)
+        return Result(name, statement, probes, builtin=True)

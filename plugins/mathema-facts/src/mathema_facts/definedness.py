@@ -6,11 +6,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from enum import Enum
+from typing import Any
 
 from mathema import Result, ir
 from mathema.ir import Failure, Node, apply
 from mathema.plugin import Fault, Formula, Outcome
 
+from .results import Expected
 from .survey import Survey, is_evidence, is_sound
 from .values import numbers
 
@@ -19,46 +21,77 @@ MAX_SHOWN, MAX_WIDTH = 10, 80  # parts of a condition, and characters in each
 
 def is_defined(survey: Survey) -> Iterator[Result]:
     """Stated, it claims the whole domain. Otherwise it reports the part on which that is so."""
+    expected = Expected.of(survey)
     if survey.subject.asked:
-        yield _everywhere(survey)
+        yield _everywhere(survey, expected)
         return
-    failing = [
-        o for o in map(survey.scope.run, survey.points) if is_evidence(o) and not is_sound(o)
-    ]
+    outcomes = [each for each in map(survey.scope.run, survey.points) if is_evidence(each)]
+    failing = [each for each in outcomes if not expected.is_met(each)]
+    accidents = [each for each in failing if not each.deliberate and not is_sound(each)]
     lead = f"for {survey.usage.guesses}: " if survey.usage.guesses else ""
     for each in survey.subject.parameters.values():
         lead += f"with no *{each.name}: " * (each.kind is each.VAR_POSITIONAL)
     if survey.formulas:
-        parts = [part for each in survey.formulas for part in _parts(survey, each, failing)]
+        parts = [p for each in survey.formulas for p in _parts(survey, each, failing, expected)]
         text, is_whole = _joined(parts)
-        result = survey.never("is_defined", is_evidence, survey.points, [])
+        doubts = [(each, when) for each in survey.formulas for when in expected.unclear(each)]
+        result = survey.never("is_defined", is_evidence, survey.points, [], doubts)
         premise = f"assuming {text}, " if parts else ""
         suggestion = ", ".join([*survey.usage.clauses, f"{premise}is_defined"]) * is_whole
         yield replace(result, statement=lead + text, suggestion=suggestion)
-    elif not all(each.deliberate for each in failing):
-        seen = survey.scope.describe(next(each for each in failing if not each.deliberate))
+    elif accidents:
+        seen = survey.scope.describe(accidents[0])
         yield survey.subject.unknown("is_defined", "not-lifted", f"{seen}; {survey.obstacle}")
     else:
-        errors = " or ".join(sorted({type(each.error).__name__ for each in failing}))
-        where = f"wherever it does not raise {errors} on purpose" if errors else "everywhere"
+        errors = " or ".join(sorted({type(each.error).__name__ for each in failing if each.error}))
+        exits = [f"raise {errors} on purpose"] if errors else []
+        if any(each.returned for each in failing):
+            exits.append("return None or a nan")
+        where = f"wherever it does not {' or '.join(exits)}" if exits else "everywhere"
         stopped = next((o for o in map(survey.scope.run, survey.points) if o.stopped), None)
         if stopped:
             where += f", if the call ends: {survey.scope.describe(stopped)}"
         result = survey.never("is_defined", is_evidence, survey.points)
-        yield replace(result, statement=lead + where, suggestion="is_defined" * (not errors))
+        yield replace(result, statement=lead + where, suggestion="is_defined" * (not exits))
 
 
-def _everywhere(survey: Survey) -> Result:
-    """As an ordinary claim if the result can be compared with itself."""
+def _everywhere(survey: Survey, expected: Expected) -> Result:
+    """Once every result is known to be a value, as an ordinary claim that compares it."""
     scope, usage = survey.scope, survey.usage
-    if survey.formulas and all(any(True for _ in numbers(a.result)) for a in usage.anchors):
-        text = ", ".join([*usage.clauses, f"{usage.call()} == {usage.call()}"])
-        return survey.subject.check("is_defined", text)
 
     def judge(outcome: Outcome) -> Fault | bool:
-        return not outcome.stopped and (is_sound(outcome) or survey.fault(outcome))
+        return not outcome.stopped and (expected.is_met(outcome) or survey.fault(outcome))
 
-    return scope.never("is_defined", "is_defined", judge, survey.everywhere)
+    if not survey.formulas:
+        return scope.never("is_defined", "is_defined", judge, survey.everywhere)
+    conditions = [
+        (formula, condition)
+        for formula in survey.formulas
+        for _, condition in _ways_to_fail(formula, expected)
+    ]
+    doubts = [(each, when) for each in survey.formulas for when in expected.unclear(each)]
+    are_values = all(
+        scope.rules_out(formula, condition)
+        for formula in survey.formulas
+        for condition in (*expected.unmet(formula), *expected.unclear(formula))
+    )
+    if are_values and all(any(True for _ in numbers(a.result)) for a in usage.anchors):
+        text = ", ".join([*usage.clauses, f"{usage.call()} == {usage.call()}"])
+        return survey.subject.check("is_defined", text)
+    return scope.never("is_defined", "is_defined", judge, survey.everywhere, conditions, doubts)
+
+
+def _ways_to_fail(formula: Formula, expected: Expected) -> Iterator[tuple[Failure, Node]]:
+    """The failures, and the returns that give no value."""
+    yield from first_failures(formula)
+    for condition, when in expected.unmet(formula).items():
+        yield Failure(when, ir.NotReal), condition
+
+
+def fails(survey: Survey, formula: Formula, outcome: Outcome) -> Any:
+    """Whether a run's point is a failure over the reals; `UNDEFINED` if that is not settled."""
+    failing = ir.disjunction(each.condition for each in formula.lifted.failures)
+    return ir.exact_evaluator([failing], (192,))(survey.scope.environment(outcome.point))[0]
 
 
 def first_failures(formula: Formula) -> Iterator[tuple[Failure, Node]]:
@@ -75,9 +108,11 @@ def applies(formula: Formula, outcome: Outcome) -> bool:
     return all(outcome.point[name] == value for name, value in formula.model.fixed.items())
 
 
-def _parts(survey: Survey, formula: Formula, failing: list[Outcome]) -> Iterator[str]:
+def _parts(
+    survey: Survey, formula: Formula, failing: list[Outcome], expected: Expected
+) -> Iterator[str]:
     """What must hold for each failure not to happen, leaving out those that never can."""
-    failures = list(first_failures(formula))
+    failures = list(_ways_to_fail(formula, expected))
     evaluate = ir.exact_evaluator([condition for _, condition in failures], (192,))
     own = [each for each in failing if applies(formula, each)][:20]
     rows = [evaluate(survey.scope.environment(each.point)) for each in own]
@@ -105,6 +140,11 @@ def _literal(value: object) -> str:
 def is_guard(failure: Failure) -> bool:
     """Whether the code fails there on purpose."""
     return bool(failure.span and re.match(r"(raise|assert)\b", failure.span.text))
+
+
+def is_meant(failure: Failure) -> bool:
+    """Whether the code ends by returning an infinity or a nan that it spells out."""
+    return failure.note.startswith("returns")
 
 
 def _in_words(failure: Failure) -> str:

@@ -19,6 +19,12 @@ def code_objects(function: Any) -> Iterator[CodeType]:
             pending += code.co_consts
 
 
+def writes_infinity(function: Any) -> bool:
+    """Whether the function spells out an infinity or a nan, which it may then mean to return."""
+    words = (word for code in code_objects(function) for word in (*code.co_names, *code.co_consts))
+    return any(str(word).lower().lstrip("+-") in ("inf", "infinity", "nan") for word in words)
+
+
 def constants(function: Any) -> list[Any]:
     """The numbers and strings written in the function."""
     found: list[Any] = []

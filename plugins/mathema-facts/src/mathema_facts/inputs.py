@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -14,6 +15,7 @@ from .survey import Survey, differ, is_evidence, is_sound
 from .usage import TEXT
 from .values import mapped, numbers
 
+_FLOOR_SHARE = 1e-9  # of the usual results: a smaller gap is rounding around zero
 _WHOLE = (1, 0, 2, -1, *range(3, 30), *range(-2, -12, -1), 100, 1000)
 
 
@@ -108,7 +110,10 @@ def _twins(point: Point, names: list[str]) -> Iterator[Point]:
 def _disagrees(survey: Survey, outcome: Outcome, other: Outcome) -> bool:
     if other.returned:
         ours, theirs = list(numbers(outcome.result)), list(numbers(other.result))
-        is_same = len(ours) == len(theirs) and not any(map(differ, ours, theirs))
+        usual = (each.result for each in survey.usage.anchors if is_sound(each))
+        size = max((abs(x) for x in numbers(list(usual)) if isinstance(x, float)), default=0)
+        differs = partial(differ, floor=_FLOOR_SHARE * size)
+        is_same = len(ours) == len(theirs) and not any(map(differs, ours, theirs))
         # A function that does not even agree with itself is for `is_deterministic` to report.
         return not is_same and ours == list(numbers(survey.scope.run(outcome.point, True).result))
     # An int may be passed for a `float`; no other swap is promised to be taken.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -14,14 +15,16 @@ from mathema.claims import Point
 from mathema.ir import UNDEFINED, Node
 from mathema.plugin import Fault, Formula, Outcome
 
-from .definedness import applies
-from .survey import Survey, differ, is_evidence, is_sound, place
+from .definedness import applies, fails
+from .survey import RELATIVE, Survey, differ, is_evidence, is_sound, place
 from .values import mapped, numbers
 
 _SCALES = (1e8, 1e-8, 1e12, 1e-12, 1e16, 1e-16, -1e8, -1e-8, -1e16, 1 + 1e-12, 1 - 1e-12)
 # An error that so small a change of the inputs could cause is the problem's own. The sizes are
 # irregular, so that a periodic function cannot hide them.
 NUDGES = [Fraction((-1) ** k, 7_777_777_777_771 + k * 1_234_567_890_133) for k in range(16)]
+_LEAST_NORMAL = sys.float_info.min
+FINE_BITS = 2400  # enough to tell any float from zero beside any other
 MAX_EXACT = 260  # points evaluated exactly, with no claim stated
 
 
@@ -37,7 +40,8 @@ def is_overflow_safe(survey: Survey) -> Iterator[Result]:
             return False
         # An infinity or a nan may be meant, as the answer to an input that has no other.
         if survey.formulas:
-            return _is_defined_exactly(survey, outcome)
+            formula = next(each for each in survey.formulas if applies(each, outcome))
+            return fails(survey, formula, outcome) is False
         is_infinite = any(each in (math.inf, -math.inf) for each in numbers(outcome.result))
         return is_infinite and any(
             abs(x) > 100 or 0 < abs(x) < 1e-100 for x in numbers(outcome.point)
@@ -60,12 +64,6 @@ def is_overflow_safe(survey: Survey) -> Iterator[Result]:
     yield replace(result, suggestion="let |inf| be 1e9, is_overflow_safe")
 
 
-def _is_defined_exactly(survey: Survey, outcome: Outcome) -> bool:
-    formula = next(each for each in survey.formulas if applies(each, outcome))
-    fails = ir.disjunction(each.condition for each in formula.lifted.failures)
-    return ir.exact_evaluator([fails], (192,))(survey.scope.environment(outcome.point))[0] is False
-
-
 class _Exact:
     """A formula's numbers over the reals."""
 
@@ -75,18 +73,46 @@ class _Exact:
         self.fails = ir.disjunction(each.condition for each in lifted.failures)
         self.parts = list(_scalars(lifted.returns[0][1])) if len(lifted.returns) == 1 else []
         self._evaluate = ir.exact_evaluator([self.fails, *self.parts], (256,))
+        self._evaluate_finely = ir.exact_evaluator([self.fails, *self.parts], (FINE_BITS,))
 
     def at(self, point: Point) -> list[float] | None:
-        """None where the function is undefined, or 256 bits do not settle its value."""
-        fails, *values = self._evaluate(self.survey.scope.environment(point))
-        if fails is not False or any(each is UNDEFINED for each in values):
-            return None
-        radii = (float(each.rad()) if hasattr(each, "rad") else 0 for each in values)
-        floats = [ir.nearest_float(each) for each in values]
-        is_sharp = all(
-            r <= 1e-20 * (1 + abs(x)) < math.inf for r, x in zip(radii, floats, strict=True)
+        """None where the function is undefined, or no precision settles its value."""
+        env = self.survey.scope.environment(point)
+        for evaluate in (self._evaluate, self._evaluate_finely):
+            failing, *values = evaluate(env)
+            if failing is not False or any(each is UNDEFINED for each in values):
+                return None
+            radii = (float(each.rad()) if hasattr(each, "rad") else 0 for each in values)
+            floats = [ir.nearest_float(each) for each in values]
+            if all(r <= 1e-20 * abs(x) < math.inf for r, x in zip(radii, floats, strict=True)):
+                return floats
+        return None
+
+    def floor(self, point: Point, position: int) -> float:
+        """The miss that does not count where the exact value is 0.
+
+        A residual, which is 0 all around, has no digits of its own to lose, so it is measured
+        against the values on the way.
+        """
+        for name, value in point.items():
+            for target in range(len(list(numbers(value)))):
+                other = self.at({**point, name: _scaled(value, target, 1 + NUDGES[0])})
+                if other is None or other[position]:
+                    return 0.0
+        nodes = list(ir.postorder([self.parts[position]], lambda each: not each.binds))
+        on_the_way = ir.float_evaluator([each for each in nodes if each.type == "real"])
+        values = on_the_way(self.survey.scope.environment(point))
+        return RELATIVE * max(map(abs, numbers([values, point])), default=0)
+
+    def underflows(self, point: Point) -> bool:
+        """Whether a value on the way is too small for a float to hold all of its digits."""
+        nodes = ir.postorder(self.parts, lambda each: not each.binds)
+        on_the_way = ir.exact_evaluator([each for each in nodes if each.type == "real"], (256,))
+        values = [*on_the_way(self.survey.scope.environment(point)), *numbers(point)]
+        return any(
+            each is not UNDEFINED and abs(each) > 0 and abs(ir.nearest_float(each)) < _LEAST_NORMAL
+            for each in values
         )
-        return floats if is_sharp else None
 
     def is_well_conditioned(self, point: Point, position: int, computed: float) -> bool:
         """Whether the exact values around a point all stay far from the computed one."""
@@ -158,7 +184,13 @@ def is_numerically_stable(survey: Survey) -> Iterator[Result]:
         if not is_sound(outcome) or len(computed) != len(truth):
             return False
         for position, (value, true) in enumerate(zip(computed, truth, strict=True)):
-            if differ(value, true) and exact.is_well_conditioned(outcome.point, position, value):
+            if not differ(value, true, 0):
+                continue
+            if exact.underflows(outcome.point):
+                return False
+            if not true and not differ(value, true, exact.floor(outcome.point, position)):
+                continue
+            if exact.is_well_conditioned(outcome.point, position, value):
                 where = f" for element {position}" * (len(truth) > 1)
                 why = f", but the exact value{where} is {true:.9g}, and is well conditioned"
                 return Fault(survey.scope.describe(outcome) + why, exact.culprit(outcome.point))

@@ -4,98 +4,63 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from itertools import pairwise
-from typing import Any
 
 from mathema import Result, ir
 from mathema.claims import Point
-from mathema.ir import Node, Span, apply
+from mathema.ir import Node
 from mathema.plugin import Fault, Formula, Judge, Outcome
 
-from .definedness import applies, first_failures, is_guard
+from . import hints
+from .definedness import applies, fails
+from .singularities import Pole, singularities
 from .survey import Survey, is_evidence, is_sound
-from .values import numbers
+from .values import mapped, numbers
 
-_SINGULAR = {"log", "log1p", "log2", "log10", "tan", "atanh", "gamma", "lgamma"}
 _GRID = (0.0, *(sign * x for x in (0.1, 1, 3, 10, 100, 1e3, 1e6, 1e9) for sign in (1, -1)))
-
-
-@dataclass
-class Pole:
-    """Where `condition` holds, an operation is at a singularity, and `gap` is zero."""
-
-    formula: Formula
-    condition: Node
-    gap: Node
-    span: Span | None
-
-    @cached_property
-    def evaluate(self) -> Any:
-        """The condition and the gap in floats, as the code would have them."""
-        return ir.float_evaluator([self.condition, self.gap])
+_APPROACH = (1e-4, 1e-7, 1e-10, 1e-13)  # distances from a pole, relative to where it lies
+Conditions = Sequence[tuple[Formula, Node]]
 
 
 def is_pole_safe(survey: Survey) -> Iterator[Result]:
     """One result for each numeric variable. A `raise` that guards a pole makes it safe."""
     for point in survey.typical:
         survey.scope.run(point)
-    poles = [pole for formula in survey.formulas for pole in _poles(formula)]
+    poles: list[Pole] = []
+    doubts: list[tuple[Formula, Node]] = []
+    for formula in survey.formulas:
+        certain, possible = singularities(formula)
+        poles += certain
+        doubts += [(formula, condition) for condition in possible]
     for name in survey.about("is_pole_safe", ("real", "int", "complex")):
-        yield _by_formula(survey, name, poles) if survey.formulas else _by_runs(survey, name)
-
-
-def _poles(formula: Formula) -> Iterator[Pole]:
-    singular = _SINGULAR & ir.operations(*formula.lifted.spans)
-    for failure, condition in first_failures(formula):
-        is_meant = is_guard(failure) or failure.note.startswith("returns")
-        if is_meant or failure.error not in (ZeroDivisionError, ValueError, ir.NotReal):
-            continue
-        need, text = _need(failure.condition), failure.span.text if failure.span else ""
-        # An operation that always fails leaves no node behind, only its text.
-        may_be_singular = singular or any(f"{name}(" in text for name in _SINGULAR)
-        if need.op in ("ne", "gt", "lt"):
-            edge = ir.TRUE if need.op == "ne" else apply("eq", *need.args)
-            gap = apply("sub", *need.args)
-            yield Pole(formula, apply("and", condition, edge), gap, failure.span)
-        elif failure.error is ZeroDivisionError or (may_be_singular and not _stays_finite(need)):
-            is_power = need.op == "or" and need.args[1].op == "ne"  # zero to a negative power
-            gap = need.args[1].args[0] if is_power else ir.number(need)
-            yield Pole(formula, condition, gap, failure.span)
-
-
-def _need(condition: Node) -> Node:
-    """What the operation itself needs, without the path that leads to it."""
-    need = apply("not", condition.args[-1] if condition.op == "and" else condition)
-    if need.op == "not" and need.args[0].op in ir.COMPARISONS:
-        return apply(ir.NEGATED[need.args[0].op], *need.args[0].args)
-    return need
-
-
-def _stays_finite(need: Node) -> bool:
-    """A domain that holds its own edge, as those of `sqrt` and `asin` do, has no pole there."""
-    return (need.args[0] if need.op == "or" else need).op in ("ge", "le")
+        if survey.formulas:
+            yield _by_formula(survey, name, poles, doubts)
+        else:
+            judge = partial(_judge_by_runs, survey, name)
+            yield _verdict(survey, name, judge, survey.everywhere)
 
 
 def _involves(survey: Survey, pole: Pole, name: str) -> bool:
     """Whether a variable can move the pole's operand, or nothing else can."""
     own = {name, f"{name}.real", f"{name}.imag", *survey.values.regions[name].shape}
-    used = pole.gap.free or pole.condition.free
     is_hidden = name in pole.formula.model.fixed  # it is a constant in the formula
-    return is_hidden or not used or any(each.data.partition("[")[0] in own for each in used)
+    return is_hidden or not pole.movers or not pole.condition.free or bool(own & pole.movers)
 
 
-def _by_formula(survey: Survey, name: str, poles: list[Pole]) -> Result:
+def _by_formula(survey: Survey, name: str, poles: list[Pole], doubts: Conditions) -> Result:
     own = [pole for pole in poles if _involves(survey, pole, name)]
     brackets = [(p, survey.admitted(pair)) for p in own[:8] for pair in _roots(survey, p, name)]
 
     def judge(outcome: Outcome) -> Fault | bool:
         if is_evidence(outcome) and not is_sound(outcome) and not outcome.deliberate:
             env = survey.scope.environment(outcome.point)
-            for pole in own:
-                if applies(pole.formula, outcome) and pole.evaluate(env)[0] is True:
+            met = [p for p in poles if applies(p.formula, outcome) and p.evaluate(env)[0] is True]
+            for pole in met:
+                if _involves(survey, pole, name):
                     return survey.fault(outcome, span=pole.span)
+            if doubts and not met:
+                return _judge_by_runs(survey, name, outcome)
         for pole, pair in brackets:
             if outcome.point in pair and _straddles(survey, pole, pair):
                 return survey.fault(outcome, ", one float away from a pole", pole.span)
@@ -103,7 +68,7 @@ def _by_formula(survey: Survey, name: str, poles: list[Pole]) -> Result:
 
     points = [*survey.everywhere, *(point for _, pair in brackets for point in pair)]
     conditions = [(pole.formula, pole.condition) for pole in own]
-    return _verdict(survey, name, judge, points, conditions)
+    return _verdict(survey, name, judge, points, conditions, doubts)
 
 
 def _verdict(
@@ -111,11 +76,12 @@ def _verdict(
     name: str,
     judge: Judge,
     points: Sequence[Point],
-    conditions: Sequence[tuple[Formula, Node]] | None = None,
+    conditions: Conditions | None = None,
+    doubts: Conditions = (),
 ) -> Result:
     matters = partial(_matters, survey)
     judge = _telling(judge) if survey.subject.asked else judge
-    return survey.warn(f"is_pole_safe[{name}]", judge, matters, points, conditions)
+    return survey.warn(f"is_pole_safe[{name}]", judge, matters, points, conditions, doubts)
 
 
 def _telling(judge: Judge) -> Judge:
@@ -187,15 +153,54 @@ def _roots(survey: Survey, pole: Pole, name: str) -> Iterator[list[Point]]:
             yield [{**base, name: high}, {**base, name: low}]
 
 
-def _by_runs(survey: Survey, name: str) -> Result:
-    """With no formula, a division by zero is put down to each variable that can avoid it."""
-
-    def judge(outcome: Outcome) -> Fault | bool:
-        if isinstance(outcome.error, ZeroDivisionError) and not outcome.deliberate:
-            moved = ({**outcome.point, name: other[name]} for other in survey.typical[:3])
-            around = [survey.scope.run(point) for point in survey.admitted(moved)]
-            if any(each.returned for each in around) or not survey.usage.anchors[0].returned:
-                return survey.fault(outcome)
+def _judge_by_runs(survey: Survey, name: str, outcome: Outcome) -> Fault | bool:
+    """Where no formula tells, a pole is put down to each variable that can avoid it."""
+    if not is_evidence(outcome) or is_sound(outcome) or outcome.deliberate:
         return is_evidence(outcome)
+    if isinstance(outcome.error, ZeroDivisionError):
+        is_pole = _is_avoidable(survey, name, outcome) or not survey.usage.anchors[0].returned
+    elif outcome.returned and hints.writes_infinity(survey.subject.function):
+        is_pole = False
+    elif outcome.returned or isinstance(outcome.error, ValueError | FloatingPointError):
+        is_pole = _grows_towards(survey, name, outcome.point) or (
+            _is_sudden_infinity(survey, outcome) and _is_avoidable(survey, name, outcome)
+        )
+    else:
+        is_pole = False
+    return survey.fault(outcome) if is_pole else True
 
-    return _verdict(survey, name, judge, survey.everywhere)
+
+def _is_avoidable(survey: Survey, name: str, outcome: Outcome) -> bool:
+    moved = ({**outcome.point, name: other[name]} for other in survey.typical[:3])
+    return any(is_sound(survey.scope.run(point)) for point in survey.admitted(moved))
+
+
+def _is_sudden_infinity(survey: Survey, outcome: Outcome) -> bool:
+    """Whether the result is infinite though the reals agree that it has no value."""
+    if not any(each in (math.inf, -math.inf) for each in numbers(outcome.result)):
+        return False
+    return any(
+        applies(each, outcome) and fails(survey, each, outcome) is True for each in survey.formulas
+    )
+
+
+def _grows_towards(survey: Survey, name: str, point: Point) -> bool:
+    """Whether the result grows at least like a logarithm as one variable nears a point."""
+    if survey.values.regions[name].kind != "real":
+        return False
+    for side in (1, -1):
+        moves = (partial(_moved, share=side * share) for share in _APPROACH)
+        near = survey.admitted({**point, name: mapped(point[name], move)} for move in moves)
+        sizes = []
+        for outcome in map(survey.scope.run, near):
+            if not is_sound(outcome):
+                break
+            sizes.append(sum(map(abs, numbers(outcome.result))))
+        gains = [closer - further for further, closer in pairwise(sizes)]
+        if len(sizes) == len(_APPROACH) and all(gain > 0.9 * gains[0] > 0 for gain in gains):
+            return True
+    return False
+
+
+def _moved(x: float, share: float) -> float:
+    return x + share * (abs(x) or 1)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import io
 import os
+import sys
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import redirect_stderr, redirect_stdout
@@ -13,13 +14,16 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from mathema import Result
+from mathema.ir import NotReal
 from mathema.plugin import Fault, Outcome
 
 from . import hints
+from .definedness import first_failures, is_meant
 from .survey import Survey, is_evidence
 
 MAX_FUNCTIONS, MAX_ITEMS, MAX_DEPTH = 12, 2000, 4
 MAX_POINTS = 80  # with no claim stated
+_BLOCKS = (*range(1, 129), 256, 1024, 4096)  # numpy keeps a pool for each small length
 _ATOMS = (int, float, complex, str, bytes, type(None))
 _OPAQUE = (ModuleType, FunctionType, io.IOBase)
 Snapshot = dict[str, Any]
@@ -143,11 +147,28 @@ def is_deterministic(survey: Survey) -> Iterator[Result]:
     def judge(first: Outcome) -> Fault | bool:
         if not is_evidence(first):
             return False
+        _scribble(survey.subject.random.random())
         second = scope.run(first.point, again=True)
         if second.stopped or gist(first) == gist(second):
             return not second.stopped
         return Fault(f"{scope.describe(first)}, and then {scope.describe(second)}")
 
-    # Code that was lifted whole is a formula of its arguments, which leaves nothing to rule out.
-    conditions: Any = [] if survey.formulas else None
-    yield survey.never("is_deterministic", judge, _some_points(survey), conditions)
+    # Code that was lifted whole is a formula of its arguments. A trace sees only what some runs
+    # did, and past a nan, an infinity or a complex number the code goes on without being lifted.
+    is_read = bool(survey.formulas) and not any(each.lifted.assumes for each in survey.formulas)
+    doubts = [
+        (formula, condition)
+        for formula in survey.formulas
+        for failure, condition in first_failures(formula)
+        if failure.error is NotReal and not is_meant(failure)
+    ]
+    conditions: Any = [] if is_read else None
+    yield survey.never("is_deterministic", judge, _some_points(survey), conditions, doubts)
+
+
+def _scribble(value: float) -> None:
+    """Write over the memory that numpy will hand out next, so that reading it unset shows."""
+    numpy = sys.modules.get("numpy")
+    if numpy is not None:
+        for length in _BLOCKS:
+            numpy.full(length, value)

@@ -20,7 +20,7 @@ from .values import Values, mapped, numbers
 EVERYDAY = 1e9  # with no claim stated, inputs stay within this factor of 1
 _LANDMARKS = (0, 1, -1, 0.5, 2, -2, -0.5, 10, -10, 1000, -1000, 1e-3, EVERYDAY, -EVERYDAY, 1e-9)
 REACH = 1000  # how far, as a factor, an intended input may lie from the documented ones
-RELATIVE, ABSOLUTE = 1e-6, 1e-9  # the allowance of `==`
+RELATIVE = 1e-6  # the allowance of `==`
 
 
 def is_sound(outcome: Outcome) -> bool:
@@ -36,10 +36,10 @@ def is_evidence(outcome: Outcome) -> bool:
     return not outcome.stopped and not is_misuse(outcome)
 
 
-def differ(first: Any, second: Any) -> bool:
+def differ(first: Any, second: Any, floor: float) -> bool:
     """Whether two numbers are further apart than rounding would explain."""
     try:
-        return bool(abs(first - second) > max(ABSOLUTE, RELATIVE * max(abs(first), abs(second))))
+        return bool(abs(first - second) > max(floor, RELATIVE * max(abs(first), abs(second))))
     except OverflowError:
         return bool(first != second)
 
@@ -143,10 +143,12 @@ class Survey:
         judge: Judge,
         points: Sequence[Point],
         conditions: Sequence[tuple[Formula, Node]] | None = None,
+        doubts: Sequence[tuple[Formula, Node]] = (),
     ) -> Result:
         """The core's verdict on a built-in claim, with the text that states it."""
         text = name.replace("[", "(").replace("]", ")")
-        return replace(self.scope.never(name, text, judge, points, conditions), suggestion=text)
+        result = self.scope.never(name, text, judge, points, conditions, doubts)
+        return replace(result, suggestion=text)
 
     def warn(
         self,
@@ -155,6 +157,7 @@ class Survey:
         matters: Callable[[Outcome], bool],
         points: Sequence[Point],
         conditions: Sequence[tuple[Formula, Node]] | None = None,
+        doubts: Sequence[tuple[Formula, Node]] = (),
     ) -> Result:
         """Like `never`; but unless the claim is stated, a fault must matter to be a warning.
 
@@ -166,10 +169,10 @@ class Survey:
             return finding if not isinstance(finding, Fault) or matters(outcome) else False
 
         if self.subject.asked:
-            return self.never(name, judge, points, conditions)
+            return self.never(name, judge, points, conditions, doubts)
         if any(isinstance(if_it_matters(self.scope.run(p)), Fault) for p in points):
-            return self.never(name, if_it_matters, points, conditions)
-        result = self.never(name, judge, points, conditions)
+            return self.never(name, if_it_matters, points, conditions, doubts)
+        result = self.never(name, judge, points, conditions, doubts)
         witness = result.probes[-1].witness  # a prover may have led to a new one
         is_idle = witness is not None and not matters(self.scope.run(witness))
         return replace(result, description=is_idle)
