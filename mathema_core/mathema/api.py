@@ -21,7 +21,7 @@ from .engine.scheduling.tasks import Source, Task, perform, perform_isolated
 from .engine.showing.exhibiting import is_drawn, with_exhibits
 from .engine.workers import inputs
 from .engine.workers.origins import is_project_file
-from .engine.workers.shipping import Unshippable, ship
+from .engine.workers.shipping import Unshippable, configured, ship
 from .engine.workers.supervisor import Pool, shared_pool
 from .errors import ClaimError, MathemaError, TargetError
 from .records.forms import form_of
@@ -144,7 +144,7 @@ def source_of(fn: Any, claims: list[Claim], isolate: bool) -> tuple[Source, list
     if not isolate:
         return _Here(fn), claims
     try:
-        return ship(fn, claims)
+        shipped, bare = ship(fn, claims)
     except Unshippable as error:
         file, qualname = source_place(fn)[0], getattr(fn, "__qualname__", "<>")
         importable = os.path.isfile(file) and "<" not in qualname and fn.__module__ != "__main__"
@@ -152,4 +152,6 @@ def source_of(fn: Any, claims: list[Claim], isolate: bool) -> tuple[Source, list
             raise TargetError(
                 f"the function cannot be sent to a worker ({error}); use `isolate=False`"
             ) from None
-        return locate_file(Path(file), project_root(Path.cwd()), qualname), claims
+        location = locate_file(Path(file), project_root(Path.cwd()), qualname)
+        return configured(location, fn, claims), claims
+    return configured(shipped, fn, claims), bare

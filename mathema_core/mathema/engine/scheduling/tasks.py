@@ -12,6 +12,7 @@ from ...claims.claim import Claim
 from ...errors import ClaimError, TargetError
 from ...results import Probe, Result
 from ..meaning.data import assignments
+from ..workers.library_state import StateLost
 from ..workers.supervisor import Lost, Pool
 from .settings import UNLIFTABLE, Settings
 
@@ -56,7 +57,12 @@ def perform(task: Task, progress: Callable[[Checked], None] = lambda checked: No
     from ..workers.calling import guard, guarding
     from .fitting import misfit
 
-    function, funcs = task.source.load()
+    try:
+        function, funcs = task.source.load()
+    except StateLost as lost:
+        name, text = (task.claim.name, task.claim.text) if task.claim else ("is_defined", "")
+        probe = Probe(name, "unknown", reason="state-lost", note=str(lost))
+        return Checked([Result(name, text, (probe,), builtin=task.claim is None)])
     registry().used.clear()
     guard.reads.clear()
     siblings = {c.name: replace(c, funcs=funcs.get(c.name, c.funcs)) for c in task.siblings}

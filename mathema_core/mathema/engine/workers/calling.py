@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from itertools import islice
 from types import CodeType
@@ -70,6 +70,8 @@ class _Guard:
         # A worker replaces this, to tell its supervisor which point is running, or None.
         self.announce: Callable[[Mapping[str, Any] | None], None] = lambda point: None
         self.restart_clock: Callable[[], None] = lambda: None  # likewise, for the running point
+        # Puts the caller's settings in force for a call, if they are not a worker's own.
+        self.ambient: Callable[[], AbstractContextManager[None]] = nullcontext
         self._imported: set[str] = set()
 
     def stop(self, reason: str, what: str) -> None:
@@ -125,11 +127,12 @@ def call(function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str,
     bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True  # for imports inside the call
     guard.stopped, guard.calling, guard.has_called = None, True, True
     try:
-        result = function(*args, **kwargs)
-        if type(result) is not float and isinstance(result, Iterator):
-            result = list(islice(result, MAX_YIELDED + 1))
-            if len(result) > MAX_YIELDED:
-                guard.stop("timeout", f"yielded more than {MAX_YIELDED:,} values")
+        with guard.ambient():
+            result = function(*args, **kwargs)
+            if type(result) is not float and isinstance(result, Iterator):
+                result = list(islice(result, MAX_YIELDED + 1))
+                if len(result) > MAX_YIELDED:
+                    guard.stop("timeout", f"yielded more than {MAX_YIELDED:,} values")
     except (KeyboardInterrupt, Interrupted):
         raise
     except BaseException as error:

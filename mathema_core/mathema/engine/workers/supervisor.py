@@ -35,6 +35,11 @@ _DEFAULTS = {
 _POLL = 0.1
 
 
+def worker_environment() -> dict[str, str]:
+    """The environment variables of a worker that works for this process as it is now."""
+    return {**_DEFAULTS, **os.environ, "PYTHONHASHSEED": "0"}
+
+
 @dataclass
 class Lost(Exception):
     """A worker hung or died. `point` is the input that it was running, if it was in a call."""
@@ -60,7 +65,7 @@ class Worker:
             [sys.executable, "-c", _BOOT, self._slot.handle, *map(str, paths)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**_DEFAULTS, **os.environ, "PYTHONHASHSEED": "0"},
+            env=worker_environment(),
             pass_fds=self._slot.inherited,
             start_new_session=True,
         )

@@ -19,6 +19,7 @@ from typing import Any, BinaryIO
 from ...errors import MathemaError
 from ..scheduling.targets import loading_early
 from .calling import guard
+from .library_state import undoing
 from .origins import is_project_file
 from .slot import Slot
 
@@ -52,7 +53,9 @@ def serve(slot_handle: str) -> None:
         faulthandler.dump_traceback_later(min(2 * seconds + 10, 1e6), exit=True, file=nowhere)
         try:
             function, args = pickle.loads(request)
-            send("done", function(*args, progress=slot.report))
+            with undoing:
+                result = function(*args, progress=slot.report)
+            send("done", result)
         except MathemaError as error:
             send("error", error)
         except BaseException:
