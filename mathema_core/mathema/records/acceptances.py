@@ -25,7 +25,7 @@ KINDS = {
 
 
 def in_force(record: Stored, form: str) -> dict[str, Data]:
-    """The acceptance of each claim that was made for this form, this claim and these verdicts."""
+    """The acceptance of each claim that was made for this form, this claim and this verdict."""
     found = {}
     for each in record.acceptances:
         entry = record.claims.get(each.get("claim", ""), {})
@@ -34,9 +34,21 @@ def in_force(record: Stored, form: str) -> dict[str, Data]:
             and each["form"] == form
             and each["of"] == identity(claim_of("", entry))
         ):
-            same = each["as"] == "historical" or each["verdicts"] == verdicts(entry)
+            same = each["as"] == "historical" or _is_covered(entry, each["verdicts"])
             found.update({each["claim"]: each} if same else {})
     return found
+
+
+def _is_covered(entry: Data, accepted: str) -> bool:
+    """Whether the claim's verdict is the one accepted, with no line weaker than it was then."""
+    if verdicts(entry) == accepted:
+        return True
+    ranks: dict[str, int] = {verdict: rank for rank, verdict in enumerate(WEAKEST_FIRST)}
+    then = [ranks.get(each, -1) for each in accepted.split("/")]
+    now = [ranks[each] for each in verdicts(entry).split("/")]
+    if len(now) != len(then) or min(now) != min(then):
+        return False
+    return all(new >= old for old, new in zip(then, now, strict=True))
 
 
 def is_retired(record: Stored | None, form: str, claim: Claim) -> bool:

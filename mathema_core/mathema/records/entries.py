@@ -55,6 +55,13 @@ def entry_of(claim: Claim, result: Result, before: Data | None) -> Data:
     return entry | ({"witnesses": witnesses} if witnesses else {})
 
 
+def without_weakening(entry: Data) -> Data:
+    """The entry as its own best. A proof under other rules is no mark to fall short of."""
+    if entry.get("status") != "weakened":
+        return entry
+    return {name: value for name, value in entry.items() if name not in ("status", "was")}
+
+
 def _label(probe: Probe) -> str:
     return _storable(probe.name) if probe.line == "policy" else probe.line
 

@@ -17,6 +17,11 @@ from .forms import digest
 from .reach import Fingerprint, changes
 from .store import Store, Stored
 
+# The revision of the rules by which a verdict is given. Raise it whenever a change can turn a
+# stored verdict into another, and say in docs/changelog.md what a user must then do.
+RULES = 2
+_RULES_ENTRY = "verdict rules"  # among a record's versions; no library can have this name
+
 _BESIDE_CHECKING = {"reporters", "commands", "gates", "executors", "scaffolds"}
 _TRANSIENT = ("timeout", "crash", "side-effect")
 
@@ -32,7 +37,7 @@ def installation() -> Any:
         each for each in sys.path if os.path.isdir(each) and not is_project_file(each + "/x")
     ]
     installed = [n for each in folders for n in sorted(os.listdir(each)) if "-" in n or ".pth" in n]
-    return __version__, sys.executable, sys.version, sys.path, os.getcwd(), installed
+    return __version__, RULES, sys.executable, sys.version, sys.path, os.getcwd(), installed
 
 
 class Environment:
@@ -77,9 +82,9 @@ class Environment:
         return digest(sorted(self.plugins))
 
     def versions(self, now: Fingerprint, used: Iterable[str]) -> dict[str, str]:
-        """Of mathema, of these plugins and of the libraries reached."""
+        """Of mathema and its rules, of these plugins and of the libraries reached."""
         plugins = {f"mathema-{name}": self.plugins.get(name, "none") for name in sorted(used)}
-        return {"mathema": __version__, **plugins, **now.libraries}
+        return {"mathema": __version__, _RULES_ENTRY: str(RULES), **plugins, **now.libraries}
 
     def changed_versions(self, record: Stored, now: Fingerprint) -> str:
         """Which versions differ from the record's."""
@@ -100,14 +105,24 @@ class Environment:
         return self.changed_versions(record, now)
 
 
+def rules_change(record: Stored) -> str:
+    """Why a record's verdicts cannot be taken as they are, on any machine and for any code."""
+    then = record.versions.get(_RULES_ENTRY, "1")
+    if then == str(RULES):
+        return ""
+    return f"the rules of verdicts changed from revision {then} to {RULES}"
+
+
 def code_change(record: Stored | None, now: Fingerprint, claims: Sequence[Claim]) -> str:
-    """What changed in the code or the claims since the record was made."""
+    """What changed in the code, the claims or the rules since the record was made."""
     if record is None or not record.platform:
         return "no record yet"
     if record.form != now.form:
         return f"form changed from {record.form} to {now.form}"
     if not record.declared:
         return f"renamed from {record.renamed_from}" if record.renamed_from else "to be confirmed"
+    if change := rules_change(record):  # first, since other rules may take other fingerprints
+        return change
     if record.depends != now.depends:
         return changes(record.depends, now.depends)
     return "claims changed" if record.declared != declared_digest(claims) else ""

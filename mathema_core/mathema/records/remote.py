@@ -21,7 +21,7 @@ from ..errors import MathemaError, TargetError
 from ..registry import registry
 from .fingerprinting import fingerprint_at
 from .forms import digest
-from .freshness import Environment
+from .freshness import RULES, Environment
 
 _pools: dict[str, Pool] = {}  # on the other machine: the workers of each run that it admitted
 _admitting = threading.Lock()
@@ -55,7 +55,7 @@ def _setting(root: Path) -> dict[str, Any]:
         for path in source_files(root)
     }
     here = Environment()
-    return {**sources, "mathema": (__version__, here.plugins), "Python": here.platform}
+    return {**sources, "mathema": (__version__, RULES, here.plugins), "Python": here.platform}
 
 
 def _reached(task: Task, pool: Pool) -> Any:

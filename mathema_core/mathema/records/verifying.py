@@ -13,7 +13,7 @@ from ..engine.workers.origins import is_project_file
 from ..results import Finding, Record, Report
 from . import acceptances, entries
 from .forms import digest
-from .freshness import Environment, code_change, declared_digest, unsettled
+from .freshness import Environment, code_change, declared_digest, rules_change, unsettled
 from .locks import Locks, mirror
 from .lookup import Lookup
 from .people import registered_keys
@@ -134,7 +134,8 @@ class Verification(Lookup):
         for result in (r for checked in outcomes for r in checked.results if not r.description):
             claim = claims.get(result.name) or Claim(result.statement or result.name)
             before = old.claims.get(result.name) or entries.earlier(old.claims, claim)
-            new[result.name] = entries.entry_of(claim, result, before)
+            entry = entries.entry_of(claim, result, before)
+            new[result.name] = entries.without_weakening(entry) if rules_change(old) else entry
             new[result.name] |= {"kept": True} if result.name in only_here else {}
         new |= self._left_over(old, claims, new)
         reads = [f"the file `{self.store.shown(path)}`" for each in outcomes for path in each.reads]
