@@ -186,6 +186,7 @@ class Report:
     lenient: bool = False
     findings: list[Finding] = field(default_factory=list)
     root: str = ""  # the project's folder
+    options: tuple[str, ...] = ()  # what another command needs to see what this run saw
 
     def passes(self, result: Result) -> bool:
         """Whether a result leaves this run clean."""

@@ -29,6 +29,12 @@ from .text import printable, record_text
 @click.argument("name", required=False, metavar="[CLAIM]")
 @click.option("--as", "kind", required=True, type=click.Choice(list(KINDS), case_sensitive=False))
 @click.option(
+    "--claim",
+    "text",
+    metavar="TEXT",
+    help="In place of CLAIM: a claim that is not declared. The record keeps it.",
+)
+@click.option(
     "--corrected",
     metavar="CLAIM",
     help="With `discovery`: what is true instead. It is checked, then added to a claims file.",
@@ -37,7 +43,14 @@ from .text import printable, record_text
 @click.option("--yes", is_flag=True, help="Do not ask. A PIN is still asked for.")
 @running_options
 def command(
-    target: str, name: str | None, kind: str, corrected: str, note: str, yes: bool, **running: Any
+    target: str,
+    name: str | None,
+    kind: str,
+    text: str | None,
+    corrected: str,
+    note: str,
+    yes: bool,
+    **running: Any,
 ) -> None:
     """Record a decision about a claim, bound to the function's present form.
 
@@ -47,6 +60,10 @@ def command(
     """
     if corrected and kind != "discovery":
         raise click.UsageError("--corrected goes with `--as discovery`")
+    if text is not None and (name or kind == "reconciled"):
+        raise click.UsageError("--claim takes the place of CLAIM")
+    given = [] if text is None else named(parsed([Claim(text)]))
+    name = given[0].name if given else name
 
     def ask(question: str) -> deciding.Attest:
         if not yes:
@@ -54,7 +71,7 @@ def command(
         return attester("flag" if yes else "prompt")
 
     with session(**running) as run:
-        verification = Verification(run)
+        verification = Verification(run, given)
         key, function = deciding.one_function(verification, target)
         if kind == "reconciled":
             _show_what_is_kept(key, verification.records.get(key))

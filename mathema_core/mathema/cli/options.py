@@ -196,12 +196,23 @@ def reported(render: Renderer, output: Path | None, root: Path | None) -> Iterat
         finish(Report(errors=[str(error)], root=str(root_of(root))), render, output)
 
 
+def _given_options() -> tuple[str, ...]:
+    """The options on this command line that bear on a verdict or on where it is stored."""
+    context, words = click.get_current_context(), []
+    for name in ("root", "seed", "timeout", "allow_effects"):
+        if context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE:
+            words.append(f"--{name.replace('_', '-')}")
+            if not isinstance(context.params[name], bool):
+                words.append(str(context.params[name]))
+    return tuple(words)
+
+
 def finish(report: Report, render: Renderer, output: Path | None) -> NoReturn:
     """Print or write a report, then exit with its code."""
     on_terminal = output is None and sys.stdout.isatty()
     colour = on_terminal and not os.environ.get("NO_COLOR")
     width = shutil.get_terminal_size((100, 24)).columns
-    rendered = render(replace(report, width=width, colour=colour))
+    rendered = render(replace(report, width=width, colour=colour, options=_given_options()))
     errors = list(report.errors)
     if output is not None:
         try:

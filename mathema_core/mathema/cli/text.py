@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ import click
 
 from ..results import WEAKEST_FIRST, Probe, Record, Report, Result
 from . import builtin_text
+from .remedies import accept_command
 
 _COLOURS = {
     "proven": "green",
@@ -62,7 +62,7 @@ def details(probe: Probe) -> list[str]:
     return [probe.counterexample, *probe.note.split("\n")]
 
 
-def _result_lines(key: str, result: Result, report: Report) -> Iterator[str]:
+def _result_lines(record: Record, result: Result, report: Report) -> Iterator[str]:
     label = f"{printable(result.name)}  "
     remarks = [result.statement]
     if result.accepted:
@@ -72,9 +72,6 @@ def _result_lines(key: str, result: Result, report: Report) -> Iterator[str]:
     shown: list[str] = []
     for probe in result.probes:
         paragraphs = details(probe)
-        if probe.blame and result.file and not report.passes(result):
-            command = shlex.join(["mathema", "accept", key, result.name, "--as", "discovery"])
-            paragraphs.append(f"to accept the loss: {command}")
         repeated = paragraphs[:1] == shown[:1] and probe.verdict in ("falsified", "unknown")
         same = ["at the same input" if probe.verdict == "falsified" else "for the same reason"]
         yield from _block(
@@ -85,6 +82,8 @@ def _result_lines(key: str, result: Result, report: Report) -> Iterator[str]:
             same + paragraphs[1:] if repeated else paragraphs,
         )
         shown = paragraphs
+    if command := accept_command(record, result, report):
+        yield printable(f"      to accept the loss: {command}")  # unwrapped, to be pasted
 
 
 def record_text(record: Record, report: Report | None = None) -> str:
@@ -101,7 +100,7 @@ def record_text(record: Record, report: Report | None = None) -> str:
     lines = textwrap.wrap(printable(heading), max(report.width, 20), subsequent_indent="    ")
     lines = [click.style(line, bold=True) if report.colour else line for line in lines]
     for result in (each for each in record.results if not each.builtin):
-        lines += _result_lines(record.key, result, report)
+        lines += _result_lines(record, result, report)
     builtin = [each for each in record.results if each.builtin]
     for verdict, names, paragraphs in builtin_text.rows(builtin, report.strict):
         label = names and f"{printable(names)}  "
