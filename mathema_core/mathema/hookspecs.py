@@ -123,7 +123,8 @@ def mathema_commands() -> Sequence[Provider]:
 def mathema_scaffolds() -> Sequence[Provider]:
     """Files for `mathema init`: `files(setup) -> Sequence[NewFile]`, from `mathema.scaffolds`.
 
-    The trigger is the option, `ci` or `agents`, and the name is what that option takes.
+    The trigger is the option, `ci` or `agents`, and the name is what that option takes. A bare
+    `--agents` takes each scaffold for which `files.is_in_use(setup)` is true.
     """
     raise NotImplementedError
 

@@ -12,6 +12,7 @@ import click
 
 from ..engine.scheduling.targets import Found
 from ..errors import MathemaError, did_you_mean
+from ..hookspecs import Provider
 from ..registry import registry
 from ..reporting import printable, repository_of
 from ..scaffolds import NewFile, Setup
@@ -19,6 +20,7 @@ from .claims import home_of
 from .install_source import extras, install_command, is_archive, source_url
 from .options import root_of, root_option, session
 
+_IN_USE = "auto"  # what a bare `--agents` stands for
 _ATTRIBUTES = ".mathema/**/*.yaml text eol=lf\n"
 _STUBS = """\
 # Uncomment a function and put a claim in place of the dots, such as
@@ -41,9 +43,11 @@ _NO_SOURCE = (
 )
 @click.option(
     "--agents",
-    metavar="NAME",
+    metavar="[NAME]",
     multiple=True,
-    help="Set up a coding agent; needs the `mcp` extra. Repeatable.",
+    is_flag=False,
+    flag_value=_IN_USE,
+    help="Set up a coding agent, or with no NAME those in use; needs the `mcp` extra. Repeatable.",
 )
 @root_option
 def command(
@@ -67,7 +71,7 @@ def command(
         NewFile(root / ".gitattributes", _ATTRIBUTES, f"add the line `{_ATTRIBUTES.strip()}`"),
         NewFile(root / ".mathema" / ".gitignore", "cache/\n"),
         *jobs,
-        *(each for name in agents for each in _scaffold("agents", name)(setup)),
+        *(each for name in _agents(agents, setup) for each in _scaffold("agents", name)(setup)),
         *(() if target is None else _stubs(root, target)),
     ]
     written = [each for each in files if _write(each, root)]
@@ -79,10 +83,30 @@ def command(
             click.echo(f"warning: only a git URL brings the extras; CI lacks {left_out}", err=True)
 
 
-def _scaffold(option: str, name: str) -> Callable[[Setup], Sequence[NewFile]]:
+def _agents(names: Sequence[str], setup: Setup) -> list[str]:
+    """The agents that are named, and for a bare `--agents` those that are in use."""
+    chosen = [name for name in names if name != _IN_USE]
+    if _IN_USE in names:
+        offered = list(_offered("agents"))
+        for name in offered:
+            is_in_use = getattr(_scaffold("agents", name), "is_in_use", None)
+            if is_in_use and is_in_use(setup):
+                chosen.append(name)
+        if not chosen:
+            remedy = f"name one with `--agents NAME`: {', '.join(offered)}"
+            click.echo(f"warning: found no sign of a coding agent; {remedy}", err=True)
+    return list(dict.fromkeys(chosen))
+
+
+def _offered(option: str) -> dict[str, Provider]:
     offered = {each.name: each for each in registry().providers("scaffolds", [option])}
     if not offered and option == "agents":
         raise MathemaError("--agents needs the `mcp` extra; install mathema with `[mcp]`")
+    return offered
+
+
+def _scaffold(option: str, name: str) -> Callable[[Setup], Sequence[NewFile]]:
+    offered = _offered(option)
     if name.lower() not in offered:
         hint = f"{did_you_mean(name, offered)} (installed: {', '.join(offered) or 'none'})"
         raise MathemaError(f"no plugin provides `--{option} {name}`{hint}")

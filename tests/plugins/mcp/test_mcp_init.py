@@ -109,3 +109,21 @@ def test_toml_gains_one_table(text):
     merged = with_toml_entry(text, "servers", "mathema", ENTRY)
     assert merged.startswith(text) and tomllib.loads(merged)["servers"]["mathema"] == ENTRY
     assert with_toml_entry(merged, "servers", "mathema", {"command": "other"}) == merged
+
+
+@pytest.mark.parametrize(
+    "signs, skills",
+    [
+        (["CLAUDE.md"], [".claude"]),
+        (["AGENTS.md", ".cursor/rules/style.mdc"], [".agents", ".cursor"]),
+        ([".github/copilot-instructions.md", "GEMINI.md"], [".gemini", ".github"]),
+        ([".github/workflows/ci.yml", ".vscode/settings.json"], []),
+    ],
+)
+def test_with_no_name_the_agents_in_use_are_set_up(project, signs, skills):
+    for each in signs:
+        project.write(each, "")
+    done = CliRunner().invoke(main, ["init", "--agents", "--root", str(project.root)])
+    assert done.exit_code == 0, done.output
+    assert sorted(each.parent.name for each in project.root.glob("*/skills")) == skills
+    assert ("found no sign of a coding agent" in done.output) == (not skills)

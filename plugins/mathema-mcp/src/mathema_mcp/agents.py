@@ -24,6 +24,14 @@ class Agent:
     config: str
     table: str = "mcpServers"
     workspace: str = ""
+    signs: tuple[str, ...] = ()  # further files that a project has if the agent is used in it
+
+    def is_in_use(self, setup: Setup) -> bool:
+        """Whether the project, or the repository around it, has a file of this agent's."""
+        names = (self.skills, self.config, *self.signs)
+        return any(
+            (top / name).exists() for top in (setup.root, setup.repository) for name in names
+        )
 
     def __call__(self, setup: Setup) -> list[NewFile]:
         skill = NewFile(setup.root / self.skills / "mathema" / "SKILL.md", skill_text())
@@ -46,11 +54,22 @@ class Agent:
             return NewFile(path, merge("", self.table, "mathema", entry), advice)
 
 
-claude = Agent(".claude/skills", ".mcp.json")
-codex = Agent(".agents/skills", ".codex/config.toml", "mcp_servers")
-copilot = Agent(".github/skills", ".vscode/mcp.json", "servers", "${workspaceFolder}")
-cursor = Agent(".cursor/skills", ".cursor/mcp.json", workspace="${workspaceFolder}")
-gemini = Agent(".gemini/skills", ".gemini/settings.json")
+claude = Agent(".claude/skills", ".mcp.json", signs=(".claude", "CLAUDE.md"))
+codex = Agent(".agents/skills", ".codex/config.toml", "mcp_servers", signs=(".codex", "AGENTS.md"))
+copilot = Agent(
+    ".github/skills",
+    ".vscode/mcp.json",
+    "servers",
+    "${workspaceFolder}",
+    signs=(".github/copilot-instructions.md", ".github/instructions"),
+)
+cursor = Agent(
+    ".cursor/skills",
+    ".cursor/mcp.json",
+    workspace="${workspaceFolder}",
+    signs=(".cursor", ".cursorrules"),
+)
+gemini = Agent(".gemini/skills", ".gemini/settings.json", signs=(".gemini", "GEMINI.md"))
 
 
 def skill_text() -> str:
