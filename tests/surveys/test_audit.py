@@ -168,3 +168,18 @@ def test_mistakes(project):
     project.write("fine.py", "def f(x): return x")
     project.write("bad.py", "1 / 0")
     assert "importing `bad` failed" in project.run("audit", "fine.py", "bad.py", status=2)
+
+
+def test_a_lock_is_shown_with_the_form_that_it_pins(project):
+    project.write("rates.py", "def rate(x):\n    return x / 2\n\ndef free(x):\n    return x")
+    project.commit()
+    form = project.run("lock", "rates.rate").partition("at form ")[2][:12]
+    project.edit("rates.py", "x / 2", "x / 3")
+    report = json.loads(project.run("audit", "--cols", "key,locked"))
+    assert sorted(report["rows"]) == [["rates.free", ""], ["rates.rate", "tester"]]
+    assert report["locked_forms"] == {"rates.rate": form}
+    assert sorted(json.loads(project.run("audit", "--cols", "locked_form"))["rows"]) == [
+        [""],
+        [form],
+    ]
+    assert f"tester at {form}" in project.run("audit")

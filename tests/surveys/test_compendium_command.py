@@ -84,3 +84,27 @@ def test_only_proven_and_fresh_claims_are_exported(project):
     project.edit("lib.py", "x / 2", "x * 2")
     project.edit("lib.py", "2 * n", "3 * n")
     assert "`below` is not verified (form changed" in project.run(*export, status=2)
+
+
+def test_status_lists_the_methods_of_values_whose_class_is_plain(project):
+    source = """
+        import numpy as np
+        import pandas as pd
+
+        def annotated(prices: pd.Series, words: list, unknown):
+            words.append(unknown.median())
+            return prices.mean()
+
+        def built(xs):
+            series = pd.Series(xs)
+            return (series - 1).cumsum().max() + series.kurt()
+
+        def column(table: "pd.DataFrame", weights: np.ndarray):
+            return table["price"].std() + weights[1:].sum()
+    """
+    project.write("frames.py", source)
+    known = {c["callable"]: c["known"] for c in project.json("compendium", "status")["callables"]}
+    methods = [f"pandas.Series.{name}" for name in ("mean", "cumsum", "max", "std")]
+    assert known.keys() == {*methods, "pandas.Series", "pandas.Series.kurt", "numpy.ndarray.sum"}
+    assert {known[each] for each in methods} == {"definition"}
+    assert known["pandas.Series.kurt"] == "source"

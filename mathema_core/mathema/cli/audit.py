@@ -50,6 +50,8 @@ def command(
     data = result.data(run.errors)
     if compact or cols:
         rows = [[row[name] for name in columns] for row in data.pop("functions")]
+        if "locked" in columns:  # beside the rows, whose cells are the columns asked for
+            data["locked_forms"] = {r.key: r.locked_form for r in result.rows if r.locked_form}
         echo_json({"cols": columns, "rows": rows, **data}, compact=True)
     elif format_ == "json":
         echo_json(data)
@@ -62,7 +64,8 @@ def command(
 def _cells(row: Row) -> list[str]:
     blocker = row.blocker and f"{Path(row.blocker_file).name}:{row.blocker_line} {row.blocker}"
     why = "; ".join(filter(None, [blocker, row.effect]))
-    marks = [_WORDS[row.pure], row.liftable, _WORDS[row.tested], row.locked or "no"]
+    locked = " at ".join(filter(None, [row.locked, row.locked_form]))
+    marks = [_WORDS[row.pure], row.liftable, _WORDS[row.tested], locked or "no"]
     return [row.key, str(row.claimed or "no"), *marks, why]
 
 

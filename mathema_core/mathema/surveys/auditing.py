@@ -37,6 +37,7 @@ class Row:
     blocker_line: int
     tested: bool
     locked: str
+    locked_form: str
 
 
 COLUMNS = tuple(each.name for each in fields(Row))
@@ -95,11 +96,12 @@ def audit(run: Session, targets: Sequence[str] = ()) -> Audit:
         record = records.get(key)
         kept = kept_claims(record if isinstance(record, Stored) else None)
         claims = {claim.name or claim.text for claim in (*found.claims, *kept)}
-        locked = "disputed" if key in locks.disputed else locks.entries.get(key, {}).get("by", "")
+        lock = locks.entries.get(key, {})
+        locked = "disputed" if key in locks.disputed else lock.get("by", "")
         where = (shown(file or found.file), line or found.line) if blocker else ("", 0)
         own = key, shown(found.file), found.line, is_public(key), seen.numeric, len(claims)
         lifting = seen.pure, seen.effect, seen.lift.liftable, seen.lift.domain, blocker, *where
-        cells = *own, *lifting, seen.has_doctest or tests.name(found), locked
+        cells = *own, *lifting, seen.has_doctest or tests.name(found), locked, lock.get("form", "")
         rows.append(Row(*cells))
     return Audit(rows, listed.skipped)
 

@@ -6,6 +6,7 @@ import ast
 import inspect
 import sys
 from dataclasses import dataclass
+from functools import partial
 from types import ModuleType
 from typing import Any, Literal
 
@@ -13,6 +14,7 @@ from ..engine.meaning.lifting import axioms_for, installed_rows
 from ..engine.scheduling.targets import Found
 from ..engine.workers.origins import is_project_module
 from ..records.forms import innermost, source_of
+from .receivers import Receivers, package_of
 from .traits import chain_of, local_names, name_of
 
 
@@ -27,7 +29,7 @@ class LibraryCall:
 
 
 def library_calls(found: Found) -> list[LibraryCall]:
-    """Those named through a module or an import, but not methods of values or built-ins."""
+    """Those named through a module or an import, and methods of values whose class is plain."""
     function = innermost(found.location.load()[0])
     function = getattr(function, "__func__", function)
     calls = []
@@ -35,8 +37,10 @@ def library_calls(found: Found) -> list[LibraryCall]:
         nodes = list(ast.walk(definition.node))
         scope = {**function.__globals__, **dict.fromkeys(local_names(function, nodes))}
         scope |= _imported_inside(nodes)
-        for node in nodes:
-            if isinstance(node, ast.Call) and (resolved := _resolve(chain_of(node.func), scope)):
+        receivers = Receivers(function, nodes, partial(_value_named, scope))
+        for node in (each for each in nodes if isinstance(each, ast.Call)):
+            resolved = _named(scope, node.func) or _method(receivers, node.func)
+            if resolved and _is_from_library(*resolved):
                 calls.append(LibraryCall(resolved[0], *_knowledge(*resolved), node.lineno))
     return calls
 
@@ -55,20 +59,35 @@ def _imported_inside(nodes: list[ast.AST]) -> dict[str, Any]:
     return bound
 
 
-def _resolve(chain: list[str], scope: dict[str, Any]) -> tuple[str, Any] | None:
-    first, *rest = chain or [""]
+def _named(scope: dict[str, Any], node: ast.AST) -> tuple[str, Any] | None:
+    """The dotted name and the object of an expression such as `np.linalg.norm`."""
+    first, *rest = chain_of(node) or [""]
     value = scope.get(first)
     name = name_of(value)
     while rest and isinstance(value, ModuleType | type):
         name, value = f"{name_of(value)}.{rest[0]}", getattr(value, rest.pop(0), None)
+    return None if rest or value is None else (name, value)
+
+
+def _value_named(scope: dict[str, Any], node: ast.AST) -> Any:
+    found = _named(scope, node)
+    return found[1] if found else None
+
+
+def _method(receivers: Receivers, node: ast.AST) -> tuple[str, Any] | None:
+    if not isinstance(node, ast.Attribute) or not (cls := receivers.class_of(node.value)):
+        return None
+    package = package_of(cls)
+    is_exported = vars(package).get(cls.__name__) is cls
+    name = f"{package.__name__}.{cls.__name__}" if is_exported else name_of(cls)
+    return f"{name}.{node.attr}", getattr(cls, node.attr, None)
+
+
+def _is_from_library(name: str, value: Any) -> bool:
     home = str(getattr(value, "__module__", None) or name).partition(".")[0]
     is_own = is_project_module(sys.modules.get(getattr(value, "__module__", None) or home))
     is_error = isinstance(value, type) and issubclass(value, BaseException)
-    return (
-        None
-        if rest or not callable(value) or is_own or is_error or home == "builtins"
-        else (name, value)
-    )
+    return callable(value) and not (is_own or is_error or home == "builtins")
 
 
 def _knowledge(name: str, function: Any) -> tuple[Any, str]:
