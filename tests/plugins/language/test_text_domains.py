@@ -231,3 +231,10 @@ def test_a_lone_surrogate_is_stored_replayed_and_reported(tmp_path):
     failure = ElementTree.fromstring(verify("junit")).find(".//failure")
     assert r"size(s='\ud800')" in failure.get("message") + failure.text
     assert not (tmp_path / ".hypothesis").exists()
+
+
+def test_a_drawn_language_leaves_nothing_in_the_project(project):
+    project.write("texts.py", "def same(s: str) -> str:\n    return s")
+    project.env["XDG_CACHE_HOME"] = f"{project.root}-cache"
+    project.run("check", "texts.py", "--claim", 'for s in L["[a-c]+"], f(s) == s')
+    assert sorted(each.name for each in project.root.iterdir()) == ["pyproject.toml", "texts.py"]

@@ -36,9 +36,10 @@ def provide(region: Region) -> Domain | None:
     if isinstance(language, str) and language not in _JSON:
         return Characters(region, _ALPHABETS[language]) if language in _ALPHABETS else None
     from .drawing import contained  # Hypothesis is slow to import, and plain text can do without
-    from .records import records
 
     with contained():
+        from .records import records  # importing this makes Hypothesis write its table of Unicode
+
         if isinstance(language, re.Pattern):
             return _matching(region, language)
         return _json(region) if isinstance(language, str) else records(region)
