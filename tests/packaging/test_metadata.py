@@ -17,7 +17,8 @@ def test_each_plugin_is_bundled_or_an_extra(root, siblings, bundled):
     extras = root["project"]["optional-dependencies"]
     optional = set(siblings) - bundled
     assert set(extras) == optional | {"all", "dev"}
-    assert [Requirement(each).extras for each in extras["all"]] == [optional]
+    everything = {each.name: each.extras for each in map(Requirement, extras["all"])}
+    assert everything == {"mathema": optional, "coverage": set()}
     assert "mathema[all]" in extras["dev"]
     assert ours(extras["dev"]) == bundled
 
