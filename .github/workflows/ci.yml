@@ -16,14 +16,20 @@ jobs:
   checks:
     name: Lint, types, imports and tests
     runs-on: ubuntu-latest
-    timeout-minutes: 20
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          # Each is put on the PATH, and the last is the default.
+          python-version: |
+            3.10
+            3.12
+            3.13
+            3.14
+            3.11
       - run: .ci/run
 
   tests:
