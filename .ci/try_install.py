@@ -99,7 +99,10 @@ def main():
         shutil.rmtree(Path(folder, ".mathema", "cache"))
         expect("verify again", [each["why"] for each in functions(folder, "verify")], ["fresh"] * 3)
 
-        expect("audit", [each["liftable"] for each in functions(folder, "audit")], ["yes"] * 4)
+        rows = functions(folder, "audit")
+        expect("audit", [row["liftable"] for row in rows if row["public"]], ["yes"] * 4)
+        private = {row["key"].rpartition(".")[2] for row in rows if not row["public"]}
+        expect("audit's private functions", private - {"__init__", "__repr__", "__eq__"}, set())
     print(f"Python {sys.version.split()[0]}: check, verify and audit work.")
 
 

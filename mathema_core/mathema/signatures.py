@@ -1,4 +1,4 @@
-"""Read signatures and annotations alike on every Python.
+"""Read the signatures, annotations and constants of code alike on every Python.
 
 From 3.14 an annotation is evaluated when it is first read, and reading one that names something
 imported under `TYPE_CHECKING` raises. Here such a name is a `ForwardRef`, as if it were quoted.
@@ -6,9 +6,11 @@ imported under `TYPE_CHECKING` raises. Here such a name is a `ForwardRef`, as if
 
 from __future__ import annotations
 
+import dis
 import inspect
 import sys
 from collections.abc import Callable
+from types import CodeType
 from typing import Any
 
 if sys.version_info >= (3, 14):
@@ -32,3 +34,12 @@ def annotations_of(thing: Any) -> dict[str, Any]:
     elif isinstance(thing, type):
         return inspect.get_annotations(thing)
     return dict(getattr(thing, "__annotations__", {}))
+
+
+def constants_of(code: CodeType) -> tuple[Any, ...]:
+    """`co_consts`, with the small ints and the bounds of slices that 3.14 leaves out of it."""
+    if sys.version_info >= (3, 14):
+        small = [i.argval for i in dis.get_instructions(code) if i.opname == "LOAD_SMALL_INT"]
+        slices = [(c.start, c.stop, c.step) for c in code.co_consts if isinstance(c, slice)]
+        return (*code.co_consts, *small, *slices)
+    return code.co_consts

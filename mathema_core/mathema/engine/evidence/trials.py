@@ -17,6 +17,7 @@ from ...hookspecs import Provider
 from ...ir import Environment, Node, apply, exact_evaluator, postorder
 from ...plugin import Disproof, Goal, Model
 from ...registry import registry
+from ...signatures import constants_of
 from ..meaning.data import is_finite, leaves, portable
 from ..meaning.models import Case, as_decimals, environment, gather
 from ..meaning.problem import Problem
@@ -420,7 +421,7 @@ def _constants(problem: Problem, cases: Sequence[Case]) -> list[Any]:
                 else 0
             )
     code = getattr(problem.function, "__code__", None)
-    written = code.co_consts if code else ()
+    written = constants_of(code) if code else ()
     found += [c for c in leaves(written) if c is not getattr(problem.function, "__doc__", None)]
     return list({(type(c), c): c for c in found if type(c) in (int, float, str)}.values())
 

@@ -216,6 +216,7 @@ def _members(holder: Any, prefix: str, module: ModuleType) -> Iterator[tuple[str
         home = str(getattr(member, "__module__", ""))
         if (
             id(member) in seen
+            or name in ("__annotate__", "__annotate_func__")  # written by Python 3.14
             or not callable(member)
             or not (home == module.__name__ or home.startswith(package))
         ):

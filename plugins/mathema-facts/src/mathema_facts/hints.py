@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from types import CodeType
 from typing import Any
 
+from mathema.signatures import constants_of
+
 
 def code_objects(function: Any) -> Iterator[CodeType]:
     """The function's code and that of the functions written inside it."""
@@ -28,6 +30,6 @@ def writes_infinity(function: Any) -> bool:
 def constants(function: Any) -> list[Any]:
     """The numbers and strings written in the function."""
     found: list[Any] = []
-    for each in (each for code in code_objects(function) for each in code.co_consts):
+    for each in (each for code in code_objects(function) for each in constants_of(code)):
         found += sorted(each, key=repr) if isinstance(each, tuple | frozenset) else [each]
     return [each for each in found if type(each) in (int, float, str)]

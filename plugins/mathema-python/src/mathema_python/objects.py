@@ -6,6 +6,7 @@ import collections
 import dataclasses
 import functools
 import inspect
+import math
 import sys
 from collections.abc import Mapping, Sequence
 from enum import Enum, EnumMeta
@@ -317,13 +318,25 @@ def run_generated(
         return None
     if name == "__setattr__" and kind_of(args[0]) is cls:
         m.fail(dataclasses.FrozenInstanceError)
-    if name.strip("_") not in ("eq", "lt", "le", "gt", "ge"):
+    if name.strip("_") not in ("eq", "lt", "le", "gt", "ge") or len(args) != 2:
         raise Declined(f"the source of `{name}` is not available")
     if kind_of(args[1]) is not kind_of(args[0]):
         return NotImplemented
     compared = [each.name for each in dataclasses.fields(cls) if each.compare]
     a, b = (tuple(attribute(m, owner, each) for each in compared) for owner in args)
+    if name == "__eq__" and sys.version_info >= (3, 13) and not all(map(_is_ordinary, a + b)):
+        # It no longer compares tuples, which take a field to equal itself and give a plain bool.
+        raise Declined(f"compares two `{cls.__name__}` by fields that are not plain values")
     return operators.binary(m, name.strip("_"), a, b)
+
+
+def _is_ordinary(field: Value) -> bool:
+    """Whether `field == field` is surely the bool `True`."""
+    kind = kind_of(field)
+    if isinstance(field, Foreign) or (type(field) is float and math.isnan(field)):
+        return False
+    equals = lookup(kind, "__eq__")
+    return kind.__module__ == "builtins" or equals is object.__eq__ or is_generated(equals)
 
 
 def _initialise(m: Machine, cls: type, instance: Value, given: dict[str, Value]) -> list[Value]:

@@ -249,6 +249,8 @@ def _with(m: Machine, scope: Scope, node: ast.With, at: int = 0) -> None:
 
 
 def _define(m: Machine, scope: Scope, node: ast.FunctionDef) -> None:
+    if getattr(node, "type_params", None):
+        raise Declined("a nested function with type parameters")
     decorators = [expressions.evaluate(m, scope, each) for each in node.decorator_list]
     function = expressions.closure(m, scope, node)
     for decorator in reversed(decorators):
