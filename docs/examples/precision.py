@@ -18,3 +18,7 @@ def saturation(x: float) -> float:
         below_limit: for x in [0.1, 0.3], f(x) < 4
     """
     return 4 * x / (1 + x / 1.11)
+
+
+def spread(a: float, b: float) -> float:
+    return (a * a + b * b) / 2 - ((a + b) / 2) ** 2

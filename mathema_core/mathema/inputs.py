@@ -37,9 +37,8 @@ class Inputs:
 
     def __init__(self, function: Callable[..., Any], claim: Claim | str = "") -> None:
         self._problem, self._only_call = _problem(function, claim)
-        if self._problem.unserved:
-            name = self._problem.unserved[0].name
-            raise ClaimError(f"no installed plugin gives values for `{name}`; is an extra missing?")
+        if unserved := self._problem.why_unserved():
+            raise ClaimError(unserved[1])
         for name, region in self._problem.regions.items():
             if is_empty(region):
                 raise ClaimError(f"the domain of `{name}` is empty")

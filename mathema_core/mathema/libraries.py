@@ -102,7 +102,13 @@ class Foreign:
 
 
 class Container(Protocol):
-    """How a vector is handed to a function."""
+    """How a vector is handed to a function.
+
+    It may have `assumes`, such as "has the default index", which verdicts then say of the input.
+    One of narrow floats also has `bits`, their precision, and `neighbours(x)`, the nearest float
+    that it holds followed by the two beside it. Its plugin's module may have `narrowed(region)`,
+    which keeps the part of a region that the annotated container can hold.
+    """
 
     kind: type
 

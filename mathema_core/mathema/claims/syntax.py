@@ -18,6 +18,8 @@
 | in, not in | element, a domain or a term | |
 | and or implies | left, right | |
 | not | operand | |
+| within | a relation, the amount | `absolute` or `relative` |
+| after | a call, the relation; only as a whole relation | |
 | equivalent | two names, for `f =:= g` | |
 | policy | the function's and the parameter's name | `propagates`, `raises` or `drops` |
 

@@ -15,13 +15,12 @@ from ..ir import FALSE, Declined
 from ..plugin import Goal, Proof
 from ..registry import registry
 from ..results import Line, Probe, Result
-from .evidence import policy
+from .evidence import policy, remarks
 from .evidence.runs import Run, explain
 from .evidence.trials import SearchOver, Trials
 from .meaning.data import assignments, literal, portable
 from .meaning.domains import is_empty
 from .meaning.models import Case, build_case, fixed_points
-from .meaning.parameters import library_of
 from .meaning.problem import Problem
 from .proofs.assuming import prove_by_facts
 from .proofs.computation import Computation
@@ -78,6 +77,8 @@ class Check:
         self.progress(self._unfinished(note=UNLIFTABLE), False)
         lemmas = self._lemmas()
         self.trials = trials = Trials(self.problem, self._lift(), self.settings.seed)
+        for point in self.settings.too_long:
+            trials.put_aside(point)
         self.progress(self._unfinished(), False)
         kinds = {region.kind for region in self.problem.regions.values()}
         samplers, timeout = registry().providers("samplers", kinds), self.settings.timeout
@@ -111,7 +112,11 @@ class Check:
         from .precision.blame import blamed
 
         self.progress(result, True)
-        return replace(result, probes=(*others, blamed(last, run, self.trials.case_of(run.point))))
+        case = self.trials.case_of(run.point)
+        is_lifted = case and case.fails_exactly(self.trials.environment(run.point)) is not None
+        last = blamed(last, run, case if is_lifted else None)
+        note = _joined(last.note, remarks.on_slight_failure(self.trials, run))
+        return replace(result, probes=(*others, replace(last, note=note)))
 
     def _unfinished(self, reason: str = "timeout", note: str = "") -> Result:
         return self._result(
@@ -122,15 +127,11 @@ class Check:
         )
 
     def _cannot_run(self) -> tuple[str, str] | None:
+        if unserved := self.problem.why_unserved():
+            return unserved
         for region in self.problem.regions.values():
             if is_empty(region):
                 return "empty-domain", f"the domain of `{region.name}` is empty"
-        for region in self.problem.unserved:
-            extra = "language" if region.kind == "language" else library_of(region.annotation)
-            return (
-                "needs-extra",
-                f"no installed plugin can draw `{region.name}`; it needs the `{extra}` extra",
-            )
         return None
 
     def _lift(self) -> list[Case]:
@@ -217,8 +218,11 @@ class Check:
             weigh[line](Probe(self._name(line), "holds", line, n=self.trials.n))
             for line in self.lines
         ]
-        extra = [*self.problem.notes, *dict.fromkeys(self.trials.faults)]
-        probes[0] = replace(probes[0], note="; ".join(filter(None, [probes[0].note, *extra])))
+        assumed = [*self.problem.notes, *remarks.on_inputs(self.trials)]
+        if probes[0].verdict == "falsified":  # the witness says all that there is to say
+            assumed = []
+        note = _joined(probes[0].note, *assumed, *dict.fromkeys(self.trials.faults))
+        probes[0] = replace(probes[0], note=note)
         return self._result(probes)
 
     def _falsified(self, probe: Probe, run: Run, note: str = "") -> Probe:
@@ -238,6 +242,8 @@ class Check:
             weak = self.weak_premise
             note = f"the assumed claim `{weak.name}` is {weak.probes[0].verdict}"
             return _unknown(probe, "unproven-premise", note)
+        if unclear := self._unclear(probe):
+            return unclear
         stopped_effect = any(each.reason == "side-effect" for _, each in trials.interruptions)
         ran = trials.called or trials.estimated  # runs cannot estimate every provable limit
         if proof and ran and trials.compared and not self.weak_premise and not stopped_effect:
@@ -248,7 +254,8 @@ class Check:
             )
         if lacking := self._lack_of_evidence(probe):
             return lacking
-        if attempt.disproof and not trials.approximate and not trials.disagreement:
+        is_nearly_true = trials.approximate and not trials.estimated
+        if attempt.disproof and not is_nearly_true and not trials.disagreement:
             point = {
                 name: literal(float(v))
                 for name, v in attempt.disproof.point.items()
@@ -260,14 +267,23 @@ class Check:
             )
             return _unknown(probe, "unreproduced", note)
         if trials.breaking and not trials.case_of(trials.breaking.point):
-            return _unknown(
-                probe,
-                "not-lifted",
-                f"rounding may be to blame for the failure, or may not: {self._obstacle()}",
-            )
+            is_deep = any(type(call.error) is RecursionError for call in trials.breaking.calls)
+            suspect = "the recursion limit" if is_deep else "rounding"
+            note = f"{suspect} may be to blame for the failure, or may not: {self._obstacle()}"
+            return _unknown(probe, "not-lifted", note)
         if self.claim.route == "derive":
             return _unknown(probe, "unproven", self._obstacle())
         return replace(probe, note=self._obstacle())
+
+    def _unclear(self, probe: Probe) -> Probe | None:
+        """The line, if some run shows that the claim has no one meaning."""
+        if run := self.trials.ambiguous:
+            unknown = _unknown(probe, "ambiguous-state", remarks.on_ambiguity(run))
+        elif run := self.trials.unevaluable:
+            unknown = _unknown(probe, "unevaluable", remarks.on_unevaluable(run))
+        else:
+            return None
+        return replace(unknown, witness=portable(run.point))
 
     def _is_satisfiable(self) -> bool:
         """The third guard: some point meets the premises over the reals, not just in floats."""
@@ -308,7 +324,7 @@ class Check:
         if self.attempt.proof:
             return "a proof was found, but no run could confirm the lifted formula"
         if self.attempt.disproof:
-            return "it is not exactly true, but every miss is within the allowance"
+            return "it is not exactly true, but no run missed by more than the allowance"
         lacking = [
             f"`{extra}`" for plugin, extra in _EXTRAS.items() if plugin not in registry().plugins
         ]
@@ -334,6 +350,12 @@ class Check:
             return _unknown(probe, "too-few-runs", note)
         if trials.n >= ENOUGH_RUNS or (trials.n and trials.covers_domain()):
             return None
+        if trials.set_aside:
+            note = f"{self.problem.name}({assignments(trials.set_aside[0])}) did not return in time"
+            return _unknown(probe, "timeout", f"{note}; raise --timeout or narrow the domain")
+        if not trials.n and trials.runner.refusal:
+            note = f"{trials.runner.refusal}; give the constructor's parameters their domains"
+            return _unknown(probe, "too-few-runs", note)
         if not trials.n and self.problem.premises and trials.cases:
             session = ProofSession(500)
             if all(isinstance(session.prove(self._vacuity(case)), Proof) for case in trials.cases):
@@ -357,17 +379,17 @@ class Check:
             return self._falsified(probe, self.trials.breaking, f"{note}; please report")
         if self.trials.breaking:
             return self._falsified(probe, self.trials.breaking)
+        if unclear := self._unclear(probe):
+            return unclear
         limit = self.problem.limit or self._default_limit()
-        note = f"|inf| = {literal(limit)}" if limit else ""
+        note = _joined(remarks.on_allowance(self.trials), limit and f"|inf| = {literal(limit)}")
         trials, proof = self.trials, self.in_floats
         doubted = trials.disagreement or trials.refuting or trials.interruptions or trials.undefined
         if isinstance(proof, Proof) and trials.called and trials.compared and not doubted:
             proven = replace(probe, verdict="proven", route="derive", method=proof.method)
             return replace(proven, sketch=sketch_of(proof), note=note)
         obstacle = proof if isinstance(proof, str) else ""
-        return self._lack_of_evidence(probe) or replace(
-            probe, note="; ".join(filter(None, [obstacle, note]))
-        )
+        return self._lack_of_evidence(probe) or replace(probe, note=_joined(obstacle, note))
 
     def _default_limit(self) -> float | None:
         unbounded = [
@@ -377,6 +399,10 @@ class Check:
             and isinstance(region.range.high - region.range.low, float)
         ]
         return max(unbounded, default=None)
+
+
+def _joined(*remarks: object) -> str:
+    return "; ".join(str(each) for each in remarks if each)
 
 
 def _unknown(probe: Probe, reason: str, note: str) -> Probe:

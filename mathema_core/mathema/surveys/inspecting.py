@@ -108,8 +108,8 @@ def _is_numeric(parameter: Parameter) -> bool:
 def _lift(function: Any, domain: str) -> Lift:
     try:
         problem = any_call(function, domain)
-        for region in problem.unserved:
-            raise ir.Declined(f"no installed plugin can draw `{region.name}`")
+        if unserved := problem.why_unserved():
+            raise ir.Declined(unserved[1])
         points = fixed_points(problem)[:MAX_CASES]
         cases = [build_case(problem, fixed, only_call=True, lifting=Reading) for fixed in points]
     except ClaimError as error:

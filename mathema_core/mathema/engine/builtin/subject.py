@@ -17,7 +17,7 @@ from ...results import WEAKEST_FIRST, Probe, Result
 from ..evidence.runs import Run, Runner, explain
 from ..meaning.data import portable
 from ..meaning.models import Case
-from ..meaning.parameters import library_of, parameters
+from ..meaning.parameters import parameters
 from ..meaning.problem import Problem
 from ..meaning.resolving import dotted
 from ..scheduling.settings import Settings
@@ -95,10 +95,8 @@ class Examination:
 
     def scope(self, clauses: Sequence[str], call: str) -> CallScope:
         problem = Problem(self.function, self._with("", ", ".join([*clauses, f"raises({call})"])))
-        for region in problem.unserved:
-            extra = "language" if region.kind == "language" else library_of(region.annotation)
-            cause = f"no installed plugin can draw `{region.name}`"
-            raise ClaimError(f"{cause}; it needs the `{extra}` extra")
+        if unserved := problem.why_unserved():
+            raise ClaimError(unserved[1])
         return CallScope(problem, self._allowance)
 
     def check(self, name: str, text: str, points: Sequence[Point] | None = None) -> Result:

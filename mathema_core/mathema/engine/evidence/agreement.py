@@ -40,12 +40,16 @@ class Agreement:
         self._jittered: Any = None
         self._renamed = {n.data: name for name, n in call.bound.items() if n.op == "var"}
         self._renamed = {inner: name for inner, name in self._renamed.items() if inner != name}
+        constants = ((name, n) for name, n in call.bound.items() if n.op == "const")
+        self._indices = {name: n.data for name, n in constants if n.type == "int"}
         # What the roots before the last come to when a call returns one number.
         is_scalar = len(lifted.returns) == 1 and isinstance(lifted.returns[0][1], Node)
         self._usual = repr((True, *[False] * len(lifted.failures), True)) if is_scalar else None
 
     def check(self, env: Environment, logged: Logged) -> bool | None:
         """Whether they agree; None if the graph says nothing here."""
+        if any(logged.env.get(name, value) != value for name, value in self._indices.items()):
+            return None  # this is another term of an unrolled sum
         if self._renamed:
             known = logged.env
             env = {**env, **{n: known[name] for n, name in self._renamed.items() if name in known}}

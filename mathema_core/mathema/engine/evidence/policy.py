@@ -8,6 +8,7 @@ from typing import Any
 
 from ...claims import Point
 from ...results import Probe
+from ..meaning.allowance import RELATIVE_EQUAL, Allowance
 from ..meaning.concrete import BadResult, ConcreteReader, Logged, NoEvidence
 from ..meaning.data import leaves, literal, portable
 from ..meaning.problem import Problem
@@ -53,7 +54,9 @@ def observe(problem: Problem, sample: Logged) -> Iterator[Probe]:
             continue
         inputs = {"nan": _with_missing(value, math.nan), "None": _with_missing(value, None)}
         if isinstance(value, list):
-            inputs = {"a nan in it": inputs["nan"], "a None in it": inputs["None"], "empty": []}
+            inputs = {"a nan in it": inputs["nan"], "a None in it": inputs["None"]}
+            if not (name in problem.regions and problem.regions[name].may_be_empty):
+                inputs["empty"] = []
         calls = {
             what: _call(problem, sample, _replaced(sample, position, v))
             for what, v in inputs.items()
@@ -99,7 +102,9 @@ def check_stated(problem: Problem, name: str, points: Sequence[Point]) -> Probe:
             f"`{parameter}` is not a parameter that is passed", problem.policy.args[1]
         )
     position, count = slots.index(parameter), 0
-    reader = ConcreteReader(problem.claim.tolerance)
+    reader = ConcreteReader()
+    tolerance = problem.claim.tolerance
+    same = Allowance(0, RELATIVE_EQUAL) if tolerance is None else Allowance(tolerance, 0, True)
     arguments = [
         reader.value(a.args[0] if a.kind == "keyword" else a) for a in problem.relation.args
     ]
@@ -118,7 +123,7 @@ def check_stated(problem: Problem, name: str, points: Sequence[Point]) -> Probe:
             continue
         count += 1
         if policy == "drops":
-            kept = not call.error and reader.compare("eq", call.result, clean.result).lenient
+            kept = not call.error and reader.compare("eq", call.result, clean.result, same).lenient
         else:
             kept = (
                 bool(call.error)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import islice, product
 from random import Random
@@ -15,21 +15,27 @@ from ...claims import Point
 from ...errors import MathemaError
 from ...hookspecs import Provider
 from ...ir import Environment, Node, apply, exact_evaluator, postorder
+from ...ir.ops import Undecided
 from ...plugin import Disproof, Goal, Model
 from ...registry import registry
 from ...signatures import constants_of
-from ..meaning.data import is_finite, leaves, portable
+from ..meaning.allowance import Allowance
+from ..meaning.concrete import ConcreteReader
+from ..meaning.data import leaves, plain, portable
 from ..meaning.models import Case, as_decimals, environment, gather
 from ..meaning.problem import Problem
 from ..proofs.proving import ProofSession, Shared, over_the_reals
+from ..scheduling.settings import LARGE
 from ..workers.calling import Interrupted
 from .agreement import Agreement
+from .overruns import has_stalled, largest
+from .rounding import RoundingJudge, is_tame
 from .runs import Run, Runner, call_text, outcome_text
 from .shrinking import shrink
 
 MAX_JUDGED = 150  # failing runs of each status that one phase evaluates exactly
+FAR_APART = 1e-3  # a miss, as a share of the sides
 MAX_SOLVING = 600  # steps that samplers may ask of the provers
-TAME = 1e6  # without an exact model, rounding is not blamed within this factor of 1
 
 
 class SearchOver(BaseException):
@@ -46,6 +52,9 @@ class Trials:
         self.draws, self.proven, self.settled = 0, False, False
         regions = problem.regions.values()
         self._are_scalars = all(r.kind in ("real", "int", "set") and not r.shape for r in regions)
+        self._narrow = {
+            n: held for n, d in self.domains.items() if (held := getattr(d, "held", None))
+        }
         self._least_odd = math.inf
         self.constants = _constants(problem, cases)
         self.estimated = bool(problem.kinds() & {"derivative", "integral", "limit"})
@@ -60,11 +69,16 @@ class Trials:
         self.typical: Run | None = None  # an unremarkable run, to vary for the policy lines
         self.exactly_inside = False  # whether some point met the premises over the reals
         self.undefined = ""  # why the claim's own terms had no value, if that happened
+        self.unevaluable: Run | None = None  # the same, where floats are not to blame
+        self.ambiguous: Run | None = None  # its truth turns on when a variable is read
+        self.left_out: Run | None = None  # a term on the inputs alone has no value there
+        self.nearest_miss: Run | None = None  # the worst of those that the allowance let pass
+        self.set_aside: list[Point] = []  # runs that were merely too long
         self.faults: list[str] = []
         self.deadline = math.inf
         self._margins: dict[str, float | None] = {}
         self._judged = {"near": 0, "broke": 0, "undefined": 0}
-        self._ceiling = math.inf
+        self._judge = RoundingJudge(problem, self._run)
         self._hint: Environment | None = None
         self._solver = ProofSession(MAX_SOLVING)
         self._agreements: dict[Case, list[Agreement]] = {}
@@ -73,6 +87,7 @@ class Trials:
     def use(self, cases: Sequence[Case]) -> None:
         """Take these cases as the exact meaning of the claim."""
         self.cases, self.models = list(cases), [case.model for case in cases]
+        self.runner.sizing.cases = self.cases
         self._fixed = list(cases[0].model.fixed) if cases else []
         self._by_key = {self._key(case.model.fixed): case for case in cases}
         self.runner.reader.exact_values = {
@@ -95,9 +110,8 @@ class Trials:
     @property
     def finished(self) -> bool:
         """Whether more runs could change nothing."""
-        stopped = len(self.interruptions) > 1 or (self.interruptions and self._ceiling == math.inf)
         only_floats = self.proven or self.runner.reader.exact_values  # as in a round-off claim
-        return bool(stopped or (self.breaking and (self.refuting or only_floats)))
+        return bool(self.interruptions or (self.breaking and (self.refuting or only_floats)))
 
     def sample(self, providers: Iterable[Provider], draws: int, seconds: float) -> None:
         """Let samplers offer points, for about `draws` in all."""
@@ -144,7 +158,7 @@ class Trials:
         for name, domain in self.domains.items():
             if point[name] not in domain:
                 return False
-        if self._ceiling < math.inf and _largest(point) > self._ceiling:
+        if self.set_aside and largest(point) > self.runner.ceiling:
             return False
         return not self.problem.dimensions or self._lengths_agree(point)
 
@@ -158,6 +172,7 @@ class Trials:
         return all(fits(point[n], r.shape) for n, r in self.problem.regions.items() if r.shape)
 
     def attempt(self, point: Point) -> float | None:
+        point = self._held(point)
         key = repr([point.get(name) for name in self.domains])
         if key not in self._margins:
             if time.monotonic() > self.deadline:
@@ -171,6 +186,12 @@ class Trials:
                 raise SearchOver
         return self._margins[key]
 
+    def _held(self, point: Point) -> Point:
+        """A point as containers of narrow floats would hold it."""
+        if not self._narrow:
+            return point
+        return point | {n: held(point[n]) for n, held in self._narrow.items() if n in point}
+
     def replay(self, stored: Point) -> None:
         """Attempt a stored witness, in which a set's member may have become text."""
         point = {name: stored[name] for name in self.domains if name in stored}
@@ -180,6 +201,7 @@ class Trials:
         self.attempt(point)
 
     def _run(self, point: Point) -> Run | None:
+        point = self._held(point)
         if not self._inside(point):
             return None
         try:
@@ -191,11 +213,17 @@ class Trials:
         return run
 
     def _interrupted(self, point: Point, interruption: Interrupted) -> None:
+        may_be_counting = interruption.reason == "timeout" and largest(point) > LARGE
+        if may_be_counting and not has_stalled(lambda: self.runner.run(point)):
+            self.put_aside(point)
+            return
         self.interruptions.append((dict(point), interruption))
-        if interruption.reason == "timeout" and _largest(point) > 1000:
-            self._ceiling = 1000  # it may just be slow on large inputs, so try small ones
-        if self.finished:
-            raise SearchOver
+        raise SearchOver
+
+    def put_aside(self, point: Point) -> None:
+        """Note a run that was merely too long. From here on, only smaller inputs are run."""
+        self.set_aside.append(dict(point))
+        self.runner.ceiling = LARGE
 
     def _hold_against_graph(self, run: Run) -> None:
         case = self.case_of(run.point) if run.calls else None
@@ -204,6 +232,10 @@ class Trials:
         if case not in self._agreements:
             self._agreements[case] = [Agreement(call) for call in case.calls]
         env = self.environment(run.point)
+        if kind := _library_scalar_passed_on(run):
+            self.disagreement = f"the formula does not say how a `{kind}` is passed on"
+            self.use([])
+            return
         for logged in run.calls[:8]:
             for agreement in self._agreements[case]:
                 if agreement.call.term is not logged.term:
@@ -223,10 +255,20 @@ class Trials:
     def _weigh(self, run: Run) -> bool:
         """Keep a run if it is a witness, and say whether it counts as evidence."""
         if run.status == "outside":
+            self.left_out = self.left_out or (run if run.error else None)
             return False
+        if run.status == "ambiguous":
+            self.ambiguous = self.ambiguous or run
+            return False
+        if run.status == "undefined":
+            return self._weigh_undefined(run)
         self._note(run)
         if run.status == "passed":
             return True
+        if run.status == "near" and not (
+            self.nearest_miss and self.nearest_miss.margin <= run.margin
+        ):
+            self.nearest_miss = run
         self._judged[run.status] += 1
         limit = MAX_JUDGED // 10 if self.proven and run.status == "near" else MAX_JUDGED
         wanted = not self.refuting or (run.status == "broke" and self.refuting.status != "broke")
@@ -238,11 +280,27 @@ class Trials:
         broke = run.status == "broke" and not self.estimated
         if (broke and not self.breaking) or (refutes and run.status != "near"):
             self.breaking = run
-        return run.status != "undefined" or bool(refutes)
+        return True
+
+    def _weigh_undefined(self, run: Run) -> bool:
+        """A run with no truth in floats. It counts only if the exact run breaks the claim."""
+        error, case = run.error, self.case_of(run.point)
+        if error is not None:
+            self.undefined = self.undefined or f"{type(error).__name__}: {error}"
+        self._judged["undefined"] += 1
+        if self.refuting or (self._judged["undefined"] > MAX_JUDGED and not self._hint):
+            return False
+        fails = case.fails_exactly(self.environment(run.point)) if case else None
+        if fails and "roundoff" not in self.problem.kinds():
+            self.refuting = self.breaking = run
+            return True
+        of_floats = error is None or isinstance(error, OverflowError | Undecided)
+        is_misfit = isinstance(error, TypeError | AttributeError | LookupError)
+        if is_misfit or (fails is None and not of_floats and (case or is_tame(run.point))):
+            self.unevaluable = self.unevaluable or run
+        return False
 
     def _note(self, run: Run) -> None:
-        if run.error is not None:
-            self.undefined = self.undefined or f"{type(run.error).__name__}: {run.error}"
         may_be_typical = self._least_odd and self.n < MAX_JUDGED and run.calls
         if may_be_typical and run.calls[0].error is None and _oddness(run) < self._least_odd:
             self.typical, self._least_odd = run, _oddness(run)
@@ -253,7 +311,9 @@ class Trials:
 
     def _refutes(self, run: Run) -> bool:
         """Whether a failing run fails over the reals too."""
-        if run.status == "near" and (self.approximate or self.estimated):
+        if run.status == "near" and (self.estimated or self._is_meant_to_be_near(run)):
+            return False
+        if run.status in ("ambiguous", "outside"):
             return False
         if self.estimated and run.truth:
             return run.status == "broke"
@@ -269,45 +329,25 @@ class Trials:
                     break
             else:
                 return False
-        return run.status == "broke" and self._beyond_rounding(run)
+        if run.status == "near":
+            return self._only_floor_excuses(run) and self._judge.is_smooth(run)
+        self.runner.measure(run)
+        return run.status == "broke" and self._judge.is_beyond_rounding(run)
 
-    def _beyond_rounding(self, run: Run) -> bool:
-        """With no exact model: whether the failure is too plain for rounding to have caused it."""
-        numbers = [each for each in leaves(run.point) if isinstance(each, float) and each]
-        if any(isinstance(call.error, OverflowError) for call in run.calls):
+    def _is_meant_to_be_near(self, run: Run) -> bool:
+        """Whether a miss within the allowance is no fault, even if it is one over the reals."""
+        if not self.approximate:
             return False
-        compared = run.truth.deciding[1] if run.truth and run.truth.deciding else None
-        if isinstance(compared, float) and abs(run.margin) <= 1e-9 * max(1.0, abs(compared)):
-            return False
-        if not all(1 / TAME <= abs(each) <= TAME for each in numbers):
-            return False
-        slight = isinstance(compared, float) and abs(run.margin) <= 1e-4 * max(1.0, abs(compared))
-        if slight and not self._is_steady(run):
-            return False
-        results = [call.result for call in run.calls]
-        if not is_finite(results) and any(abs(each) > 20 for each in numbers):
-            return False  # an exponential may have overflowed
-        if any(isinstance(call.error, ValueError) for call in run.calls) or not is_finite(results):
-            # Rounding can push an operand just outside a domain, but only at scattered inputs.
-            inside = [each.status == "broke" for each in self._runs_near(run.point, 0.01)]
-            return sum(inside) >= 0.4 * len(inside) > 0
-        if all(float(f"{each:.6g}") == each for each in numbers):
-            return True
-        nudged = (self._run(_rounded(run.point, digits)) for digits in (6, 7))
-        return any(each and each.status == "broke" for each in nudged)
+        return not (self._only_floor_excuses(run) and self._judge.is_smooth(run))
 
-    def _is_steady(self, run: Run) -> bool:
-        """Whether nearby inputs miss by about as much. Rounding errors jump about instead."""
-        return all(
-            each.status == "broke" and abs(each.margin - run.margin) <= abs(run.margin) / 2
-            for each in self._runs_near(run.point, 0.1)
-        )
-
-    def _runs_near(self, point: Point, share: float) -> list[Run]:
-        """Runs on shaken inputs. Some shrink or grow as a whole, to leave a corner inwards."""
-        scales = [(1 - share, 1 + share)] * 12 + [(1 - share, 1), (1, 1 + share)] * 3
-        runs = (self._run(_shaken(point, Random(i), *each)) for i, each in enumerate(scales))
-        return [each for each in runs if each and each.status != "outside"]
+    def _only_floor_excuses(self, run: Run) -> bool:
+        """Whether the sides are far apart, and pass only by being tiny."""
+        assert run.truth
+        leeway, (op, *sides) = run.truth.leeway, run.truth.deciding or ("",)
+        has_floor = isinstance(leeway, Allowance) and leeway.has_floor and op != "approx"
+        if not has_floor or not all(type(each) is float and each for each in sides):
+            return False
+        return abs(run.margin) > FAR_APART * max(map(abs, sides)) and is_tame(run.point)
 
     def attempt_near(self, model: Model, environment: Environment) -> None:
         sizes = {name: environment.get(name, 1) for name in self.problem.dimensions}
@@ -375,13 +415,18 @@ class Trials:
                 if values is not None
                 else len(self._margins) + 1
             )
-        if total > len(self._margins) or self.interruptions:
+        if total > len(self._margins) or self.interruptions or self.set_aside:
             return False
         return all(repr(list(values)) in self._margins for values in product(*members))  # type: ignore[arg-type]
 
 
-def _largest(point: Point) -> float:
-    return max((abs(each) for each in leaves(point) if isinstance(each, int | float)), default=0)
+def _library_scalar_passed_on(run: Run) -> str:
+    """The type of a scalar such as `np.uint8` that one call handed to another. Graphs lose it."""
+    for logged in run.calls[1:8]:
+        for value in logged.values:
+            if not isinstance(value, int | float) and isinstance(plain(value), int | float):
+                return type(value).__name__
+    return ""
 
 
 def _oddness(run: Run) -> int:
@@ -392,24 +437,8 @@ def _oddness(run: Run) -> int:
     )
 
 
-def _changed(value: Any, change: Callable[[float], float]) -> Any:
-    if isinstance(value, Mapping):
-        return {name: _changed(each, change) for name, each in value.items()}
-    if isinstance(value, list):
-        return [_changed(each, change) for each in value]
-    return change(value) if type(value) is float else value
-
-
-def _rounded(point: Point, digits: int) -> Any:
-    return _changed(point, lambda x: float(f"{x:.{digits}g}"))
-
-
-def _shaken(point: Point, random: Random, low: float, high: float) -> Any:
-    return _changed(point, lambda x: x * random.uniform(low, high))
-
-
 def _constants(problem: Problem, cases: Sequence[Case]) -> list[Any]:
-    reader = Runner(problem).reader
+    reader = ConcreteReader()
     found = [reader.literal(t) for t in problem.terms() if t.kind in ("number", "string")]
     for each in postorder(cases[0].nodes if cases else []):
         if each.op == "const" and each.type != "bool" and len(found) < 100:

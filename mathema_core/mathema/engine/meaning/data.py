@@ -6,6 +6,7 @@ import cmath
 import dataclasses
 import enum
 import math
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -14,6 +15,9 @@ from typing import Any
 
 _SCALARS = frozenset([float, int, bool, str, type(None), complex])
 _LONG_RUN = 20
+_LISTED = frozenset([range, deque, type({}.values())])  # ordered, so they read as lists
+MAX_LISTED = 1_000_000
+_PRECISIONS = {"float32": 24, "complex64": 24, "float16": 11, "bfloat16": 8}
 
 
 class Returned(list[Any]):
@@ -38,12 +42,22 @@ def plain(value: Any) -> Any:
                 data = Returned(data)
                 data.original = value
             return data
+    if kind in _LISTED and len(value) <= MAX_LISTED:
+        data = Returned(map(plain, value))
+        data.original = value
+        return data
     return value
+
+
+def precision_of(value: Any) -> int:
+    """The bits of precision of a library's number or array; those of a double for the rest."""
+    name = str(getattr(value, "dtype", "")).lower().rpartition(".")[2]
+    return _PRECISIONS.get(name, 53)
 
 
 def leaves(value: Any) -> Iterator[Any]:
     """The scalars inside a value."""
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | set | frozenset):
         for each in value:
             yield from (each,) if type(each) is float else leaves(each)
     elif isinstance(value, dict):
@@ -53,6 +67,15 @@ def leaves(value: Any) -> Iterator[Any]:
         yield from (each for each in fields if type(each) in _SCALARS)
     else:
         yield value
+
+
+def with_floats(value: Any, change: Callable[[float], float]) -> Any:
+    """Plain data with each float in it changed."""
+    if type(value) is dict:
+        return {name: with_floats(each, change) for name, each in value.items()}
+    if type(value) in (list, tuple, Returned):
+        return [with_floats(each, change) for each in value]
+    return change(value) if type(value) is float else value
 
 
 def is_finite(value: Any, allow_complex: bool = True) -> bool:

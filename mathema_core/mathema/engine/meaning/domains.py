@@ -9,12 +9,9 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from ...claims import Domain, Region, Term
+from ...claims import Region, Term
 from ...errors import ClaimError
-from ...ir import UNDEFINED, Node, Range, const, exact_evaluator, nearest_float
-from ...registry import registry
-from .containers import contained
-from .parameters import library_of
+from ...ir import UNDEFINED, Node, Range, Vector, apply, const, exact_evaluator, nearest_float
 
 MISSING = Term("name", value="missing")
 MAX_ELEMENTS = 100_000
@@ -32,6 +29,7 @@ class RegionReader:
         self.name, self.constant, self.error = name, constant, error
         self.conditions: list[tuple[str, Term]] = []  # (comparison, bound), on each element
         self.includes_missing = self.excludes_missing = False
+        self._left_out: list[Term] = []  # whole vectors, which only the outermost domain can drop
 
     def read(self, term: Term) -> Region:
         """The region, or one a little larger."""
@@ -53,6 +51,8 @@ class RegionReader:
             return whole_numbers(inner)
         if term.kind == "without":
             return self._without(inner, term.args[1])
+        if self._left_out:
+            raise self.error("a whole vector can only be left out last", self._left_out[0])
         shape = tuple(self._dimension(each) for each in term.args[1:])
         if math.prod(size for size in shape if isinstance(size, int)) > MAX_ELEMENTS:
             raise self.error(f"a vector may have at most {MAX_ELEMENTS:,} elements", term)
@@ -84,7 +84,10 @@ class RegionReader:
         for term in removed.args:
             if term == MISSING:
                 self.includes_missing, self.excludes_missing = False, True
-            elif region.kind in ("real", "int") and self.constant(term) is None:
+            elif region.shape and isinstance(self.constant(term), list | tuple | Vector):
+                self._left_out.append(term)
+                self.conditions.append(("ne", term))
+            elif self.constant(term) is None and term != Term("name", value="None"):
                 self.conditions.append(("ne", term))
             else:
                 excluded.append(self._member(term))
@@ -104,7 +107,10 @@ class RegionReader:
                 self.conditions.append((comparison, end))
             elif isinstance(value, Node) and value.type in ("int", "real"):
                 enclosure = self._enclose(value, end)
-                ends.append((enclosure[side], is_open))
+                is_whole = enclosure[side] == math.ceil(enclosure[side])
+                # An end just beside a whole number must not let that number in.
+                is_beside = is_whole and enclosure[0] != enclosure[1]
+                ends.append((enclosure[side], is_open or is_beside))
                 if enclosure[0] != enclosure[1]:
                     self.conditions.append(("exactly " + comparison, end))
             else:
@@ -131,9 +137,21 @@ class RegionReader:
             for mantissa, exponent in (exact.mid().man_exp(), exact.rad().man_exp())
         )
         grid = Fraction(2) ** (math.frexp(middle)[1] - 80)  # short enough for a solver
-        return math.floor((middle - radius) / grid) * grid, math.ceil(
-            (middle + radius) / grid
-        ) * grid
+        low = math.floor((middle - radius) / grid) * grid
+        high = math.ceil((middle + radius) / grid) * grid
+        return _beside_whole_number(value, low, high)
+
+
+def _beside_whole_number(value: Node, low: Fraction, high: Fraction) -> tuple[Any, Any]:
+    """An enclosure with no whole number strictly inside, since `log(8, 2)` must be 3 exactly."""
+    whole = math.ceil(low)
+    if whole > high or high - low > 1:
+        return low, high
+    (is_above,) = exact_evaluator([apply("gt", value, whole)])({})
+    if is_above is UNDEFINED:  # thousands of bits do not tell them apart
+        return whole, whole
+    step = high - low
+    return (whole, whole + step) if is_above else (whole - step, whole)
 
 
 class Member(float):
@@ -150,7 +168,8 @@ class Member(float):
 def whole_numbers(region: Region) -> Region:
     """The integers of a region."""
     if region.kind == "set":
-        return replace(region, members=tuple(int(m) for m in region.members if m == int(m)))
+        numbers = (each for each in region.members if isinstance(each, int | float))
+        return replace(region, members=tuple(int(each) for each in numbers if each % 1 == 0))
     low, high = region.range.low, region.range.high
     if not isinstance(low, float):
         low = math.floor(low) + 1 if region.range.low_open else math.ceil(low)
@@ -176,13 +195,3 @@ def is_empty(region: Region) -> bool:
         return not region.members
     low, high = region.range.low, region.range.high
     return bool(low > high or (low == high and (low not in region.range or low in region.excluded)))
-
-
-def provide(region: Region) -> Domain | None:
-    """The first domain that a plugin offers for a region."""
-    present = {region.kind, library_of(region.annotation), "array" if region.shape else ""}
-    for _, provider in registry().loaded("domains", present):
-        domain: Domain | None = provider(region)
-        if domain is not None:
-            return contained(domain, region)
-    return None

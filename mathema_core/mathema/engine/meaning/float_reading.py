@@ -14,14 +14,14 @@ from ... import ir
 from ...claims import Point, Region, Term
 from ...ir import TRUE, Declined, Lifted, Node, Range, apply, const, nearest_float
 from ...plugin import ALLOWANCE, SIZE_LIMIT, FloatGoal
-from .concrete import ABSOLUTE, RELATIVE_EQUAL, RELATIVE_ORDER
+from .allowance import EXACT, Allowance, Policy
+from .annotations import library_of
 from .conversions import EXACT_INTS, NEVER, Conversions
 from .domains import Member
 from .models import build_case
-from .parameters import library_of
 from .problem import Problem
 from .reading import Closure, Lazy
-from .symbolic import Lift, SymbolicReader
+from .symbolic import Excluded, Lift, SymbolicReader
 
 Computed = dict[tuple[Node, Node], None]  # (path, node), in order
 _PLAIN_NUMBERS = ("builtins.", "math.")  # other libraries return numbers that round their own way
@@ -53,7 +53,7 @@ class FloatReader(SymbolicReader):
     ) -> None:
         super().__init__(partial(self._noting, lift), own_error)
         self._problem, self._numbers, self._computed = problem, numbers, computed
-        self._in_relation = False  # premises get no allowance
+        self._in_relation = False
 
     def _note(self, path: Node, each: Node) -> None:
         self._computed[self._in_relation][apply("and", self.path, path), each] = None
@@ -70,17 +70,11 @@ class FloatReader(SymbolicReader):
                 raise Declined(f"`{ir.show(each, 60)}` may be too large for what is done with it")
         return lifted
 
-    def condition(self, term: Term) -> Closure:
+    def condition(self, term: Term, policy: Policy = EXACT) -> Closure:
         if any(term is end for end in self._problem.exact_ends):
             return lambda env: TRUE  # runs are bounded by the rounded end instead
         self._in_relation |= term is self._problem.relation
-        return super().condition(term)
-
-    def comparison(self, term: Term) -> Closure:
-        read = super().comparison(term)
-        if any(each.kind == "roundoff" for each in term.walk()):
-            return lambda env: strictly(read(env))
-        return read
+        return super().condition(term, policy)
 
     def scalar(self, op: str, *operands: Any) -> Any:
         if op == "pow" and operands[0] is apply("exp", 1):  # a power of the float e, not `exp`
@@ -103,30 +97,27 @@ class FloatReader(SymbolicReader):
             return ir.library("math.fsum", apply("float", floats.reduce("sum")))
         return ir.library("the claim's sum", total)  # `fsum` or `sum`, as the first term falls
 
-    def compare(self, op: str, left: Any, right: Any) -> Node:
-        result = super().compare(op, left, right)
-        if op == "ne":
-            return strictly(result)
+    def compare_scalars(self, op: str, left: Any, right: Any, allowance: Allowance) -> Node:
+        result = super().compare_scalars(op, left, right, allowance)
         wanted = "eq" if op == "approx" else op
-        is_own = result.op == wanted and wanted in ("eq", "le", "ge")
-        if not (self._in_relation and is_own) or self.is_vector(left) or self.is_vector(right):
+        if result.op != wanted or wanted not in ("eq", "le", "ge"):
             return result
         if any(side.type not in ("int", "real") for side in result.args):
             return result
-        absolute, relative = self._allowance(op, *result.args)
+        absolute, relative = self._limits(allowance, *result.args)
         limits = [const(Fraction(absolute)), const(Fraction(relative))]
         return ir.library(ALLOWANCE, result, limits) if absolute or relative else result
 
-    def _allowance(self, op: str, left: Node, right: Node) -> tuple[float, float]:
+    def _limits(self, allowance: Allowance, left: Node, right: Node) -> tuple[float, float]:
         """No more than a real run is allowed, whichever sides hold ints at the time."""
+        absolute, relative = allowance.absolute, allowance.relative
         if left.type == right.type == "int":
-            return self._problem.claim.tolerance or 0, 0
+            return absolute if allowance.for_exact_numbers else 0, 0
         sizes = [self._numbers.as_int(side) for side in (left, right)]
-        absolute, relative = ABSOLUTE, RELATIVE_ORDER if op in ("le", "ge") else RELATIVE_EQUAL
-        if self._problem.claim.tolerance is not None:
-            absolute, relative = self._problem.claim.tolerance, 0
         if min(sizes) >= 0 and max(sizes) * relative > 0.5:  # two ints must be equal
             relative = 0
+        if min(sizes) >= 0 and not allowance.for_exact_numbers:
+            absolute = min(absolute, 0.5)
         share = 0.25 if max(sizes) > EXACT_INTS else 1  # taking the gap rounds a huge int
         return absolute * share, relative * share
 
@@ -135,16 +126,27 @@ class FloatReader(SymbolicReader):
             return super().connect(op, left, right)
         # `or` goes on unless the left is strictly true, `and` whenever it is nearly so.
         reached = apply("not", strictly(left)) if op == "or" else TRUE
-        if op == "and" and self._problem.only_where_defined:
-            reached = strictly(left)  # here a failure is assumed away, so less is safer
+        earlier = len(self.failures)
         with self._guarded(reached):
-            return apply(op, left, right())
+            result = apply(op, left, right())
+        if op == "and":  # an input is excluded only where the run is sure to get that far
+            self.failures[earlier:] = [
+                part for each in self.failures[earlier:] for part in _split(each, strictly(left))
+            ]
+        return result
 
     def negate(self, truth: Any) -> Any:
         return apply("not", strictly(truth))
 
     def boolean(self, truth: Any) -> Any:
         return strictly(truth)
+
+
+def _split(failure: ir.Failure, is_reached: Node) -> list[ir.Failure]:
+    if not isinstance(failure, Excluded):
+        return [failure]
+    surely = replace(failure, condition=apply("and", is_reached, failure.condition))
+    return [surely, ir.Failure(**vars(failure))]
 
 
 def float_range(region: Region) -> Range:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -18,7 +18,7 @@ from .data import leaves
 from .domains import Member
 from .lifting import LiftingContext
 from .problem import Problem
-from .symbolic import Call, Choices, ClaimUndefined, SymbolicReader, symbolic
+from .symbolic import Call, Choices, ClaimUndefined, Excluded, SymbolicReader, symbolic
 
 MAX_CASES = 256
 MAX_READINGS = 32  # combinations of the shapes that a claim's calls may return
@@ -48,10 +48,13 @@ class Case:
 
     @cached_property
     def judgement(self) -> tuple[Node, Node]:
-        """That a point meets the premises and breaks the claim; that it reaches unlifted code."""
+        """That a point meets the premises and breaks the claim; that the graph cannot tell.
+
+        It cannot in unlifted code, nor where a term of the claim has no value for the result.
+        """
         breaks, unlifted = apply("not", self.model.conclusion), FALSE
         for failure in reversed(self.model.failures):
-            known = failure.error is not ir.Unlifted
+            known = failure.error not in (ir.Unlifted, ClaimUndefined)
             breaks = apply("ite", failure.condition, known, breaks)
             unlifted = apply("ite", failure.condition, not known, unlifted)
         inside = ir.conjunction(self.model.premises)
@@ -109,12 +112,11 @@ def build_case(
         elif region.kind == "language":
             env[name] = _text_variable(name, problem.domains[name], premises)
         else:
-            kind = problem.domains[name].container or list
-            env[name] = _variable(name, region, env, kind, box, premises)
+            env[name] = _variable(name, region, env, box, premises)
     context = lifting(box, [env[name] for name in problem.dimensions])
     case = Case(Model(fixed, box, (), (), TRUE))
     try:
-        reader = reading(context.lift, ClaimUndefined)
+        reader = _reader(problem, context, reading)
         for term in (*problem.exact_ends, *problem.premises):
             holds, failures = reader.capture(lambda: reader.condition(term)(env))  # noqa: B023
             for failure in failures:
@@ -137,6 +139,12 @@ def build_case(
     return case
 
 
+def _reader(problem: Problem, context: LiftingContext, reading: Reading) -> SymbolicReader:
+    reader = reading(context.lift, ClaimUndefined)
+    reader.allow_complex = problem.has_complex
+    return reader
+
+
 def _read_relation(
     problem: Problem,
     env: dict[str, Any],
@@ -150,10 +158,10 @@ def _read_relation(
     choices: Choices | None = Choices()
     for _ in range(MAX_READINGS):
         assert choices
-        reader = reading(context.lift, ClaimUndefined)
-        reader.choices = choices
+        reader = _reader(problem, context, reading)
+        reader.choices, reader.assumed_defined = choices, problem.assumed_defined
         try:
-            holds = reader.condition(problem.relation)(env)
+            holds = reader.condition(problem.relation, problem.allowances)(env)
             if reader.calculus and not {*reader.calculus} <= {*ir.postorder([holds])}:
                 raise Declined("the claim does not depend on the value of a calculus term in it")
         except Declined as error:
@@ -174,22 +182,29 @@ def _read_relation(
             break
     else:
         raise Declined("the function returns values of too many shapes")
-    kept = list(failures.values())
-    if problem.only_where_defined:
-        kept = _assume_defined(kept, premises)
+    is_empty = (apply("eq", env[name], 0) for name in problem.may_be_empty)
+    kept = _without_excluded(failures.values(), ir.disjunction(is_empty), case.model.box, premises)
     parts = tuple(dict.fromkeys(part for each in premises for part in ir.conjuncts(each)))
     return replace(case.model, premises=parts, failures=tuple(kept), conclusion=conclusion)
 
 
-def _assume_defined(failures: list[ir.Failure], premises: list[Node]) -> list[ir.Failure]:
+def _without_excluded(
+    failures: Iterable[ir.Failure], some_input_is_empty: Node, box: ir.Box, premises: list[Node]
+) -> list[ir.Failure]:
+    """The failures that count. Each of the others becomes a premise that it does not happen."""
     kept: list[ir.Failure] = []
     for failure in failures:
-        if failure.error in (ir.Unlifted, ClaimUndefined):
+        outside = FALSE
+        if isinstance(failure, Excluded):
+            outside = failure.condition
+        elif failure.error is ClaimUndefined:
+            outside = apply("and", some_input_is_empty, failure.condition)
+        may_happen = ir.decide(outside, box, {}) is not False
+        if may_happen:
+            earlier = (each.condition for each in kept)
+            premises.append(ir.disjunction([*earlier, apply("not", outside)]))
+        if not (may_happen and isinstance(failure, Excluded)):
             kept.append(failure)
-        else:
-            premises.append(
-                ir.disjunction([*(k.condition for k in kept), apply("not", failure.condition)])
-            )
     return kept
 
 
@@ -217,14 +232,13 @@ def _variable(
     name: str,
     region: Region,
     lengths: Mapping[str, Node],
-    kind: type,
     box: dict[Node, Range],
     premises: list[Node],
 ) -> Any:
     if region.shape and _is_spelt_out(region):
         inner = replace(region, shape=region.shape[1:])
         names = [f"{name}[{i}]" for i in range(int(region.shape[0]))]
-        return Vector.of([_variable(n, inner, lengths, kind, box, premises) for n in names], kind)
+        return Vector.of([_variable(n, inner, lengths, box, premises) for n in names])
     if region.kind == "complex":
         if region.shape:
             raise Declined("a complex vector needs a fixed length")
@@ -244,7 +258,7 @@ def _variable(
 
     def element(indices: tuple[Node, ...]) -> Any:
         if len(indices) < len(sizes):
-            return Vector(sizes[len(indices)], lambda i: element((*indices, i)), kind)
+            return Vector(sizes[len(indices)], lambda i: element((*indices, i)))
         return ir.item(variable, *indices, type_=type_) if indices else variable
 
     indices = [ir.fresh("int", "i") for _ in sizes]

@@ -16,11 +16,12 @@ Estimate = tuple[float, float]
 UNKNOWN: Estimate = (math.nan, math.inf)
 
 _NOISE = 1e-13  # the relative error granted to one run
-_FLOOR = 1e-9  # the least error ever reported, relative and absolute
+_FLOOR = 1e-9  # the least error ever reported, relative to the estimate and to the function
 _SAFETY = 10
 _HALVINGS = range(3, 42)
 _EXTRAPOLATIONS = 3
 _REACH = 3.75  # of the double-exponential variable: from 1e-14 to 1e14 on a half-line
+_PIECES, _MAX_RUNS = 251, 20_000  # of an integral with kinks; a prime, which no period matches
 _RATIO = 2.31  # between a limit's steps; not a round number, which a period could match
 
 
@@ -31,6 +32,18 @@ def _run(function: Callable[[Any], float], argument: Any) -> float:
     except (ArithmeticError, ValueError):
         return math.nan
     return value if math.isfinite(value) else math.nan
+
+
+def in_own_units(
+    estimate: Callable[[Callable[[Any], float]], Estimate],
+    function: Callable[[Any], float],
+    places: Sequence[Any],
+) -> Estimate:
+    """An estimate made as if the function's values at these places were not tiny."""
+    sizes = [abs(_run(function, place)) for place in places]
+    unit = min(1.0, max((size for size in sizes if size > 1e-290), default=1.0))
+    value, error = estimate(lambda argument: function(argument) / unit)
+    return value * unit, error * unit
 
 
 def _padded(value: float, error: float) -> Estimate:
@@ -134,7 +147,31 @@ def integral(function: Callable[[float], float], low: float, high: float) -> Est
         error = abs(value - 2 * math.fsum(terms[::2])) + per_unit * (abs(terms[0]) + abs(terms[-1]))
         if error <= _FLOOR * size / 10:
             return _padded(value, _FLOOR * size)
-    return UNKNOWN
+    return _piecewise(function, low, high) if math.isfinite(high - low) else UNKNOWN
+
+
+def _piecewise(function: Callable[[float], float], low: float, high: float) -> Estimate:
+    """The integral of a function with kinks, by halving each piece until Simpson's rule settles."""
+    run = cache(lambda x: _run(function, x))
+
+    def simpson(a: float, b: float) -> float:
+        return (b - a) / 6 * (run(a) + 4 * run((a + b) / 2) + run(b))
+
+    cuts = [low + (high - low) * k / _PIECES for k in range(_PIECES)]
+    pending = list(pairwise([*cuts, high]))
+    size = sum(abs(simpson(a, b)) for a, b in pending)
+    parts = []
+    while pending:
+        a, b = pending.pop()
+        middle = (a + b) / 2
+        fine = simpson(a, middle) + simpson(middle, b)
+        if abs(fine - simpson(a, b)) <= _FLOOR * size / 10:
+            parts.append(fine)
+        elif math.isfinite(fine) and a < middle < b and run.cache_info().currsize < _MAX_RUNS:
+            pending += [(a, middle), (middle, b)]
+        else:
+            return UNKNOWN
+    return _padded(math.fsum(parts), len(parts) * _FLOOR * size)
 
 
 def _abscissa(t: float, low: float, high: float) -> tuple[float, float]:

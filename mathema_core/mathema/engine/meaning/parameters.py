@@ -6,19 +6,26 @@ import collections.abc
 import dataclasses
 import enum
 import inspect
+import numbers
 import sys
-import types
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
 from ...claims import Region
-from ...signatures import signature
+from ...signatures import annotations_of, signature
+from .annotations import Option, evaluate, main_type, options
+from .constraints import is_array
 
 Parameter = inspect.Parameter
 VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
-_SCALARS: dict[Any, Any] = {float: "real", int: "int", complex: "complex"}
+_SCALARS: dict[Any, Any] = {
+    **dict.fromkeys([float, numbers.Real, numbers.Number, typing.SupportsFloat], "real"),
+    **dict.fromkeys([int, numbers.Integral, typing.SupportsIndex], "int"),
+    complex: "complex",
+}
+_MAX_AXES = 4  # a recursive alias has no end to them
 _SEQUENCES = (list, tuple, collections.abc.Sequence, collections.abc.Iterable)
 _SEQUENCES += (collections.abc.Collection, collections.abc.MutableSequence)  # type: ignore[assignment]
 
@@ -39,46 +46,56 @@ def owner(function: Any) -> type | None:
     return found if isinstance(found, type) else None
 
 
-def parameters(function: Callable[..., Any]) -> dict[str, Parameter] | None:
-    """The parameters with their annotations resolved; None if there is no signature."""
+def _declared(function: Callable[..., Any]) -> Mapping[str, Parameter] | None:
     try:
-        declared = signature(function).parameters
+        return signature(function).parameters
     except (TypeError, ValueError):
         return None
-    names = namespace(function)
-    found = {n: p.replace(annotation=resolve(p.annotation, names)) for n, p in declared.items()}
-    if next(iter(found), None) == "self" and found["self"].annotation is None:
-        found["self"] = found["self"].replace(annotation=owner(function))
+
+
+def hints(function: Callable[..., Any]) -> dict[str, Any]:
+    """Each parameter's whole annotation, with its unions and constraints."""
+    declared, names = _declared(function) or {}, namespace(function)
+    found = {name: evaluate(each.annotation, names) for name, each in declared.items()}
+    if next(iter(found), None) == "self" and found["self"] is None:
+        found["self"] = owner(function)
     return found
 
 
-def resolve(annotation: Any, names: dict[str, Any]) -> Any:
-    """An annotation as an object, without `Optional` or `Annotated`; None if it says nothing."""
-    if annotation is Parameter.empty:
+def field_hints(cls: type) -> dict[str, Any]:
+    """The annotations of a class's fields. Its constructor's come first."""
+    written = {
+        name: evaluate(annotation, namespace(base))
+        for base in reversed(cls.__mro__)
+        for name, annotation in annotations_of(base).items()
+    }
+    return written | {name: hint for name, hint in hints(cls).items() if hint is not None}
+
+
+def parameters(function: Callable[..., Any]) -> dict[str, Parameter] | None:
+    """The parameters, each annotated with its main type; None if there is no signature."""
+    declared = _declared(function)
+    if declared is None:
         return None
-    holder = types.SimpleNamespace(__annotations__={"it": annotation})
-    try:
-        annotation = typing.get_type_hints(holder, names)["it"]
-    except (NameError, AttributeError, TypeError, SyntaxError):
-        return None  # such as a name imported only for the type checker
-    annotation = getattr(annotation, "__supertype__", annotation)
-    if typing.get_origin(annotation) in (typing.Union, types.UnionType):
-        options = [each for each in typing.get_args(annotation) if each is not type(None)]
-        return float if float in options else options[0]
-    return None if annotation is Any else annotation
+    return {n: declared[n].replace(annotation=main_type(h)) for n, h in hints(function).items()}
 
 
-def library_of(annotation: Any) -> str:
-    """The top-level module that an annotation comes from."""
-    kind = typing.get_origin(annotation) or annotation
-    return str(getattr(kind, "__module__", "")).partition(".")[0]
+def resolve(annotation: Any, names: dict[str, Any]) -> Any:
+    """An annotation as its main type; None if it says nothing."""
+    return main_type(evaluate(annotation, names))
 
 
-def region_of(name: str, annotation: Any) -> Region | None:
+def region_of(name: str, hint: Any, depth: int = 0) -> Region | None:
     """The values that an annotation allows, if they are scalars or a vector of them."""
-    kind, args = typing.get_origin(annotation) or annotation, typing.get_args(annotation)
-    region = partial(Region, name, annotation=annotation)
-    if annotation is None or getattr(kind, "__name__", "") in ("Real", "Number", "float64"):
+    allowed = sorted(options(hint) or [Option(None)], key=lambda each: each.kind is not float)
+    regions = (_region_of(name, each, depth) for each in allowed if depth <= _MAX_AXES)
+    return next(filter(None, regions), None)
+
+
+def _region_of(name: str, option: Option, depth: int) -> Region | None:
+    kind, args = option.kind, typing.get_args(option.annotation)
+    region = partial(Region, name, annotation=option.annotation)
+    if kind is None:
         return region("real")
     if kind is bool or kind is typing.Literal:
         return region("set", members=args or (False, True))
@@ -88,15 +105,21 @@ def region_of(name: str, annotation: Any) -> Region | None:
         return region("language", language="unicode")
     if isinstance(kind, type) and kind in _SCALARS:
         return region(_SCALARS[kind])
-    if kind in _SEQUENCES:
-        element = region_of(name, args[0] if args else None)
-        fixed = kind is tuple and args and ... not in args
-        length: int | str = len(args) if fixed else "m" if element and element.shape else "n"
-        shape = (length, *element.shape) if element else ()
-        return element and dataclasses.replace(element, shape=shape, annotation=annotation)
-    if hasattr(kind, "__len__") and hasattr(kind, "__array__"):
+    if is_array(kind):
         return region("real", shape=("n",))
-    return None
+    if kind not in _SEQUENCES or len(set(map(repr, option.arguments))) > 1:
+        return None
+    element = region_of(name, args[0] if args else None, depth + 1)
+    if element is None or (element.shape and is_array(Option(element.annotation).kind)):
+        return None
+    is_fixed = kind is tuple and bool(args) and ... not in args
+    length: int | str = len(args) if is_fixed else f"len({name})" + "'" * depth
+    return dataclasses.replace(
+        element,
+        shape=(length, *element.shape),
+        may_be_empty=element.may_be_empty or not is_fixed,
+        annotation=option.annotation,
+    )
 
 
 def record_fields(cls: Any) -> dict[str, Parameter] | None:

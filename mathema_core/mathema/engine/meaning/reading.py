@@ -7,18 +7,26 @@ real runs and `symbolic` those for graphs.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import reduce
 from typing import Any
 
 from ...claims import DOMAIN_KINDS, Term
 from ...ir import COMPARISONS, OPS
+from .allowance import EXACT, Allowance, Leeway, Policy, Within
 
 Env = dict[str, Any]
 Closure = Callable[[Env], Any]
 Lazy = Callable[[], Any]
 
-CONDITIONS = frozenset(["compare", "in", "not in", "and", "or", "implies", "not", "raises"])
+Test = Callable[[Any, Env], Any]  # of a value
+
+_CONNECTIVES = ("and", "or", "implies", "not")
+CONDITIONS = frozenset([*_CONNECTIVES, "compare", "in", "not in", "raises", "within", "after"])
+_LEAVES = ("number", "string", "constant", "object", "name")
+_ON_DEMAND = (*_CONNECTIVES, "series", "derivative", "integral", "limit", "raises", "old")
+_REAL_CODE = frozenset(["invoke", "record", "result"])
+_SPECIAL = (*_REAL_CODE, "derivative", "integral", "limit", "roundoff", "old")
 _ALIASES = {"fabs": "abs", "ln": "log", "int": "trunc", "len": "dim"}
 _BINARY = "add sub mul div floordiv mod pow atan2 round_to bitand bitor bitxor lshift rshift"
 _SCALAR = {
@@ -44,6 +52,8 @@ FUNCTIONS: dict[str, tuple[int, int]] = {
 
 class Reader(ABC):
     """Compiles terms. Subclasses say what numbers, vectors, truth and calls are."""
+
+    assumed_defined: Collection[Any] = ()  # the functions of which `is_defined` is a premise
 
     @abstractmethod
     def literal(self, term: Term) -> Any: ...
@@ -74,14 +84,30 @@ class Reader(ABC):
     @abstractmethod
     def choose(self, condition: Any, yes: Lazy, no: Lazy) -> Any: ...
     @abstractmethod
-    def compare(self, op: str, left: Any, right: Any) -> Any: ...
+    def compare_scalars(self, op: str, left: Any, right: Any, allowance: Allowance) -> Any:
+        """Compare two values of which neither is a vector."""
+
+    @abstractmethod
+    def every_pair(self, left: Any, right: Any, test: Callable[[Any, Any], Any]) -> Any:
+        """Whether a test passes at each position. Vectors of two lengths fail it."""
+
+    @abstractmethod
+    def is_finite_number(self, value: Any) -> bool: ...
+
+    @abstractmethod
+    def elements(self, value: Any) -> Any:
+        """A collection as a vector, and a number as it is."""
+
+    @abstractmethod
+    def provided(self, conditions: Sequence[Closure], relation: Closure) -> Closure:
+        """A relation that says nothing at an input where one of the `conditions` has no value."""
 
     @abstractmethod
     def bounding(self, vector: Any) -> None:
         """Note that a vector stands where a number could, which says nothing if it is empty."""
 
     @abstractmethod
-    def contains(self, whole: Any, part: Any) -> Any: ...
+    def contains(self, whole: Any, part: Any, leeway: Leeway = EXACT) -> Any: ...
     @abstractmethod
     def connect(self, op: str, left: Any, right: Lazy) -> Any: ...
     @abstractmethod
@@ -96,72 +122,184 @@ class Reader(ABC):
     def special(self, term: Term) -> Closure:
         """A call of real code, a record, calculus, `raises` or a round-off term."""
 
-    def condition(self, term: Term) -> Closure:
-        """A term as a relation."""
+    def condition(self, term: Term, policy: Policy = EXACT) -> Closure:
+        """A term as a relation. `policy` gives each comparison its leeway."""
         kind = term.kind
-        if kind not in CONDITIONS:
-            value = self.value(term)
-            return lambda env: self.truth(value(env), term)
-        if kind == "raises":
-            return self.special(term)
-        if kind == "compare":
-            return self.comparison(term)
-        if kind in ("in", "not in"):
-            element, inside = self.value(term.args[0]), self._membership(term.args[1])
-            if kind == "in":
-                return lambda env: inside(element(env), env)
-            return lambda env: self.negate(inside(element(env), env))
-        left, right = self.condition(term.args[0]), self.condition(term.args[-1])
+        if kind == "within":
+            amount = self.value(term.args[1])({})
+            return self.condition(term.args[0], Within(amount, term.value == "relative"))
+        if kind == "after":
+            return self.after(term, policy)
+        if kind not in _CONNECTIVES:
+            conditions = [self.value(each) for each in self._preconditions(term)]
+            atom = self._atom(term, policy)
+            return self.provided(conditions, atom) if conditions else atom
+        left = self.condition(term.args[0], policy)
         if kind == "not":
             return lambda env: self.negate(left(env))
+        right = self.condition(term.args[1], policy)
         if kind == "implies":
             return lambda env: self.connect("or", self.negate(left(env)), lambda: right(env))
         return lambda env: self.connect(kind, left(env), lambda: right(env))
 
-    def comparison(self, term: Term) -> Closure:
+    @abstractmethod
+    def after(self, term: Term, policy: Policy) -> Closure:
+        """A relation on the state that a call leaves."""
+
+    def _preconditions(self, atom: Term) -> list[Term]:
+        """The parts of a relation that must have a value for an input to lie in the claim."""
+        calls = [each for each in atom.walk() if each.kind == "invoke"]
+        has_other_calls = any(each.value not in self.assumed_defined for each in calls)
+
+        def parts(term: Term) -> Iterator[Term]:
+            kinds = {each.kind for each in term.walk()}
+            is_value = term.kind not in (*DOMAIN_KINDS, *CONDITIONS, "keyword", "slice")
+            if is_value and not kinds & _REAL_CODE:
+                if term.kind not in _LEAVES and "name" in kinds:
+                    yield term
+            elif term.kind not in _ON_DEMAND and (term.kind, term.value) != ("call", "ite"):
+                for arg in term.args:
+                    yield from parts(arg)
+                if has_other_calls and term.kind == "invoke" and term.value in self.assumed_defined:
+                    yield term
+
+        roots = atom.args if atom.kind in CONDITIONS else (atom,)
+        return [part for root in roots for part in parts(root)]
+
+    def _atom(self, term: Term, policy: Policy) -> Closure:
+        if term.kind == "raises":
+            return self.special(term)
+        if term.kind == "compare":
+            links = zip(term.value, term.args, term.args[1:], strict=False)
+            return self.comparison(term, [policy.between(*link) for link in links])
+        if term.kind in ("in", "not in"):
+            element = self.value(term.args[0])
+            test = self.membership(term.args[0], term.args[1], term.kind == "in", policy)
+            return lambda env: test(element(env), env)
+        value = self.value(term)
+        return lambda env: self.truth(value(env), term)
+
+    def comparison(self, term: Term, leeways: Sequence[Leeway]) -> Closure:
         """A chain of comparisons, which evaluates each operand once."""
         operands = [self.value(arg) for arg in term.args]
-        return lambda env: self.chain(term.value, [operand(env) for operand in operands])
+        if len(operands) == 2:
+            (op,), (left, right), (leeway,) = term.value, operands, leeways
+            return lambda env: self.compare(op, left(env), right(env), leeway)
+        return lambda env: self.chain(term.value, [each(env) for each in operands], leeways)
 
-    def chain(self, ops: Sequence[str], values: Sequence[Any]) -> Any:
-        first = self.compare(ops[0], values[0], values[1])
+    def chain(self, ops: Sequence[str], values: Sequence[Any], leeways: Sequence[Leeway]) -> Any:
+        first = self.compare(ops[0], values[0], values[1], leeways[0])
         if len(ops) == 1:
             return first
-        return self.connect("and", first, lambda: self.chain(ops[1:], values[1:]))
+        return self.connect("and", first, lambda: self.chain(ops[1:], values[1:], leeways[1:]))
 
-    def _membership(self, domain: Term) -> Callable[[Any, Env], Any]:
+    def compare(self, op: str, left: Any, right: Any, leeway: Leeway = EXACT) -> Any:
+        """Compare any two values. A vector is held against a number element by element."""
+        vectors = [each for each in (left, right) if self.is_vector(each)]
+        if vectors and left is not None and right is not None:
+            return self._compare_vectors(op, left, right, vectors, leeway)
+        if isinstance(leeway, Allowance):
+            return self.compare_scalars(op, left, right, leeway)
+        if self.is_finite_number(left) and self.is_finite_number(right):
+            return self.compare_within(op, left, right, leeway)
+        return self.compare_scalars(op, left, right, EXACT)
+
+    def _compare_vectors(
+        self, op: str, left: Any, right: Any, vectors: Sequence[Any], leeway: Leeway
+    ) -> Any:
+        if len(vectors) == 2 and op == "ne":
+            return self.negate(self.compare("eq", left, right, leeway))
+
+        def each_element() -> Any:
+            return self.every_pair(left, right, lambda a, b: self.compare(op, a, b, leeway))
+
+        if len(vectors) == 2:
+            return each_element()
+        if op in ("eq", "approx"):  # an empty vector equals no number
+            return self.connect("and", self.has_elements(vectors[0], op, left, right), each_element)
+        self.bounding(vectors[0])
+        return each_element()
+
+    def has_elements(self, vector: Any, op: str, left: Any, right: Any) -> Any:
+        """Whether the vector in a comparison is not empty."""
+        return self.compare("ge", self.length(vector), 1)
+
+    def compare_within(self, op: str, left: Any, right: Any, within: Within) -> Any:
+        """A comparison of two numbers that may miss by a stated amount."""
+        room = within.amount
+        if within.is_relative:
+            larger = self.scalar("max", self.scalar("abs", left), self.scalar("abs", right))
+            room = self.scalar("mul", room, larger)
+        excess = self.scalar("sub", *((right, left) if op in ("gt", "ge") else (left, right)))
+        if op in ("eq", "approx", "ne"):
+            excess = self.scalar("abs", excess)
+        sign = {"lt": "lt", "gt": "lt", "ne": "gt"}.get(op, "le")
+        return self.compare_scalars(sign, excess, room, EXACT)
+
+    def membership(self, subject: Term, domain: Term, wanted: bool, policy: Policy) -> Test:
+        """Whether a value is in a domain or, if that is not `wanted`, outside it.
+
+        A vector is held against a domain of numbers element by element, either way.
+        """
+        inside = self._inside(subject, domain, policy)
+        base = domain
+        while base.kind in ("integers", "without"):
+            base = base.args[0]
+        lists_vectors = any(each.kind in ("list", "tuple") for each in base.args)
+        of_numbers = base.kind in DOMAIN_KINDS and base.kind != "array" and not lists_vectors
+
+        def test(value: Any, env: Env) -> Any:
+            if of_numbers and self.is_vector(value):
+                self.bounding(value)
+                return self.every(value, lambda each: test(each, env))
+            return inside(value, env) if wanted else self.negate(inside(value, env))
+
+        return test
+
+    def _inside(self, subject: Term, domain: Term, policy: Policy) -> Test:
         kind = domain.kind
         if kind not in DOMAIN_KINDS:
-            whole = self.value(domain)
-            return lambda value, env: self.contains(whole(env), value)
+            whole, leeway = self.value(domain), policy.between("member", subject, domain)
+            return lambda value, env: self.contains(whole(env), value, leeway)
         if kind == "set":
-            members = [self.value(each) for each in domain.args]
-            return lambda value, env: self.contains(tuple(each(env) for each in members), value)
-        inner = self._membership(domain.args[0]) if kind != "interval" and domain.args else None
-        others = domain.args if inner is None else domain.args[1:]
-        parts = [self._membership(t) if kind == "without" else self.value(t) for t in others]
+            return self._in_set(subject, domain.args, policy)
+        if kind == "interval":
+            low, high = map(self.value, domain.args)
+            ops = ["lt" if is_open else "le" for is_open in domain.value]
+            leeways = [
+                policy.between(ops[0], domain.args[0], subject),
+                policy.between(ops[1], subject, domain.args[1]),
+            ]
+            return lambda value, env: self.chain(ops, [low(env), value, high(env)], leeways)
+        if kind == "space":
+            return lambda value, env: self._in_space(domain.value, value)
+        inner = self._inside(subject, domain.args[0], policy)
+        if kind == "array":
+            sizes = [self.value(each) for each in domain.args[1:]]
+            nested = domain.args[0].kind == "array"
+            return lambda value, env: self._in_array(
+                value, [size(env) for size in sizes], lambda each: inner(each, env), nested
+            )
+        if kind == "integers":
+            further = self.membership(subject, Term("space", value="Z"), True, EXACT)
+        else:
+            further = self.membership(subject, domain.args[1], False, EXACT)
+        return lambda value, env: self.connect(
+            "and", inner(value, env), lambda: further(value, env)
+        )
 
-        def inside(value: Any, env: Env) -> Any:
-            if kind == "array":
-                assert inner
-                sizes = [part(env) for part in parts]  # type: ignore[call-arg]
-                nested = domain.args[0].kind == "array"
-                return self._in_array(value, sizes, lambda each: inner(each, env), nested)
-            if self.is_vector(value):
-                self.bounding(value)
-                return self.every(value, lambda each: inside(each, env))
-            if kind == "interval":
-                ops = ["lt" if is_open else "le" for is_open in domain.value]
-                return self.chain(ops, [parts[0](env), value, parts[1](env)])  # type: ignore[call-arg]
-            if kind == "space":
-                return self._in_space(domain.value, value)
-            assert inner
-            if kind == "integers":
-                return self.connect("and", inner(value, env), lambda: self._in_space("Z", value))
-            rest = parts[0]
-            return self.connect("and", inner(value, env), lambda: self.negate(rest(value, env)))  # type: ignore[call-arg]
+    def _in_set(self, subject: Term, listed: Sequence[Term], policy: Policy) -> Test:
+        members = [(self.value(m), policy.between("member", subject, m)) for m in listed]
 
-        return inside
+        def test(value: Any, env: Env) -> Any:
+            truths = [self.compare("eq", value, m(env), leeway) for m, leeway in members]
+            return self.any_of(truths, value, lambda: [m(env) for m, _ in members])
+
+        return test
+
+    @abstractmethod
+    def any_of(self, truths: Sequence[Any], value: Any, members: Lazy) -> Any:
+        """Whether a value equals one of the members, given the truth of each equality."""
 
     def _in_array(
         self, value: Any, sizes: Sequence[Any], inside: Callable[[Any], Any], nested: bool
@@ -198,7 +336,7 @@ class Reader(ABC):
         if kind == "name":
             name = term.value
             return lambda env: env[name]
-        if kind in ("invoke", "record", "derivative", "integral", "limit", "roundoff"):
+        if kind in _SPECIAL:
             return self.special(term)
         args = [self.value(arg) for arg in term.args]
         if kind == "series":
@@ -259,6 +397,7 @@ class Reader(ABC):
         return self.scalar(name, *operands)
 
     def _total(self, op: str, value: Any) -> Any:
+        value = self.elements(value)
         if not self.is_vector(value):
             return value
         return self.reduce(op, self.mapped(lambda each: self._total(op, each), value))
@@ -269,6 +408,7 @@ class Reader(ABC):
         return reduce(lambda a, b: self.op(op, a, b), values)
 
     def _size(self, value: Any) -> Any:
+        value = self.elements(value)
         if not self.is_vector(value):
             return 1
         first = self.index(value, 0)
@@ -306,6 +446,7 @@ class Reader(ABC):
         return self.op("div", self._fn_sum(vector), self._size(vector))
 
     def _fn_var(self, vector: Any, ddof: Any = 0) -> Any:
+        vector = self.elements(vector)
         squares = self._fn_sum(self.op("pow", self.op("sub", vector, self._fn_mean(vector)), 2))
         return self.op("div", squares, self.op("sub", self._size(vector), ddof))
 

@@ -6,11 +6,14 @@ Resolved terms add these kinds to those of `claims.syntax`, and a `name` is alwa
 |---|---|---|
 | constant | | `pi`, `e` or `tau` |
 | object | | any Python value |
-| invoke, record | arguments, then keywords | the `Callee` |
+| invoke | arguments, then keywords | the `Callee` |
+| record | a keyword for each field | the `Blueprint` |
+| result | | what the call of an `after` clause returned |
+| old | the term that is read before the call | |
 | series | body, first, last | (`sum` or `prod`, the index's name) |
 | derivative | body, then a point for each name | the variables' names, innermost first |
 | integral, limit | body, then the ends | the variable's name |
-| raises | the term tried | the exception's name |
+| raises | the term tried | the `ExceptionClass` |
 | roundoff | the term measured | `roundoff` or `relative_roundoff` |
 """
 
@@ -18,7 +21,7 @@ from __future__ import annotations
 
 import inspect
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
@@ -26,13 +29,14 @@ from typing import Any
 from ...claims import Domain, Statement, Term
 from ...errors import ClaimError, did_you_mean
 from ...registry import registry
+from .exceptions import ExceptionClass, classes_named
 from .parameters import VARIADIC, Parameter
 from .reading import FUNCTIONS
 
 _OBJECTS = {"True": True, "False": False, "None": None, "oo": math.inf, "nan": math.nan}
 _CONSTANTS = ("pi", "e", "tau")
 _BINDERS = {"Sum": 4, "Prod": 4, "integrate": 4, "lim": 3}
-_FORMS = (*_BINDERS, "d", "raises", "roundoff", "relative_roundoff")
+_FORMS = (*_BINDERS, "d", "raises", "roundoff", "relative_roundoff", "old")
 
 
 @dataclass(eq=False)
@@ -43,6 +47,7 @@ class Callee:
     function: Any
     parameters: dict[str, Parameter] | None
     containers: dict[str | int, Domain] = field(default_factory=dict)  # by position and by name
+    returns_values: bool = True  # not so one that is called for what it changes
 
     def slots(self, term: Term) -> list[str | int]:
         """The parameter that each argument of a call goes to; its position if it has no name."""
@@ -57,15 +62,39 @@ class Callee:
     def arrange(
         self, term: Term, values: Sequence[Any], contain: Callable[[Any, Domain], Any]
     ) -> tuple[list[Any], dict[str, Any]]:
-        """A call's arguments and keywords, with each vector in the container it calls for."""
+        """A call's arguments and keywords, with each vector in the container it calls for.
+
+        What another call returned is passed on unchanged.
+        """
         if self.containers:
-            domains = [self.containers.get(slot) for slot in self.slots(term)]
+            domains = [
+                None if passed(arg).kind == "invoke" else self.containers.get(slot)
+                for slot, arg in zip(self.slots(term), term.args, strict=True)
+            ]
             values = [contain(v, d) if d else v for v, d in zip(values, domains, strict=True)]
         if not term.args or term.args[-1].kind != "keyword":
             return list(values), {}
         pairs = list(zip(term.args, values, strict=True))
         kwargs = {arg.value: value for arg, value in pairs if arg.kind == "keyword"}
         return list(values[: len(values) - len(kwargs)]), kwargs
+
+
+@dataclass(eq=False)
+class Blueprint(Callee):
+    """How an object of the claim is made: by its constructor, before any field is set."""
+
+    variable: str = ""  # the claim's name for it
+    fields: tuple[str, ...] = ()  # those that the claim gives a domain
+    set_later: tuple[str, ...] = ()  # those of them that the constructor does not take
+
+
+def passed(arg: Term) -> Term:
+    """An argument without its keyword."""
+    return arg.args[0] if arg.kind == "keyword" else arg
+
+
+# The variables of enclosing binders: each name as it is written, and as it is resolved.
+Bound = Mapping[str, str]
 
 
 class Resolver:
@@ -96,10 +125,17 @@ class Resolver:
         """Whether a parameter with a default is passed although the call leaves it out."""
         return False
 
-    def resolve(self, term: Term, bound: frozenset[str] = frozenset()) -> Term:
-        """A term with every name resolved. `bound` are the variables of enclosing binders."""
+    def exception_named(self, path: str) -> Any:
+        """What a name or a dotted name means in the function's module, if anything."""
+        return None
+
+    def resolve(self, term: Term, bound: Bound | None = None) -> Term:
+        """A term with every name resolved."""
+        bound = bound or {}
+        if term.kind == "name" and term.value in bound:
+            return replace(term, value=bound[term.value])
         if term.kind == "name":
-            return term if term.value in bound else self._name(term.value, term)
+            return self._uncaptured(self._name(term.value, term), term, bound)
         if term.kind == "field":
             path = dotted(term)
             meaning = path and (self.names.get(path) or self.undeclared(path, term))
@@ -119,6 +155,14 @@ class Resolver:
             raise self.error("a policy must be the whole claim", term)
         return replace(term, args=tuple(self.resolve(arg, bound) for arg in term.args))
 
+    def _uncaptured(self, meaning: Term, written: Term, bound: Bound) -> Term:
+        """A name's meaning, unless a binder around it would take over one of its variables."""
+        inside = {each.value for each in meaning.walk() if each.kind == "name"}
+        if taken := inside.intersection(bound.values()):
+            cause = f"`{written.value}` mentions `{min(taken)}`, which is bound here"
+            raise self.error(f"{cause}; write the term out, or rename one of the two", written)
+        return meaning
+
     def _name(self, name: str, term: Term) -> Term:
         meaning = self.names.get(name) or self.undeclared(name, term)
         if meaning:
@@ -131,7 +175,7 @@ class Resolver:
             raise self.error(f"`{name}` is a function; call it, as in `{name}(x)`", term)
         raise self.error(f"unknown name `{name}`{did_you_mean(name, self.known_names())}", term)
 
-    def _call(self, term: Term, bound: frozenset[str]) -> Term:
+    def _call(self, term: Term, bound: Bound) -> Term:
         name = term.value
         if name in self.callees:
             return self.invoke(self.callees[name], term, bound)
@@ -160,7 +204,7 @@ class Resolver:
             raise self.error(f"`{name}` takes {count} argument{'s' * (most > 1)}", term)
         return replace(term, args=tuple(self.resolve(arg, bound) for arg in args))
 
-    def invoke(self, callee: Callee, term: Term, bound: frozenset[str]) -> Term:
+    def invoke(self, callee: Callee, term: Term, bound: Bound) -> Term:
         """A call of real code, with the required parameters that it leaves out passed by name."""
         args = list(term.args)
         declared = list((callee.parameters or {}).values())
@@ -192,7 +236,7 @@ class Resolver:
             raise self.error(f"unknown function `{name}`{hint}", term)
         return self.callees[name]
 
-    def _equivalence(self, term: Term, bound: frozenset[str]) -> Term:
+    def _equivalence(self, term: Term, bound: Bound) -> Term:
         first, second = (self._callee(arg.value, arg) for arg in term.args)
         subject = second if second is self.callees["f"] else first
         args = tuple(
@@ -203,47 +247,64 @@ class Resolver:
         calls = (self.invoke(each, replace(term, args=args), bound) for each in (first, second))
         return Term("compare", tuple(calls), ("eq",), term.at)
 
-    def _prime(self, term: Term, bound: frozenset[str]) -> Term:
+    def _prime(self, term: Term, bound: Bound) -> Term:
         name, order = term.value
         if not term.args or term.args[0].kind == "keyword":
             raise self.error("say where the derivative is taken, as in `f'(x)`", term)
         variable = f"x'{len(bound)}"
         call = Term("call", (Term("name", value=variable), *term.args[1:]), name, term.at)
         point = self.resolve(term.args[0], bound)
-        body = self._call(call, bound | {variable})
+        body = self._call(call, {**bound, variable: variable})
         return Term("derivative", (body, *[point] * order), (variable,) * order, term.at)
 
-    def _form(self, term: Term, bound: frozenset[str]) -> Term:
+    def _form(self, term: Term, bound: Bound) -> Term:
         name, args = term.value, term.args
         if name == "d":
             return self._derivative(term, bound)
         if name == "raises":
             if len(args) not in (1, 2) or (args[1:] and not dotted(args[1])):
                 raise self.error("write `raises(f(x), ValueError)`", term)
-            error = dotted(args[1]).rpartition(".")[2] if args[1:] else "Exception"
-            known = {cls.__name__ for cls in _subclasses(BaseException)}
-            if error not in known:
-                raise self.error(
-                    f"unknown exception `{error}`{did_you_mean(error, known)}", args[1]
-                )
+            error = self._exception(args[1]) if args[1:] else ExceptionClass.of(Exception)
             return Term("raises", (self.resolve(args[0], bound),), error, term.at)
         if name not in _BINDERS:
             if len(args) != 1:
-                raise self.error(f"write `{name}(f(x))`", term)
-            return Term("roundoff", (self.resolve(args[0], bound),), name, term.at)
+                raise self.error(f"write `{name}({'xs' if name == 'old' else 'f(x)'})`", term)
+            kind = "old" if name == "old" else "roundoff"
+            return Term(kind, (self.resolve(args[0], bound),), name, term.at)
         if len(args) != _BINDERS[name] or args[1].kind != "name":
             ends = "oo" if name == "lim" else "a, b"
             raise self.error(f"write `{name}(f(x), x, {ends})`", term)
-        variable = args[1].value
+        written = args[1].value
+        # Under another name, it cannot take over the claim's own variable inside a `let`.
+        variable = written + "'" * (len(bound) + 1) if self.is_declared(written) else written
         parts = (
-            self.resolve(args[0], bound | {variable}),
+            self.resolve(args[0], {**bound, written: variable}),
             *(self.resolve(a, bound) for a in args[2:]),
         )
         if name in ("Sum", "Prod"):
             return Term("series", parts, (name.lower(), variable), term.at)
         return Term("limit" if name == "lim" else "integral", parts, variable, term.at)
 
-    def _derivative(self, term: Term, bound: frozenset[str]) -> Term:
+    def is_declared(self, name: str) -> bool:
+        """Whether the claim itself gives a name a domain or a value."""
+        return False
+
+    def _exception(self, term: Term) -> ExceptionClass:
+        path = dotted(term)
+        found = self.exception_named(path)
+        if isinstance(found, type) and issubclass(found, BaseException):
+            return ExceptionClass.of(found)
+        known = classes_named(path)
+        if len(known) > 1:
+            example = min(f"{each.module}.{each.qualname}" for each in known)
+            cause = f"several exceptions are named `{path}`; name its module, as in `{example}`"
+            raise self.error(cause, term)
+        if not known:
+            hint = did_you_mean(path, {each.name for each in classes_named("")})
+            raise self.error(f"unknown exception `{path}`{hint}", term)
+        return known.pop()
+
+    def _derivative(self, term: Term, bound: Bound) -> Term:
         variables: list[Term] = []
         for arg in term.args[1:]:
             is_order = variables and arg.kind == "number" and arg.value in list("12345678")
@@ -264,13 +325,6 @@ def dotted(term: Term) -> str:
         head = dotted(term.args[0])
         return head and f"{head}.{term.value}"
     return str(term.value) if term.kind == "name" else ""
-
-
-def _subclasses(cls: type) -> Iterator[type]:
-    yield cls
-    children: list[type] = cls.__subclasses__()
-    for each in children:
-        yield from _subclasses(each)
 
 
 @cache

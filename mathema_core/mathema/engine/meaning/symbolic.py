@@ -7,20 +7,28 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
+from types import SimpleNamespace
 from typing import Any
 
 from ... import ir
 from ...claims import Region, Term
 from ...ir import FALSE, TRUE, Complex, Declined, Failure, Lifted, Node, Vector, apply, const
+from .allowance import EXACT, Allowance, Leeway, Policy
 from .domains import Member
+from .objects import attribute, has_complex, plain_sequence, with_fields
 from .reading import Closure, Env, Lazy, Reader
+from .resolving import passed
 
 Lift = Callable[[Any, Sequence[Any], dict[str, Any]], Lifted]
 
 
 class ClaimUndefined(Exception):
     """Marks a failure of the claim's own arithmetic, not the function's."""
+
+
+class Excluded(Failure):
+    """Where this happens, the input lies outside the claim."""
 
 
 @dataclass
@@ -73,6 +81,7 @@ class SymbolicReader(Reader):
 
     def __init__(self, lift: Lift | None = None, own_error: type[Exception] | None = None) -> None:
         self.lift, self.own_error = lift, own_error
+        self.allow_complex = True
         self.path = TRUE
         self.failures: list[Failure] = []
         self.calls: list[Call] = []
@@ -127,7 +136,7 @@ class SymbolicReader(Reader):
         if op == "add" and all(map(_is_text, values)):
             return apply("str.concat", *values)
         if op in ("eq", "ne") and not all(map(_is_number, values)):
-            return self.compare(op, *values)
+            return self.compare(op, values[0], values[1])
         if not all(map(_is_number, values)):
             raise Declined(f"the claim applies `{op}` to something that is not a finite number")
         if op in ("bitand", "bitor", "bitxor", "lshift", "rshift", "gcd", "factorial", "isqrt"):
@@ -152,7 +161,7 @@ class SymbolicReader(Reader):
 
     def _vector(self, value: Any) -> Vector:
         if isinstance(value, list | tuple):
-            return Vector.of([symbolic(each) for each in value], type(value))
+            return Vector.of([symbolic(each) for each in plain_sequence(value)], type(value))
         if not isinstance(value, Vector):
             raise Declined("the claim treats a value that is not a vector as one")
         return value
@@ -162,17 +171,25 @@ class SymbolicReader(Reader):
             return apply("str.len", value)
         return const(len(value)) if isinstance(value, dict) else self._vector(value).length
 
-    def tabulate(self, count: Any, element: Callable[[Any], Any], kind: type = list) -> Vector:
+    def is_finite_number(self, value: Any) -> bool:
+        return _is_number(symbolic(value))
+
+    def elements(self, value: Any) -> Any:
+        if not (self.is_vector(value) or self.is_finite_number(value)):
+            raise Declined("the claim reads the elements of a value that is not a vector")
+        return value
+
+    def tabulate(self, count: Any, element: Callable[[Any], Any]) -> Vector:
         count = self._whole(count)
         if count.op == "const" and count.data <= ir.values.MAX_UNROLLED:
-            return Vector.of([element(const(i)) for i in range(count.data)], kind)
+            return Vector.of([element(const(i)) for i in range(count.data)])
         index = ir.fresh("int", "i")
         sample, failures = self.capture(lambda: element(index))
         for failure in failures:
             self._fail(
                 replace(failure, condition=ir.bind("any", [index], failure.condition, count))
             )
-        return Vector(count, lambda at: _substituted(sample, index, at), kind)
+        return Vector(count, lambda at: _substituted(sample, index, at))
 
     def mapped(self, function: Callable[..., Any], *values: Any) -> Any:
         vectors = [self._vector(each) if self.is_vector(each) else None for each in values]
@@ -185,7 +202,7 @@ class SymbolicReader(Reader):
 
         if any(each.length is not first.length and not each.length.free for each in others):
             raise Declined("the claim combines vectors of different lengths")
-        return self.tabulate(first.length, element, first.kind)
+        return self.tabulate(first.length, element)
 
     def index(self, value: Any, position: Any) -> Any:
         if _is_text(value):
@@ -238,12 +255,10 @@ class SymbolicReader(Reader):
                 for i in reversed(range(end)):
                     pair = elements[i : i + 2]
                     elements[i : i + 2] = apply("min", *pair), apply("max", *pair)
-            return Vector.of(elements, vector.kind)
+            return Vector.of(elements)
         index = ir.fresh("int", "i")
         body = vector.at(index)
-        return Vector(
-            vector.length, lambda k: ir.bind("kth", [index], body, vector.length, k), vector.kind
-        )
+        return Vector(vector.length, lambda k: ir.bind("kth", [index], body, vector.length, k))
 
     def known(self, value: Any) -> Any:
         if isinstance(value, Node) and value.op != "const":
@@ -253,18 +268,10 @@ class SymbolicReader(Reader):
     def field(self, value: Any, name: str) -> Any:
         if isinstance(value, Node) and name in ("real", "imag"):
             value = Complex.of(value)
-        if isinstance(value, ir.Instance) and name not in value.fields:
-            getter = getattr(value.cls, name, None)
-            if isinstance(getter, property) and self.lift:
-                return self._outcome(self.lift(getter.fget, [value], {}))
-        fields = value.fields if isinstance(value, ir.Instance) else value
-        if isinstance(fields, dict) and name in fields:
-            return symbolic(fields[name])
-        if (isinstance(value, Complex) and name in ("real", "imag")) or name in getattr(
-            value, "_fields", ()
-        ):
-            return symbolic(getattr(value, name))
-        raise Declined(f"the field `{name}` of the result is not known")
+        found = attribute(value, name)
+        if isinstance(found, property):
+            return self._outcome(self._lift(found.fget, [value], {}))
+        return symbolic(found)
 
     def choose(self, condition: Any, yes: Lazy, no: Lazy) -> Any:
         if self.is_vector(condition):
@@ -282,15 +289,13 @@ class SymbolicReader(Reader):
             return self.mapped(lambda a, b: apply("ite", condition, a, b), first, second)
         return apply("ite", condition, first, second)
 
-    def compare(self, op: str, left: Any, right: Any) -> Node:
+    def compare_scalars(self, op: str, left: Any, right: Any, allowance: Allowance) -> Node:
         op = "eq" if op == "approx" else op
         left, right = symbolic(left), symbolic(right)
         if left is None or right is None:
             if op not in ("eq", "ne"):
                 raise Declined("the claim orders a value that is None")
             return const((left is right) == (op == "eq"))
-        if self.is_vector(left) or self.is_vector(right):
-            return self._compare_vectors(op, left, right)
         if _is_number(left) and _is_number(right):
             result: Node = ir.operate(op, [left, right], self.require)
             return result
@@ -309,31 +314,43 @@ class SymbolicReader(Reader):
                 return const(bool(left == right) == (op == "eq"))
         raise Declined("the claim compares values that are not both numbers")
 
-    def _compare_vectors(self, op: str, left: Any, right: Any) -> Node:
-        if op == "ne":
-            return apply("not", self._compare_vectors("eq", left, right))
+    def every_pair(self, left: Any, right: Any, test: Callable[[Any, Any], Any]) -> Any:
         sizes = [self.length(each) for each in (left, right) if self.is_vector(each)]
-        same = apply("eq", sizes[0], sizes[-1])
-        if len(sizes) == 1 and op == "eq":  # an empty vector equals no number
-            same = apply("ge", sizes[0], 1)
-        elif len(sizes) == 1:
-            self.bounding(left if self.is_vector(left) else right)
 
         def pairs() -> Node:
             a, b = (self._vector(v).at if self.is_vector(v) else None for v in (left, right))
             size = sizes[0] if sizes[0].op == "const" else sizes[-1]
-            truths = self.tabulate(
-                size, lambda i: self.compare(op, a(i) if a else left, b(i) if b else right)
-            )
+            truths = self.tabulate(size, lambda i: test(a(i) if a else left, b(i) if b else right))
             return truths.reduce("all")
 
-        return self.connect("and", same, pairs)
+        return self.connect("and", apply("eq", sizes[0], sizes[-1]), pairs)
 
     def bounding(self, vector: Any) -> None:
         if self.length(vector) is const(0):
             self._fail(Failure(TRUE, ir.Unlifted, note="compares a number with an empty vector"))
 
-    def contains(self, whole: Any, part: Any) -> Any:
+    def any_of(self, truths: Sequence[Any], value: Any, members: Lazy) -> Any:
+        return ir.disjunction(truths)
+
+    def provided(self, conditions: Sequence[Closure], relation: Closure) -> Closure:
+        if self.own_error is not ClaimUndefined:  # an axiom's term, whose failures are the code's
+            return relation
+
+        def read(env: Env) -> Any:
+            calls = self.calls[:]
+            for condition in conditions:
+                for failure in self.capture(partial(condition, env))[1]:
+                    is_own = failure.error is ClaimUndefined
+                    self.failures.append(Excluded(**vars(failure)) if is_own else failure)
+            self.calls = calls
+            return relation(env)
+
+        return read
+
+    def after(self, term: Term, policy: Policy) -> Closure:
+        raise Declined("the state that a call leaves is only run, never lifted")
+
+    def contains(self, whole: Any, part: Any, leeway: Leeway = EXACT) -> Any:
         if isinstance(whole, str | dict) and isinstance(part, str):
             return const(part in whole)
         if _is_text(whole) and _is_text(part):
@@ -342,9 +359,10 @@ class SymbolicReader(Reader):
             if getattr(whole, "pattern", None) is None or not _is_text(part):
                 raise Declined("no prover takes this language, as no pattern describes it")
             return apply("str.fullmatch", part, whole.pattern) if whole.pattern else TRUE
-        return self.mapped(lambda each: self.compare("eq", part, each), self._vector(whole)).reduce(
-            "any"
+        equal = self.mapped(
+            lambda each: self.compare("eq", part, each, leeway), self._vector(whole)
         )
+        return equal.reduce("any")
 
     def connect(self, op: str, left: Any, right: Lazy) -> Node:
         reached = left if op == "and" else apply("not", left)
@@ -369,35 +387,52 @@ class SymbolicReader(Reader):
         return truth
 
     def special(self, term: Term) -> Closure:
-        args = [self.value(arg.args[0] if arg.kind == "keyword" else arg) for arg in term.args]
+        args = [self.value(passed(arg)) for arg in term.args]
         handler = getattr(self, f"_{term.kind}")
         return lambda env: handler(term, args, env)
 
-    def _lift(self, term: Term, closures: list[Closure], env: Env) -> tuple[Lifted, list[Any]]:
+    def _arranged(self, term: Term, values: list[Any]) -> tuple[list[Any], dict[str, Any]]:
+        given = [each.original if isinstance(each, ir.Exported) else each for each in values]
+        arranged: tuple[list[Any], dict[str, Any]] = term.value.arrange(
+            term, given, self._contained
+        )
+        return arranged
+
+    def _lift(self, function: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> Lifted:
         if self.lift is None:
             raise Declined("a function cannot be called here")
-        values = [_plain(each(env)) for each in closures]
-        passed = [each.original if isinstance(each, ir.Exported) else each for each in values]
-        args, kwargs = term.value.arrange(term, passed, self._contained)
-        return self.lift(term.value.function, args, kwargs), values
+        return self.lift(function, args, kwargs)
+
+    def _old(self, term: Term, closures: list[Closure], env: Env) -> Any:
+        return closures[0](env)
 
     def _contained(self, value: Any, domain: Any) -> Any:
         if isinstance(value, list):
             value = self._vector(value)
-        if isinstance(value, Vector) and hasattr(domain, "symbolic"):
+        if not isinstance(value, Vector) or value.kind is not list:
+            return value
+        if hasattr(domain, "symbolic"):
             return domain.symbolic(value)
-        return replace(value, kind=domain.container) if isinstance(value, Vector) else value
+        return replace(value, kind=domain.container)
 
     def _invoke(self, term: Term, closures: list[Closure], env: Env) -> Any:
-        lifted, values = self._lift(term, closures, env)
+        values = [_plain(each(env)) for each in closures]
+        args, kwargs = self._arranged(term, values)
+        _decline_shared_objects(term)
+        lifted = self._lift(term.value.function, args, kwargs)
         path = apply("and", self.choices.condition, self.path)
         bound = {name: value for name, value in env.items() if isinstance(value, Node)}
         self.calls.append(Call(term, values, path, lifted, bound))
-        return self._outcome(lifted)
+        is_assumed = term.value in self.assumed_defined
+        value = self._outcome(lifted, Excluded if is_assumed else Failure)
+        if is_assumed and value is None:
+            self._fail(Excluded(TRUE, ir.NotReal, note="returns None"))
+            return const(0)
+        return value
 
-    def _outcome(self, lifted: Lifted) -> Any:
+    def _outcome(self, lifted: Lifted, fails: type[Failure] = Failure) -> Any:
         for failure in lifted.failures:
-            self._fail(failure)
+            self._fail(failure if failure.error is ir.Unlifted else fails(**vars(failure)))
         returns, choices = lifted.returns or [(TRUE, const(0))], self.choices
         taken = 0
         if len(returns) > 1:
@@ -413,20 +448,26 @@ class SymbolicReader(Reader):
             choices.condition = apply("and", choices.condition, here)
         value = symbolic(returns[taken][1])
         if isinstance(value, float):  # an infinity or a nan
-            self._fail(Failure(TRUE, ir.NotReal, note=f"returns {value}"))
+            self._fail(fails(TRUE, ir.NotReal, note=f"returns {value}"))
             return const(0)
+        if not self.allow_complex and has_complex(value):
+            self._fail(fails(TRUE, ir.NotReal, note="returns a complex number"))
+            return const(0) if isinstance(value, Complex) else value
         return value
 
     def _record(self, term: Term, closures: list[Closure], env: Env) -> Any:
-        if term.value.parameters is None:
-            names = (arg.value for arg in term.args)
-            fields = {name: _plain(each(env)) for name, each in zip(names, closures, strict=True)}
-            return ir.Instance(term.value.function, fields)
-        lifted, _ = self._lift(term, closures, env)
-        if len(lifted.returns) != 1 or any(f.error is ir.Unlifted for f in lifted.failures):
-            raise Declined(f"the constructor of `{term.value.name}` is not understood")
+        blueprint = term.value
+        _, fields = self._arranged(term, [_plain(each(env)) for each in closures])
+        taken = {name: each for name, each in fields.items() if name not in blueprint.set_later}
+        if blueprint.function is SimpleNamespace:
+            return ir.Instance(SimpleNamespace, fields)
+        lifted = self._lift(blueprint.function, [], taken)
+        # Only an exception is a refusal: an object may well hold an infinity.
+        unclear = any(each.error in (ir.Unlifted, ir.NotReal) for each in lifted.failures)
+        if len(lifted.returns) != 1 or unclear:
+            raise Declined(f"the constructor of `{blueprint.name}` is not understood")
         self.outside += [failure.condition for failure in lifted.failures]
-        return lifted.returns[0][1]
+        return with_fields(lifted.returns[0][1], blueprint, fields)
 
     def _raises(self, term: Term, closures: list[Closure], env: Env) -> Node:
         self._binders -= 1  # no variable is bound, so results of several shapes are fine
@@ -435,9 +476,11 @@ class SymbolicReader(Reader):
         none_yet, raised = TRUE, FALSE
         for failure in failures:
             here = apply("and", none_yet, failure.condition)
-            if failure.error in (ir.Unlifted, ir.NotReal, ClaimUndefined):
+            if isinstance(failure, Excluded):
+                self._fail(replace(failure, condition=here))
+            elif failure.error in (ir.Unlifted, ir.NotReal, ClaimUndefined):
                 self._fail(replace(failure, condition=here, error=ir.Unlifted))
-            elif any(cls.__name__ == term.value for cls in failure.error.__mro__):
+            elif term.value.covers(failure.error):
                 raised = apply("or", raised, here)
             none_yet = apply("and", none_yet, apply("not", failure.condition))
         return raised
@@ -489,6 +532,13 @@ class SymbolicReader(Reader):
         return self._under(term.kind, term.value, body, env, *(end(env) for end in ends))
 
     _limit = _integral
+
+
+def _decline_shared_objects(term: Term) -> None:
+    """A lifter takes each argument for an object of its own, which `f(account, account)` is not."""
+    records = [passed(a).value for a in term.args if passed(a).kind == "record"]
+    if len(set(records)) < len(records):
+        raise Declined("one object is passed twice")
 
 
 def _is_text(value: Any) -> bool:

@@ -212,6 +212,7 @@ class Computation:
         return proof
 
     def _all(self, cases: Sequence[Case]) -> Proof:
+        self.trials.runner.sizing.settle_floors()
         proofs = []
         for self._case in cases:
             if not self.session.spend(1):

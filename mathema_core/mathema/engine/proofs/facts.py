@@ -103,7 +103,9 @@ class Fact:
             inside += region.range.conditions(values[name])
             inside += [apply("ne", values[name], symbolic(each)) for each in region.excluded]
         inside += map(holds, (*problem.exact_ends, *problem.premises))
-        stated = holds(problem.relation)
+        # Where one of its own terms has no value, a fact says nothing.
+        truth, failures = reader.capture(lambda: reader.condition(problem.relation)(values))
+        stated = ir.disjunction([*(each.condition for each in failures), truth])
         return ir.conjunction(inside), stated, list(zip(made, reader.calls, strict=True))
 
 

@@ -11,6 +11,7 @@ from typing import Any
 from ...errors import MathemaError
 
 DEFAULT_TIMEOUT = 30.0
+LARGE = 1000  # a call that is slow only on numbers beyond this is taken to be counting up to them
 UNLIFTABLE = "lifting the code did not end"
 
 
@@ -22,6 +23,7 @@ class Settings:
     timeout: float = DEFAULT_TIMEOUT
     allow_effects: bool = False
     lifts: bool = True  # false on a second try, after lifting hung or crashed
+    too_long: tuple[dict[str, Any], ...] = ()  # inputs on which an earlier try had to be killed
 
     def __post_init__(self) -> None:
         if not 0 < self.timeout < math.inf:

@@ -11,10 +11,10 @@ from ...claims import Point
 from ...claims.claim import Claim
 from ...errors import ClaimError, TargetError
 from ...results import Probe, Result
-from ..meaning.data import assignments
+from ..meaning.data import assignments, leaves
 from ..workers.library_state import StateLost
 from ..workers.supervisor import Lost, Pool
-from .settings import UNLIFTABLE, Settings
+from .settings import LARGE, UNLIFTABLE, Settings
 
 
 class Source(Protocol):
@@ -105,6 +105,13 @@ def perform_isolated(task: Task, pool: Pool) -> Checked:
             # A lifter works out calls on constants, which may be as unruly as any. Runs still tell.
             settings = replace(task.settings, lifts=False)
             return perform_isolated(replace(task, settings=settings), pool)
+        if (
+            task.claim
+            and _was_merely_long(lost)
+            and not (checked.settled or task.settings.too_long)
+        ):
+            settings = replace(task.settings, too_long=(lost.point or {},))
+            return perform_isolated(replace(task, settings=settings), pool)
         if not checked.settled:
             checked.results[-1] = _after_loss(
                 checked.results[-1], task.key.rpartition(".")[2], lost
@@ -112,6 +119,12 @@ def perform_isolated(task: Task, pool: Pool) -> Checked:
         return checked
     except ClaimError as error:
         raise placed(error, task.claim) from None
+
+
+def _was_merely_long(lost: Lost) -> bool:
+    """Whether compiled code, which cannot be interrupted, was given a large whole number."""
+    whole = (each for each in leaves(lost.point or {}) if type(each) is int)
+    return lost.timed_out and any(abs(each) > LARGE for each in whole)
 
 
 def placed(error: ClaimError, claim: Claim | None) -> ClaimError:

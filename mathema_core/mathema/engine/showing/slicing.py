@@ -172,7 +172,7 @@ def _agree(result: Any, modelled: Any) -> bool:
 
 def _sides(relation: Term) -> Sequence[Term]:
     """What a relation compares; of several, the conclusion or the first."""
-    if relation.kind in ("and", "or", "not", "implies"):
+    if relation.kind in ("and", "or", "not", "implies", "within"):
         return _sides(relation.args[relation.kind == "implies"])
     if relation.kind == "in" and relation.args[1].kind == "interval":
         return [relation.args[0], *relation.args[1].args]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import sysconfig
 from functools import cache
 from typing import Any
@@ -18,6 +19,13 @@ def is_project_file(path: str) -> bool:
     real = os.path.realpath(path)
     installed = any(part in _INSTALLED for part in real.split(os.sep))
     return not (installed or real.startswith(_STANDARD_LIBRARY) or path.startswith("<frozen"))
+
+
+def is_project_class(cls: type) -> bool:
+    """Whether a class is the user's, even if it came to this process without its module."""
+    module = sys.modules.get(cls.__module__)
+    is_library = hasattr(module, "__file__") and not is_project_module(module)
+    return cls.__module__ == "__main__" or not (is_library or cls.__module__ == "builtins")
 
 
 def is_project_folder(module: Any) -> bool:

@@ -17,6 +17,7 @@ Clause = tuple[str, list[Any]]  # a keyword, and its bindings or premises
 _BINARY = {symbol: kind for kind, (symbol, _) in BINARY.items()} | {"subset": "subset"}
 _COMPARISONS = {symbol: name for name, symbol in COMPARISONS.items()}
 _CONSTANTS = ("oo", "nan", "True", "False", "None")
+_LOOSENED = ("compare", "in", "not in", "equivalent", "and", "or", "implies", "not")
 
 
 def mistake(cause: str, at: int | None) -> ClaimError:
@@ -84,6 +85,12 @@ class Builder(Transformer[Token, Any]):
 
     def member(self, parts: Parts) -> Term:
         return _term("not in" if parts[1] == "not" else "in", parts)
+
+    def within(self, parts: Parts) -> Term:
+        if parts[0].kind not in _LOOSENED:
+            cause = "`within` follows a comparison, as in `f(x) == sin(x) within 1e-9`"
+            raise mistake(cause, parts[1].start_pos)
+        return _term("within", parts, "relative" if len(parts) == 4 else "absolute")
 
     def equivalent(self, parts: Parts) -> Term:
         for side in parts[::2]:

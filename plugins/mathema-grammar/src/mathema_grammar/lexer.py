@@ -12,7 +12,8 @@ from mathema.errors import ClaimError
 from . import limits
 from .symbols import ASCII, fold
 
-CLAUSES = ("for", "let", "assuming")
+RESERVED_CLAUSES = ("for", "let", "assuming")
+CLAUSES = (*RESERVED_CLAUSES, "after")
 CLOSERS = {"(": ")]", "[": "])", "{": "}"}  # an interval may close with either
 
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱᵏᵐˣ"
@@ -36,10 +37,10 @@ _KINDS = {
     **dict.fromkeys(["*", "/", "//", "%"], "TIMES"),
 }
 _INFIX_WORDS = {
-    **{word: word for word in ["in", "and", "or", "be", "subset"]},
+    **{word: word for word in ["in", "and", "or", "be", "subset", "within", "relative"]},
     **dict.fromkeys(["propagates", "raises", "drops"], "POLICY"),
 }
-_OPERAND_ENDS = {"NAME", "NUMBER", "STRING", "LOWER", "POLICY", ")", "]", "}", "!"}
+_OPERAND_ENDS = {"NAME", "NUMBER", "STRING", "LOWER", "POLICY", ")", "]", "}", "!", "relative"}
 
 
 class Lexeme(NamedTuple):
@@ -54,12 +55,21 @@ def tokenize(text: str) -> list[Lexeme]:
     """The tokens of a claim, with its brackets known to balance."""
     tokens = _Scanner(text).scan()
     commas = list(_outer_commas(tokens, text))
+    for start in (0, *(i + 1 for i in commas)):
+        if _starts_after_clause(tokens[start : start + 3]):
+            tokens[start] = tokens[start]._replace(kind="after", text="after")
     has_clauses = bool(tokens) and tokens[0].kind in CLAUSES
     for i in commas:
         before_clause = i + 1 < len(tokens) and tokens[i + 1].kind in CLAUSES
         if before_clause or (has_clauses and i == commas[-1]):
             tokens[i] = tokens[i]._replace(kind="THEN")
     return tokens
+
+
+def _starts_after_clause(tokens: list[Lexeme]) -> bool:
+    """`after` is a keyword only before a call, so a variable can still have that name."""
+    kinds = [token.kind for token in tokens]
+    return kinds == ["NAME", "NAME", "("] and tokens[0].text.lower() == "after"
 
 
 def _outer_commas(tokens: list[Lexeme], text: str) -> Iterator[int]:
@@ -132,7 +142,7 @@ class _Scanner:
             raise self.error(f"`{written}` is not a name or a number")
         if name.startswith("__"):
             raise self.error(f"a claim cannot use a name that starts with `__`, as `{name}` does")
-        if lower in (*CLAUSES, "not") or name in ("in", "and", "or"):
+        if lower in (*RESERVED_CLAUSES, "not") or name in ("in", "and", "or"):
             self.emit(lower, lower)
         elif self.after_operand and lower in _INFIX_WORDS:
             self.emit(_INFIX_WORDS[lower], lower)

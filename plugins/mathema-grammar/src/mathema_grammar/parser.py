@@ -73,10 +73,16 @@ def _expected(tokens: list[Lexeme]) -> set[str]:
 
 
 def _statement(clauses: list[Clause], relation: Term) -> Statement:
-    lets, domains, premises = (
+    lets, domains, premises, calls = (
         [item for keyword, items in clauses if keyword == wanted for item in items]
-        for wanted in ("let", "for", "assuming")
+        for wanted in ("let", "for", "assuming", "after")
     )
+    if len(calls) > 1:
+        raise mistake("a claim has one `after`", calls[1].at)
+    if calls and calls[0].kind != "call":
+        raise mistake("`after` takes one call, as in `after f(x)`", calls[0].at)
+    if calls:
+        relation = Term("after", (calls[0], relation), at=relation.at)
     bindings = sorted((binding for binding, _ in lets + domains), key=lambda binding: binding.at)
     _check_depth([relation, *premises, *(binding.term for binding in bindings)])
     reader = Reader(_distinct_names(bindings))

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 from mathema.claims import DOMAIN_KINDS, Binding, Statement, Term
 
-_IMPLIES, _OR, _AND, _NOT, _TEST, _DOMAIN, _SUM, _PRODUCT, _UNARY, _POWER, _POSTFIX = range(11)
+_IMPLIES, _OR, _AND, _NOT, _WITHIN, _TEST = range(6)
+_DOMAIN, _SUM, _PRODUCT, _UNARY, _POWER, _POSTFIX = range(6, 12)
 
 BINARY = {
     "implies": ("=>", _IMPLIES),
@@ -29,6 +30,7 @@ _LEVELS = {
     **dict.fromkeys(["compare", "policy"], _TEST),
     **dict.fromkeys(["pow", "array"], _POWER),
     "not": _NOT,
+    "within": _WITHIN,
     "integers": _DOMAIN,
     "neg": _UNARY,
 }
@@ -75,6 +77,11 @@ def _other(term: Term) -> str:
             return '"' + "".join(map(_character, value)) + '"'
         case "not":
             return f"not {show(args[0], _NOT)}"
+        case "within":
+            amount = f"{show(args[0], _TEST)} within {show(args[1], _SUM)}"
+            return f"{amount} relative" if value == "relative" else amount
+        case "after":
+            return f"after {show(args[0])}, {show(args[1])}"
         case "neg":
             return f"-{show(args[0], _UNARY)}"
         case "pow" | "array":

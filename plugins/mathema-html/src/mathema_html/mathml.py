@@ -25,6 +25,7 @@ _LEVELS = {
     **dict.fromkeys(["pow", "array", "div"], _POWER),
     "compare": _TEST,
     "not": _NOT,
+    "within": _NOT,
     "integers": _DOMAIN,
     "neg": _UNARY,
     "cases": _DOMAIN,
@@ -195,6 +196,11 @@ def _other(term: Term) -> Markup:
             return _row(token("mi", "L"), _fenced("[]", _commas(args)))
         case "policy":
             return _row(_applied(token("mi", "missing"), args), _sign(value))
+        case "within":
+            unit = [_sign("relative")] if value == "relative" else []
+            return _row(typeset(args[0], _TEST), _sign("within"), typeset(args[1], _SUM), *unit)
+        case "after":
+            return _row(_sign("after"), _commas(args))
         case "cases":
             return _cases(args)
         case "call":

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, get_args, get_origin
 
 import numpy as np
 from mathema.claims import Region
-from mathema.ir import Declined, Value, Vector
+from mathema.ir import Declined, Range, Value, Vector
 from mathema.libraries import list_literal
 
 from . import models
@@ -17,7 +17,7 @@ from .arrays import argument
 from .dtypes import modelled
 from .tables import BOOL, FLOAT, INT
 
-__all__ = ["TABLES", "VECTOR", "Arrays", "container", "dtype_for", "models", "text"]
+__all__ = ["TABLES", "VECTOR", "Arrays", "container", "dtype_for", "models", "narrowed", "text"]
 VECTOR = np.ndarray
 TABLES: dict[type, Any] = {}
 _OF_KIND = {"real": FLOAT, "int": INT, "complex": np.dtype(complex)}
@@ -29,6 +29,31 @@ def _mentioned(annotation: Any) -> Iterator[Any]:
         yield from _mentioned(each)
 
 
+def _named_dtype(region: Region) -> np.dtype[Any] | None:
+    for each in _mentioned(region.annotation):
+        if each in np.sctypeDict.values():
+            named: np.dtype[Any] = np.dtype(each)
+            return named
+        if (get_origin(each) or each) in (np.integer, np.signedinteger):
+            return INT
+    return None
+
+
+def narrowed(region: Region) -> Region:
+    """The values of a region that an array of the annotated dtype holds."""
+    dtype, span = _named_dtype(region), region.range
+    if dtype is None or dtype.kind not in "biu" or region.kind not in ("real", "int"):
+        return region
+    if dtype.kind == "b":
+        members = tuple(each for each in (False, True) if each in span)
+        return replace(region, kind="set", members=members, range=Range())
+    low = math.ceil(max(span.low, np.iinfo(dtype).min))
+    high = math.floor(min(span.high, np.iinfo(dtype).max))
+    low += low not in span
+    high -= high not in span
+    return replace(region, kind="int", range=Range(low, high))
+
+
 def dtype_for(region: Region) -> np.dtype[Any] | None:
     """The dtype that the annotation names, if it holds the domain; otherwise the domain's own."""
     own: Any = _OF_KIND.get(region.kind)
@@ -37,8 +62,7 @@ def dtype_for(region: Region) -> np.dtype[Any] | None:
         own = BOOL if kinds == {bool} else INT if kinds == {int} else FLOAT
         if not kinds <= {True, int, bool}:
             return None
-    named = (each for each in _mentioned(region.annotation) if each in np.sctypeDict.values())
-    dtype = next(map(np.dtype, named), own)
+    dtype = _named_dtype(region) or own
     if dtype.kind in "iu" and own == INT:
         low, high = region.range.low, region.range.high
         low, high = (min(region.members), max(region.members)) if region.members else (low, high)
@@ -69,6 +93,25 @@ class Arrays:
     dtype: np.dtype[Any] | None
     kind: ClassVar[type] = np.ndarray
     spelling: ClassVar[str] = "np.array"
+
+    @property
+    def assumes(self) -> str:
+        """What a verdict takes for granted about such an input."""
+        return "" if self.dtype is None else f"holds {self.dtype}"
+
+    @property
+    def bits(self) -> int:
+        """The precision of its floats."""
+        is_float = self.dtype is not None and self.dtype.kind == "f"
+        return int(np.finfo(self.dtype if is_float else FLOAT).nmant) + 1
+
+    def neighbours(self, x: float) -> list[float]:
+        """The nearest float that it can hold, and then those on either side of that."""
+        assert self.dtype is not None
+        with np.errstate(all="ignore"):
+            nearest = self.dtype.type(x)
+            beside = [np.nextafter(nearest, self.dtype.type(end)) for end in (-np.inf, np.inf)]
+        return [float(each) for each in (nearest, *beside)]
 
     def dtype_of(self, value: Any) -> np.dtype[Any] | None:
         """The dtype for some data. A claim may compute numbers that the domain's does not hold."""

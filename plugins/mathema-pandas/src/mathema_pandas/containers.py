@@ -18,6 +18,10 @@ TABLES = {pd.DataFrame: frame}
 class _Series(Arrays):
     kind, spelling = pd.Series, "pd.Series"
 
+    @property
+    def assumes(self) -> str:
+        return " and ".join(filter(None, [super().assumes, "has the default index"]))
+
     def build(self, value: Any) -> Any:
         return self.kind(value, dtype=self.dtype_of(value))
 

@@ -1,0 +1,50 @@
+"""Tell a run that is merely too long from one that may never end."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from types import FrameType
+from typing import Any
+
+from ...claims import Point
+from ..meaning.data import leaves
+from ..workers import calling
+from ..workers.calling import Interrupted, guard
+
+MAX_LINES = 100_000  # that are watched
+RECENT = 1000  # lines in a row that must bring nothing new
+
+
+def largest(point: Point) -> float:
+    """The magnitude of a point's largest number."""
+    return max((abs(each) for each in leaves(point) if isinstance(each, int | float)), default=0)
+
+
+def has_stalled(run: Callable[[], object]) -> bool:
+    """Whether a run keeps coming back to the same lines with the same numbers in its variables."""
+    seen: set[tuple[Any, ...]] = set()
+    lines = stale = 0
+
+    def trace(frame: FrameType, event: str, arg: Any) -> Any:
+        nonlocal lines, stale
+        if not guard.calling or frame.f_code.co_filename == calling.__file__:
+            return None
+        numbers = (each for each in frame.f_locals.values() if isinstance(each, int | float))
+        state = (id(frame.f_code), frame.f_lineno, *numbers)
+        stale = stale + 1 if state in seen else 0
+        seen.add(state)
+        lines += 1
+        if lines > MAX_LINES or stale > RECENT:
+            guard.stop("timeout", "did not return")
+        return trace
+
+    before = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        with suppress(Interrupted):
+            run()
+    finally:
+        sys.settrace(before)
+    return stale > RECENT
