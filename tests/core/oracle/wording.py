@@ -1,0 +1,64 @@
+"""A generated claim as the text that a person would write."""
+
+from .meaning import ARITHMETIC, REDUCTIONS
+
+_LOGIC = {"and": "and", "or": "or", "implies": "=>"}
+
+
+def claim_text(claim):
+    clauses = [f"let {name} = {text(term)}" for name, term in claim.lets.items()]
+    clauses += [f"for {name} in {text(domain)}" for name, domain in claim.domains.items()]
+    clauses += [f"assuming {text(premise)}" for premise in claim.premises]
+    if claim.assumes_defined:
+        clauses.append("assuming is_defined(f)")
+    return ", ".join([*clauses, text(claim.relation)])
+
+
+def listed(terms):
+    return ", ".join(map(text, terms))
+
+
+def text(term):
+    match term:
+        case int():
+            return f"({term})" if term < 0 else str(term)
+        case str():
+            return term
+        case (op, left, right) if op in ARITHMETIC:
+            return f"({text(left)} {op} {text(right)})"
+        case (op, *args) if op in (*REDUCTIONS, "abs", "Sum", "Prod"):
+            return f"{op}({listed(args)})"
+        case ("half", inner):
+            return f"({text(inner)} / 2)"
+        case ("list", *items):
+            return f"[{listed(items)}]"
+        case ("index", vector, index):
+            return f"{text(vector)}[{text(index)}]"
+        case ("slice", vector, start, stop):
+            return f"{text(vector)}[{start}:{'' if stop is None else stop}]"
+        case ("call", callee, *args):
+            return f"{callee}({listed(args)})"
+        case ("raises", call, error):
+            return f"raises({text(call)}, {error.__name__})" if error else f"raises({text(call)})"
+        case ("agree",):
+            return "f =:= g"
+        case ("compare", signs, first, *rest):
+            links = (f"{sign} {text(each)}" for sign, each in zip(signs, rest, strict=True))
+            return " ".join([text(first), *links])
+        case ("member" | "among", is_negated, item, collection):
+            return f"{text(item)} {'not in' if is_negated else 'in'} {text(collection)}"
+        case ("not", relation):
+            return f"not ({text(relation)})"
+        case (op, first, second) if op in _LOGIC:
+            return f"({text(first)}) {_LOGIC[op]} ({text(second)})"
+        case ("interval", low, high, low_open, high_open):
+            return f"{'(' if low_open else '['}{listed([low, high])}{')' if high_open else ']'}"
+        case ("whole", interval):
+            return f"{text(interval)} subset Z"
+        case ("set", *members):
+            return f"{{{listed(members)}}}"
+        case ("vector", element, length):
+            return f"({text(element)})^{length}"
+        case ("without", domain, *removed):
+            return f"{text(domain)} \\ {{{listed(removed)}}}"
+    raise ValueError(term)
