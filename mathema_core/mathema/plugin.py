@@ -274,6 +274,13 @@ class Scope(Protocol):
     def admits(self, point: Point) -> bool:
         """Whether a point lies in the domains and meets the premises."""
 
+    def meets_premises(self, point: Point) -> bool:
+        """The same for the premises alone, among which are some constraints of annotations."""
+
+    @property
+    def constrained(self) -> Collection[str]:
+        """The variables that the premises mention."""
+
     def run(self, point: Point, again: bool = False) -> Outcome:
         """Call the function. The first outcome at a point is remembered, unless asked `again`."""
 

@@ -81,15 +81,23 @@ class CallScope:
             size = region.shape[0] if region.shape else None
             if isinstance(size, str) and len(point[name]) != sizes[size]:
                 return False
-        try:
-            if self.problem.premises and self._runner.shortfall(point):
-                return False
-        except Interrupted:
+        if not self.meets_premises(point):
             return False
         if not self.problem.only_where_defined:
             return True
         outcome = self.run(point)
         return outcome.returned and is_finite(outcome.result, allow_complex=False)
+
+    def meets_premises(self, point: Point) -> bool:
+        try:
+            return not (self.problem.premises and self._runner.shortfall(point))
+        except Interrupted:
+            return False
+
+    @property
+    def constrained(self) -> set[str]:
+        terms = (term for premise in self.problem.premises for term in premise.walk())
+        return {term.value for term in terms if term.kind == "name"}
 
     def environment(self, point: Point) -> Environment:
         return environment(self.problem, point)

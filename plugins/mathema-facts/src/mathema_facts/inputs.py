@@ -24,11 +24,11 @@ def is_empty_safe(survey: Survey) -> Iterator[Result]:
     regions = survey.values.regions
     names = survey.about("is_empty_safe", ("real", "int", "complex", "set", "language"))
     blanks: list[Point] = []
+    vectors = [n for n, r in regions.items() if r.shape and isinstance(r.shape[0], str)]
     for name in names:
-        region = regions[name]
-        if region.shape and isinstance(region.shape[0], str):
-            blanks.append({n: [] for n, r in regions.items() if r.shape[:1] == region.shape[:1]})
-        elif region.kind == "language" or survey.usage.kinds.get(name) == TEXT:
+        if name in vectors:
+            blanks.append({each: [] for each in _as_long_as(survey, name, vectors)})
+        elif regions[name].kind == "language" or survey.usage.kinds.get(name) == TEXT:
             blanks.append({name: ""})
     if not blanks:
         return
@@ -52,7 +52,21 @@ def is_empty_safe(survey: Survey) -> Iterator[Result]:
 
     around = [point for point in survey.typical if survey.scope.run(point).returned]
     points = {repr(p): p for p in ({**point, **blank} for point in around for blank in blanks)}
-    yield survey.never("is_empty_safe", judge, list(points.values()))
+    allowed = list(filter(survey.scope.meets_premises, points.values()))
+    if allowed or not points:  # an annotation may demand some elements
+        yield survey.never("is_empty_safe", judge, allowed)
+
+
+def _as_long_as(survey: Survey, name: str, vectors: list[str]) -> list[str]:
+    """The vectors that must have this one's length: by their domains, or else for calls to work."""
+    regions, anchor = survey.values.regions, survey.anchors[0]
+    same = [each for each in vectors if regions[each].shape[0] == regions[name].shape[0]]
+    if same == vectors:
+        return same
+    shorter = {**anchor, **{each: anchor[each][:-1] or anchor[each] for each in same}}
+    longer = {**anchor, **{each: anchor[each] + anchor[each][-1:] for each in same}}
+    is_free = all(survey.scope.run(each).returned for each in survey.admitted([shorter, longer]))
+    return same if is_free else vectors
 
 
 def is_representation_safe(survey: Survey) -> Iterator[Result]:

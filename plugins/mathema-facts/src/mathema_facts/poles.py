@@ -101,6 +101,8 @@ def _telling(judge: Judge) -> Judge:
 def _matters(survey: Survey, outcome: Outcome) -> bool:
     """A pole where a parameter is zero surprises nobody, unless there was an answer to give."""
     point = outcome.point
+    if any(value == [] for value in point.values()):
+        return False  # that is for `is_empty_safe` to report
     zeros = [name for name in survey.values.regions if point[name] == 0]
     if not zeros:
         return survey.is_intended(point)

@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from mathema import Result
-from mathema.claims import Point
-from mathema.ir import nearest_float
+from mathema.claims import Point, Region
+from mathema.ir import Range, nearest_float
 
 from .survey import Survey, is_sound
 from .values import MAX_WHOLE, mapped, numbers
@@ -41,7 +42,12 @@ def describe(survey: Survey) -> Iterator[Result]:
 class _Shapes:
     def __init__(self, survey: Survey, points: Sequence[Point]) -> None:
         self.survey, self.usage, self.regions = survey, survey.usage, survey.values.regions
-        self.passed = [name for name in survey.values.numeric if name in self.usage.kinds]
+        # A shape passes other terms in a variable's place, which its annotation must allow too.
+        self.passed = [
+            name
+            for name in survey.values.numeric
+            if name in self.usage.kinds and name not in survey.scope.constrained
+        ]
         self.scalars = [name for name in self.passed if not self.regions[name].shape]
         self.points = [p for p in points if all(abs(x) <= _MODEST for x in numbers(p))]
         self.f = self.usage.call()
@@ -69,11 +75,11 @@ class _Shapes:
         for point in self.points:
             step = 2 * random.randint(1, 3) if is_whole else (abs(point[name]) or 1) / 4
             for value in (random.choice(self.points)[name], point[name] + step):
-                if value != point[name]:
+                if value != point[name] and value in self.survey.scope.domains[name]:
                     low, high = sorted([value, point[name]])
                     points.append({**point, name: low, other: high})
         random.shuffle(points)
-        return other, f"for {other} in {'Z' if is_whole else 'R'}", points[:160]
+        return other, f"for {other} in {_domain_text(self.regions[name])}", points[:160]
 
     def slope(self, name: str) -> Iterator[Result]:
         other, clause, points = self._second(name)
@@ -109,7 +115,9 @@ class _Shapes:
         call = self.usage.call
         if self.regions[name].kind == "int":
             ends, middle = f"{call({name: f'{name} - 1'})} + {call({name: f'{name} + 1'})}", self.f
-            points, clauses = self.points, []
+            points, span = self.points, self.regions[name].range
+            inside = [(span.low, f"{name} > {span.low}"), (span.high, f"{name} < {span.high}")]
+            clauses = [f"assuming {text}" for end, text in inside if abs(end) < math.inf]
         else:
             other, clause, points = self._second(name)
             ends, middle = (
@@ -129,14 +137,14 @@ class _Shapes:
         yield from lacks
 
     def parity(self) -> Iterator[Result]:
-        if len(self.regions) == len(self.scalars) == 1:
+        if len(self.regions) == len(self.scalars) == 1 and _is_even(self.regions[self.scalars[0]]):
             mirrored = self.usage.call({name: f"-{name}" for name in self.scalars})
             even = self._check("even", f"{mirrored} == {self.f}")
             odd = [] if even.verdict in _TRUE else [self._check("odd", f"{mirrored} == -{self.f}")]
             yield from odd if odd and odd[0].verdict in _TRUE else [even, *odd]
 
     def symmetry(self) -> Iterator[Result]:
-        kinds = {(self.regions[name].kind, self.regions[name].shape) for name in self.passed}
+        kinds = {_values_of(self.regions[name]) for name in self.passed}
         if len(self.passed) == 2 and len(kinds) == 1:
             first, second = self.passed
             swapped = self.usage.call({first: second, second: first})
@@ -144,6 +152,8 @@ class _Shapes:
 
     def idempotence(self, results: Sequence[object]) -> Iterator[Result]:
         for name in self.passed[:1]:
+            if self.regions[name].range != Range():
+                return
             domain, is_real = self.survey.scope.domains[name], self.regions[name].kind == "real"
             if all(
                 (mapped(each, nearest_float) if is_real else each) in domain for each in results[:8]
@@ -167,6 +177,33 @@ class _Shapes:
             if result.verdict in _TRUE:
                 yield result
                 return
+
+
+def _domain_text(region: Region) -> str:
+    """The domain of a scalar, as a claim would state it."""
+    span = region.range
+    if span == Range():
+        return "Z" if region.kind == "int" else "R"
+    low, high = (_end_text(end) for end in (span.low, span.high))
+    start = "(" if span.low_open or span.low == -math.inf else "["
+    stop = ")" if span.high_open or span.high == math.inf else "]"
+    interval = f"{start}{low}, {high}{stop}"
+    return f"{interval} subset Z" if region.kind == "int" else interval
+
+
+def _end_text(end: Any) -> str:
+    return str(int(end) if end % 1 == 0 else float(end)).replace("inf", "oo")
+
+
+def _is_even(region: Region) -> bool:
+    span = region.range
+    return bool(span.low == -span.high and span.low_open == span.high_open)
+
+
+def _values_of(region: Region) -> tuple[Any, ...]:
+    """Equal for two variables that can take each other's place."""
+    shape = tuple(size if isinstance(size, int) else None for size in region.shape)
+    return region.kind, region.range, shape, region.annotation if shape else None
 
 
 def _bound(least: float, known: Sequence[float]) -> float | None:

@@ -21,6 +21,7 @@ REAL, VECTOR, TEXT = "", "R^{n}", "text"  # a real needs no clause
 _KINDS = (REAL, "Z", VECTOR, "R^2", "R^3", TEXT, "R^({m},{n})")
 _WORDS = ("a", "abc", "Hello, World", "", " ", "42", "3.5", "a b  c", "x-y_z", "A", "é", "a\nb")
 _NUMBERS = (int, float)
+_GUESSABLE = (int, float, complex, str, list, tuple, type(None))
 _VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 
 
@@ -156,6 +157,10 @@ def _options(subject: Subject, parameter: Parameter, shown: Any) -> list[str]:
         return [REAL]
     if parameter.annotation is not None:
         return [TEXT if parameter.annotation is str else REAL]
+    for value in (shown, parameter.default):
+        if value is not Parameter.empty and not isinstance(value, _GUESSABLE):
+            cause = f"`{parameter.name}` is shown to take a {type(value).__name__}"
+            raise ClaimError(f"{cause}, and mathema has no domain for that")
     return _kinds_like(shown) or list(_KINDS)
 
 
