@@ -74,6 +74,7 @@ POLES = {
     "constant divisor": lambda x: 1.0 if abs(x - 0.375) > 1e-7 else x / 0,
     "constant modulus": lambda x: 1.0 if abs(x - 0.375) >= 1e-7 else x % 0,
     "constant logarithm": lambda x: 1.0 if abs(x - 0.375) >= 1e-7 else math.log(0),
+    "constant fmod": lambda x: 1.0 if abs(x - 0.375) >= 1e-7 else math.fmod(x, 0),
     "loop": in_a_loop,
     "numpy scalar": lambda x: np.float64(1) / (x - 0.375),
     "numpy vector": lambda x: (1 / (np.array([1.0, 2.0]) * x - 0.375)).sum(),

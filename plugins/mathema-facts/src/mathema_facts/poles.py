@@ -165,7 +165,7 @@ def _judge_by_runs(survey: Survey, name: str, outcome: Outcome) -> Fault | bool:
         is_pole = False
     elif outcome.returned or isinstance(outcome.error, ValueError | FloatingPointError):
         is_pole = _grows_towards(survey, name, outcome.point) or (
-            _is_sudden_infinity(survey, outcome) and _is_avoidable(survey, name, outcome)
+            _is_sudden_infinity(survey, name, outcome) and _is_avoidable(survey, name, outcome)
         )
     else:
         is_pole = False
@@ -177,13 +177,19 @@ def _is_avoidable(survey: Survey, name: str, outcome: Outcome) -> bool:
     return any(is_sound(survey.scope.run(point)) for point in survey.admitted(moved))
 
 
-def _is_sudden_infinity(survey: Survey, outcome: Outcome) -> bool:
-    """Whether the result is infinite though the reals agree that it has no value."""
+def _is_sudden_infinity(survey: Survey, name: str, outcome: Outcome) -> bool:
+    """Whether the result is infinite, and not by overflowing."""
     if not any(each in (math.inf, -math.inf) for each in numbers(outcome.result)):
         return False
-    return any(
-        applies(each, outcome) and fails(survey, each, outcome) is True for each in survey.formulas
-    )
+    if survey.formulas:
+        formula = next(each for each in survey.formulas if applies(each, outcome))
+        return fails(survey, formula, outcome) is True
+    point = outcome.point
+    if type(point[name]) is not int:
+        return False
+    beside = survey.admitted({**point, name: point[name] + step} for step in (-1, 1))
+    outcomes = [survey.scope.run(each) for each in beside]
+    return len(outcomes) == 2 and all(map(is_sound, outcomes))
 
 
 def _grows_towards(survey: Survey, name: str, point: Point) -> bool:

@@ -28,6 +28,7 @@ _GAPS: dict[str, Callable[..., Node]] = {
     "tan": lambda x: apply("cos", x),
     "atanh": lambda x: apply("sub", apply("abs", x), 1),
 }
+_REMAINDERS = ("fmod", "remainder")  # library calls that divide, yet raise `ValueError`
 # These stay finite up to the edge of their domains.
 _POLE_FREE = frozenset(["sqrt", "isqrt", "asin", "acos", "acosh", "factorial", "lshift", "rshift"])
 _NOT_ARITHMETIC = (LookupError, TypeError, AssertionError, NameError, AttributeError, StopIteration)
@@ -113,7 +114,7 @@ def _likely(
     """The part of a doubt that is a pole, as far as its error, its form and its text tell."""
     text = failure.span.text if failure.span else ""
     operations = {each.op for each in partial} or set(re.findall(r"(\w+)\(", text))
-    is_singular = failure.error is ZeroDivisionError or bool(operations & _GAPS.keys())
+    is_singular = failure.error is ZeroDivisionError or bool(operations & {*_GAPS, *_REMAINDERS})
     if need.op == "not" and need.args[0].op in ir.COMPARISONS:
         need = apply(ir.NEGATED[need.args[0].op], *need.args[0].args)
     gap = apply("sub", *need.args) if need.op in ("ne", "gt", "lt") else ir.number(need)
