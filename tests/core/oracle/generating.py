@@ -95,7 +95,7 @@ class Maker:
 
     def series(self, body):
         """Its index may shadow a variable, which a `let` or a bound may mention."""
-        index, low, high = self.pick("i", *self.domains.keys() - {"k", "v", "y"}), 1, self.leaf()
+        index, low, high = self.pick("i", "x"), 1, self.leaf()
         self.names.append(index)
         term = (self.pick("Sum", "Prod"), body(), index, low, ("min", ("abs", high), 3))
         self.names.pop()
