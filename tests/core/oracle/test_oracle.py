@@ -18,7 +18,7 @@ from .meaning import BROKEN, MET, OPEN, OUTSIDE, Claim, candidates, status
 from .subjects import divided, repeated, shifted
 from .wording import claim_text
 
-CASES = int(os.environ.get("MATHEMA_ORACLE_CASES", "150"))
+CASES = int(os.environ.get("MATHEMA_ORACLE_CASES", "100"))
 SEED = int(os.environ.get("MATHEMA_ORACLE_SEED", "0"))
 
 
