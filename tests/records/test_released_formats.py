@@ -1,6 +1,7 @@
 """What a release stored opens whole. Never rewrite the files in `version_1` and `rules_1`."""
 
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,11 @@ from mathema.records.store import Store, Stored
 FILES = Path(__file__).with_name("version_1")
 
 
+@pytest.mark.xfail(
+    sys.version_info < (3, 11),
+    reason="its deep lock reaches an enum, whose metaclass has had another name since 3.11",
+    strict=True,
+)
 def test_version_1_keeps_its_verdicts_witnesses_acceptances_and_locks(project):
     shutil.copytree(FILES / "mathema", project.root / ".mathema")
     shutil.copy(FILES / "loans.py.txt", project.root / "loans.py")

@@ -97,14 +97,14 @@ def test_status_lists_the_methods_of_values_whose_class_is_plain(project):
 
         def built(xs):
             series = pd.Series(xs)
-            return (series - 1).cumsum().max() + series.kurt()
+            return (series - 1).diff().max() + series.kurt()
 
         def column(table: "pd.DataFrame", weights: np.ndarray):
             return table["price"].std() + weights[1:].sum()
     """
     project.write("frames.py", source)
     known = {c["callable"]: c["known"] for c in project.json("compendium", "status")["callables"]}
-    methods = [f"pandas.Series.{name}" for name in ("mean", "cumsum", "max", "std")]
+    methods = [f"pandas.Series.{name}" for name in ("mean", "diff", "max", "std")]
     assert known.keys() == {*methods, "pandas.Series", "pandas.Series.kurt", "numpy.ndarray.sum"}
     assert {known[each] for each in methods} == {"definition"}
     assert known["pandas.Series.kurt"] == "source"
