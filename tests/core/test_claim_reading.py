@@ -36,8 +36,7 @@ def labelled(n: int):
 
 
 def forgetful(n: int):
-    if n != 3:
-        return n
+    return None if n == 3 else n
 
 
 def dropping(xs: list[float]) -> list[float]:
