@@ -24,6 +24,7 @@ PUBLIC = [
             "plugin",
             "reporting",
             "scaffolds",
+            "signatures",
             "testing",
         )
     ),

@@ -274,6 +274,13 @@ class Scope(Protocol):
     def admits(self, point: Point) -> bool:
         """Whether a point lies in the domains and meets the premises."""
 
+    def meets_premises(self, point: Point) -> bool:
+        """The same for the premises alone, among which are some constraints of annotations."""
+
+    @property
+    def constrained(self) -> Collection[str]:
+        """The variables that the premises mention."""
+
     def run(self, point: Point, again: bool = False) -> Outcome:
         """Call the function. The first outcome at a point is remembered, unless asked `again`."""
 
@@ -296,11 +303,14 @@ class Scope(Protocol):
         judge: Judge,
         points: Sequence[Point],
         conditions: Sequence[tuple[Formula, Node]] | None = None,
+        doubts: Sequence[tuple[Formula, Node]] = (),
     ) -> Result:
         """The verdict on "no run has this fault", from runs on these points.
 
         With `conditions`, the caller vouches that over the reals the fault needs one of them. If
         the provers rule them all out, and the three guards pass, the mathematics is proven.
+        Under `doubts` the fault is merely possible: a proof must rule them out too, but if one can
+        be met, only the run there counts.
         """
 
 

@@ -15,6 +15,7 @@ from ..engine.meaning.parameters import VARIADIC, Parameter, parameters, region_
 from ..engine.scheduling.targets import Found
 from ..engine.showing.describing import any_call
 from ..errors import ClaimError
+from ..signatures import annotations_of
 from .guessing import domains, is_fixed
 from .traits import traits_of
 
@@ -82,7 +83,7 @@ def _inspect(found: Found, function: Any) -> Inspection:
             break
     assert best
     pure = False if traits.effect else True if best.liftable == "yes" else None
-    returns = getattr(function, "__annotations__", {}).get("return")
+    returns = annotations_of(function).get("return")
     numeric = traits.computes and any(map(_is_numeric, inputs)) and returns not in (str, "str")
     numeric &= all(traits.uses.get(each.name) != "function" for each in inputs)
     return Inspection(best, numeric, pure, traits.effect, ">>> " in str(function.__doc__))
@@ -107,8 +108,8 @@ def _is_numeric(parameter: Parameter) -> bool:
 def _lift(function: Any, domain: str) -> Lift:
     try:
         problem = any_call(function, domain)
-        for region in problem.unserved:
-            raise ir.Declined(f"no installed plugin can draw `{region.name}`")
+        if unserved := problem.why_unserved():
+            raise ir.Declined(unserved[1])
         points = fixed_points(problem)[:MAX_CASES]
         cases = [build_case(problem, fixed, only_call=True, lifting=Reading) for fixed in points]
     except ClaimError as error:
