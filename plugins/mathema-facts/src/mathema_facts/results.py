@@ -13,6 +13,7 @@ from typing import Any
 from mathema import ir
 from mathema.ir import Complex, Instance, Node, Vector, apply
 from mathema.plugin import Formula, Outcome
+from mathema.signatures import signature
 
 from .survey import Survey
 
@@ -31,7 +32,7 @@ class Expected:
     def of(cls, survey: Survey) -> Expected:
         """What the function declares, or, with no claim stated, what it usually returns."""
         try:
-            declared = inspect.signature(survey.subject.function).return_annotation
+            declared = signature(survey.subject.function).return_annotation
         except (TypeError, ValueError, NameError):
             declared = inspect.Signature.empty
         usual = [] if survey.subject.asked else [each.result for each in survey.usage.anchors]
