@@ -151,3 +151,12 @@ def mathema_tracers() -> Sequence[Provider]:
     The name is that of the function, and `context` is a `plugin.Lifting`.
     """
     raise NotImplementedError
+
+
+@_hookspec
+def mathema_services() -> Sequence[Provider]:
+    """The work behind one of the core's own names, such as `write_spec` or `Project.audit`.
+
+    The name says which, and the cheapest provider of it is used. `mathema plugins` lists them.
+    """
+    raise NotImplementedError

@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from importlib import import_module
 from pkgutil import resolve_name
+from types import ModuleType
 from typing import Any
 
 import pluggy
 
 from . import hookspecs
+from .errors import MathemaError
 from .hookspecs import Provider
 
 GROUPS = ("mathema.bundled", "mathema")  # a later group supersedes an earlier one, name by name
@@ -98,6 +101,21 @@ class Registry:
             target = self.load(provider)
             if target is not None:
                 yield provider, target
+
+    def service(self, name: str, default: Any = None) -> Any:
+        """What a plugin offers behind one of the core's names. Raises unless there is a default."""
+        offered = (each for each in self.providers("services") if each.name == name)
+        found = next(filter(None, map(self.load, offered)), default)
+        if found is None:
+            raise MathemaError(f"no plugin that provides `{name}` loaded; see `mathema plugins`")
+        return found
+
+    def api(self, name: str) -> ModuleType:
+        """A plugin's `api` module. One that is carried in the root wheel has another package."""
+        module = self._manager.get_plugin(name)
+        if module is None:
+            raise MathemaError(f"the `{name}` plugin did not load; see `mathema plugins`")
+        return import_module(f"{module.__name__}.api")
 
     def blame(self, provider: Provider, error: BaseException) -> str:
         """Record that a provider failed, and say so in a line."""

@@ -4,25 +4,40 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from ... import ir
 from ...claims import Point
 from ...ir import Node
 from ...plugin import Disproof, Fault, Formula, Judge, Outcome, Proof
-from ...results import Probe
+from ...results import Probe, Result
 from ..evidence.shrinking import shrink
+from ..gathering import ENOUGH_RUNS
+from ..rule import proven
 from ..meaning.data import portable
 from ..proofs.obligations import sketch_of
 from ..proofs.proving import combine
+from .scope import CallScope
 
-if TYPE_CHECKING:
-    from .scope import CallScope
-
-ENOUGH_RUNS = 30
+_INSPECTION = Proof("inspection", "It is read off the lifted formula, which agreed with every run.")
 ENOUGH_LINES, MAX_LINES = 50_000, 400_000  # of the function's code, for one claim
 MAX_SHRINKS = 120
 Conditions = Sequence[tuple[Formula, Node]]
+
+
+class JudgedScope(CallScope):
+    """The core's side of `plugin.Scope`."""
+
+    def never(
+        self,
+        name: str,
+        statement: str,
+        judge: Judge,
+        points: Sequence[Point],
+        conditions: Sequence[tuple[Formula, Node]] | None = None,
+        doubts: Sequence[tuple[Formula, Node]] = (),
+    ) -> Result:
+        probes = weigh(self, name, judge, points, conditions, doubts)
+        return Result(name, statement, probes, builtin=True)
 
 
 class _Hunt:
@@ -33,12 +48,12 @@ class _Hunt:
         self.passed: set[str] = set()
         self.stopped: Outcome | None = None
         self.found: tuple[Point, Fault] | None = None
-        self._start = scope.allowance.meter.lines
+        self._start = scope.budget.meter.lines
 
     def _is_tired(self) -> bool:
-        allowance = self.scope.allowance
+        budget = self.scope.budget
         limit = ENOUGH_LINES if len(self.passed) >= ENOUGH_RUNS else MAX_LINES
-        return allowance.meter.lines - self._start > limit * allowance.scale
+        return budget.meter.lines - self._start > limit * budget.scale
 
     def through(self, points: Iterable[Point]) -> None:
         for point in points:
@@ -54,12 +69,12 @@ class _Hunt:
 
     def follow(self, leads: Iterable[Point]) -> None:
         """Leads are worth running even after the ordinary points have used up the budget."""
-        self._start = self.scope.allowance.meter.lines
+        self._start = self.scope.budget.meter.lines
         self.through(leads)
 
     def shrunk(self) -> tuple[Point, Fault]:
         assert self.found
-        self._start, left = self.scope.allowance.meter.lines, MAX_SHRINKS
+        self._start, left = self.scope.budget.meter.lines, MAX_SHRINKS
 
         def still_breaks(point: Point) -> bool:
             nonlocal left
@@ -87,7 +102,7 @@ def weigh(
     """Run first, prove only what survives, and run the provers' leads."""
     hunt = _Hunt(scope, judge)
     hunt.through(points)
-    if points and scope.allowance.scale > 1:
+    if points and scope.budget.scale > 1:
         hunt.follow(scope.blind_spots(points[0]))
     goals = [*(conditions or ()), *doubts]
     outcomes = []
@@ -104,16 +119,19 @@ def weigh(
         return (Probe(name, "unknown", n=n, reason="unreproduced", note=note),)
     runs = _sufficient(runs, hunt, len(set(map(repr, points))))
     proofs = [each for each in outcomes if isinstance(each, Proof)]
-    if runs.reason in ("timeout", "side-effect") and scope.allowance.scale > 1:
+    if runs.reason in ("timeout", "side-effect") and scope.budget.scale > 1:
         return (runs,)
-    if conditions is None or len(proofs) < len(goals) or not (n and scope.is_confirmed):
+    if conditions is None or len(proofs) < len(goals) or not (n and points):
         return (runs,)
-    if not proofs:
-        sketch = "It is read off the lifted formula, which agreed with every run."
-        return (Probe(name, "proven", route="derive", method="inspection", sketch=sketch, n=n),)
-    proof = combine(proofs)
-    proven = Probe(name, "proven", "mathematics", "derive", proof.method, sketch_of(proof), n=n)
-    return proven, replace(runs, name=f"{name}[float]")
+    proof = combine(proofs) if proofs else _INSPECTION
+    grounds, leads = scope.grounds(proof, points[0])
+    hunt.follow(leads)
+    if hunt.found:
+        return (_falsified(scope, runs, *hunt.shrunk(), conditions),)
+    line = proven(Probe(name, "holds", n=n), grounds, sketch_of(proof))
+    if line is None:
+        return (runs,)
+    return (line, replace(runs, name=f"{name}[float]")) if proofs else (line,)
 
 
 def _falsified(
@@ -138,7 +156,7 @@ def _falsified(
 def _sufficient(probe: Probe, hunt: _Hunt, offered: int) -> Probe:
     is_enough = probe.n >= ENOUGH_RUNS or 0 < probe.n == offered
     # A stated claim is about its whole domain, so a call that was stopped leaves it open.
-    if is_enough and not (hunt.stopped and hunt.scope.allowance.scale > 1):
+    if is_enough and not (hunt.stopped and hunt.scope.budget.scale > 1):
         return probe
     if hunt.stopped is None:
         reason, note = "too-few-runs", "too few inputs gave evidence; a `for` clause would help"

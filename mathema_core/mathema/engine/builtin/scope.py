@@ -17,6 +17,8 @@ from ...ir import Declined, Environment, Node, Span, apply
 from ...plugin import Disproof, Formula, Goal, Judge, Outcome, Proof
 from ...results import Result
 from ..evidence.agreement import Agreement
+from ..evidence.forks import Agreed, ForkGuard
+from ..rule import Grounds
 from ..evidence.runs import Runner, call_text, outcome_text
 from ..meaning.concrete import Logged, NoEvidence
 from ..meaning.data import assignments, is_finite, plain
@@ -25,14 +27,13 @@ from ..meaning.problem import Problem
 from ..proofs.proving import ProofSession, Shared, over_the_reals
 from ..workers.calling import Interrupted, Raised, call, guard
 from ..workers.metering import Meter
-from .judging import weigh
 
 MAX_FORMULAS, MAX_LEADS = 16, 4
 EFFORT, GOAL_EFFORT = 600, 120  # for all the goals of an unstated claim, and for one
 
 
 @dataclass
-class Allowance:
+class Budget:
     """What all the scopes of one function may spend."""
 
     deadline: float  # on the monotonic clock; only a backstop
@@ -53,10 +54,10 @@ class Allowance:
 
 
 class CallScope:
-    """The core's side of `plugin.Scope`. The problem's relation is `raises(f(...))`."""
+    """The runs and formulas of `plugin.Scope`. The problem's relation is `raises(f(...))`."""
 
-    def __init__(self, problem: Problem, allowance: Allowance) -> None:
-        self.problem, self.allowance, self.domains = problem, allowance, problem.domains
+    def __init__(self, problem: Problem, budget: Budget) -> None:
+        self.problem, self.budget, self.domains = problem, budget, problem.domains
         self._runner, self._term = Runner(problem), problem.relation.args[0]
         self._slots = [str(slot) for slot in problem.subject.slots(self._term)]
         self._values = [
@@ -66,12 +67,15 @@ class CallScope:
         self._outcomes: dict[str, Outcome] = {}
         self._unchecked: list[tuple[Point, Logged]] = []  # not yet held against the formulas
         self._obstacle = ""
-        self._agreed = False
+        self._meets_premises = False
+        self.agreed: list[Agreed] = []
+        self._typical: Point = {}
+        self._on_forks: list[Point] = []  # the points that were run to confirm forks
         self._leads: list[Environment] = []
         self._known_leads: dict[Node, list[Environment]] = {}
         self._unlifted: tuple[Formula, list[Environment]] | None = None  # leads to such code
-        shared = Shared(self._leads.append, allowance.deadline)
-        self._session = ProofSession(EFFORT * allowance.scale, shared)
+        shared = Shared(self._leads.append, budget.deadline)
+        self._session = ProofSession(EFFORT * budget.scale, shared)
 
     def admits(self, point: Point) -> bool:
         if not all(point[name] in domain for name, domain in self.domains.items()):
@@ -122,14 +126,14 @@ class CallScope:
         return self._outcomes[key]
 
     def _call(self, point: Point) -> Outcome:
-        if self.allowance.is_spent:
+        if self.budget.is_spent:
             return Outcome(point, stopped=True)
         earlier, guard.seen = guard.seen, {}
         guard.announce(point)
         try:
             outcome = self._attempt(point)
         except Interrupted as stop:
-            self.allowance.note(stop)
+            self.budget.note(stop)
             outcome = Outcome(point, stopped=True)
         except (NoEvidence, TypeError, ValueError, OverflowError):  # no such argument can be built
             outcome = Outcome(point, stopped=True)
@@ -147,7 +151,7 @@ class CallScope:
         callee = self.problem.subject
         args, kwargs = callee.arrange(self._term, list(given.values()), lambda value, _: value)
         try:
-            with self.allowance.meter.limit():
+            with self.budget.meter.limit():
                 result = call(callee.function, args, kwargs)
         except Raised as raised:
             deliberate, place = self._origin(raised)
@@ -191,7 +195,7 @@ class CallScope:
                 self._require_whole(formula)
                 cases[formula] = case, Agreement(own)
         except Declined as declined:
-            self._obstacle, self.allowance.liftable = str(declined), False
+            self._obstacle, self.budget.liftable = str(declined), False
         return cases
 
     def _require_whole(self, formula: Formula) -> None:
@@ -206,9 +210,12 @@ class CallScope:
     @property
     def formulas(self) -> Sequence[Formula]:
         cases = self._cases
+        self._compare_new_runs()
+        return [] if self._obstacle else list(cases)
+
+    def _compare_new_runs(self) -> None:
         while self._unchecked and not self._obstacle:
             self._compare(*self._unchecked.pop())
-        return [] if self._obstacle else list(cases)
 
     @property
     def obstacle(self) -> str:
@@ -224,20 +231,54 @@ class CallScope:
                 agrees = agreement.check(env, logged)
                 if agrees is False:
                     self._obstacle = f"a run at {assignments(point)} contradicts the lifted formula"
-                if agrees and not self._agreed:
-                    self._agreed = case.admits(env) or case.admits(as_decimals(env))
+                if agrees:
+                    self.agreed.append(Agreed(case, point, env))
+                if agrees and not self._meets_premises:
+                    self._meets_premises = case.admits(env) or case.admits(as_decimals(env))
+
+    def grounds(self, proof: Proof, typical: Point) -> tuple[Grounds, list[Point]]:
+        """What a proof about the formulas rests on, and the points that were run on its forks."""
+        self._typical = typical
+        may_prove = self.budget.may_prove and bool(self.formulas)
+        not_run = self._forks.not_run() if may_prove else None
+        grounds = Grounds(
+            proof=proof,
+            agreeing_runs=len(self.agreed),
+            has_disagreement=not self.formulas,
+            has_counterexample=False,
+            meets_premises=self._meets_premises,
+            has_open_question=not may_prove,
+            forks_not_run=not_run,
+        )
+        return grounds, self._on_forks
+
+    @cached_property
+    def _forks(self) -> ForkGuard:
+        cases = [case for case, _ in self._cases.values()]
+        return ForkGuard(cases, self, self.budget.deadline, GOAL_EFFORT * self.budget.scale)
 
     @property
-    def is_confirmed(self) -> bool:
-        """Whether a proof about the formulas may be believed."""
-        return self.allowance.may_prove and bool(self.formulas) and self._agreed
+    def disagreement(self) -> str:
+        return self.obstacle
+
+    def run_near(self, case: Case, env: Environment) -> None:
+        formula = next(each for each, (own, _) in self._cases.items() if own is case)
+        for point in self._near(formula, [env], self._typical):
+            self._on_forks.append(self.run(point).point)
+        self._compare_new_runs()
+
+    def repeat(self, point: Point) -> None:
+        self.run(point, again=True)
+
+    def discard_formula(self, why: str) -> None:
+        self._obstacle = f"the lifted formula was discarded, because {why}"
 
     def settle(self, formula: Formula, condition: Node) -> Proof | Disproof | None:
         """Ask the provers to show that a condition never holds."""
         model = formula.model
         goal = over_the_reals(Goal(apply("not", condition), model.box, model.premises))
         self._leads.clear()
-        outcome = self._session.prove(goal, GOAL_EFFORT * self.allowance.scale)
+        outcome = self._session.prove(goal, GOAL_EFFORT * self.budget.scale)
         # A goal that is put again is answered from memory, with no new leads.
         self._leads[:] = self._known_leads[condition] = [
             *self._known_leads.get(condition, ()),
@@ -270,15 +311,3 @@ class CallScope:
                 point = dict(zip(self.domains, values, strict=True))
                 if self.admits(point):
                     yield point
-
-    def never(
-        self,
-        name: str,
-        statement: str,
-        judge: Judge,
-        points: Sequence[Point],
-        conditions: Sequence[tuple[Formula, Node]] | None = None,
-        doubts: Sequence[tuple[Formula, Node]] = (),
-    ) -> Result:
-        probes = weigh(self, name, judge, points, conditions, doubts)
-        return Result(name, statement, probes, builtin=True)

@@ -21,9 +21,11 @@ from ..meaning.parameters import parameters
 from ..meaning.problem import Problem
 from ..meaning.resolving import dotted
 from ..scheduling.settings import Settings
-from ..verdicts import ENOUGH_RUNS, Check
+from ..gathering import ENOUGH_RUNS
+from ..verdicts import Check
 from ..workers.calling import Interrupted
-from .scope import Allowance, CallScope
+from .judging import JudgedScope
+from .scope import Budget
 
 MAX_GLANCES = 10  # that go on to a search and a proof, for one function
 STATED_SCALE = 10  # how much more is spent on a claim that somebody stated
@@ -69,7 +71,7 @@ class Examination:
         self.asked: dict[str, list[str]] = {}
         self.declared: set[str] = set()
         self._claim, self._clauses, self._glances = claim or Claim(""), "", 0
-        self._allowance = Allowance(time.monotonic() + settings.timeout / 2)
+        self._budget = Budget(time.monotonic() + settings.timeout / 2)
         if claim:
             self._read(claim)
 
@@ -80,8 +82,8 @@ class Examination:
         self.declared = {each.name for each in (*statement.domains, *statement.lets)}
         start = min(term.at for term in parse(statement.text).relation.walk())
         self._clauses = statement.text[:start].rstrip("(")
-        self._allowance.scale = self._allowance.meter.scale = STATED_SCALE
-        self._allowance.may_prove = claim.route != "probe"
+        self._budget.scale = self._budget.meter.scale = STATED_SCALE
+        self._budget.may_prove = claim.route != "probe"
 
     def _parameter(self, term: Term, source: str) -> str:
         name = dotted(term)
@@ -93,11 +95,11 @@ class Examination:
     def _with(self, name: str, text: str) -> Claim:
         return replace(self._claim, name=name, text=self._clauses + text)
 
-    def scope(self, clauses: Sequence[str], call: str) -> CallScope:
+    def scope(self, clauses: Sequence[str], call: str) -> JudgedScope:
         problem = Problem(self.function, self._with("", ", ".join([*clauses, f"raises({call})"])))
         if unserved := problem.why_unserved():
             raise ClaimError(unserved[1])
-        return CallScope(problem, self._allowance)
+        return JudgedScope(problem, self._budget)
 
     def check(self, name: str, text: str, points: Sequence[Point] | None = None) -> Result:
         claim = self._with(name, text)
@@ -105,27 +107,27 @@ class Examination:
             result = Check(self.function, claim, self.settings).run(observe_policy=False)
             return replace(result, builtin=True)
         check = _Glance(self.function, claim, self.settings)
-        stops = self._allowance.meter.stops
+        stops = self._budget.meter.stops
         probe = self._first_look(check.problem, points)
         # A search has no line limit, so it is not for a function that is slow anywhere.
         if probe.verdict == "holds" and not stops and self._glances < MAX_GLANCES:
             self._glances += 1
-            check.lines, check.liftable = ["mathematics"], self._allowance.liftable
+            check.lines, check.liftable = ["mathematics"], self._budget.liftable
             probe = check.run(observe_policy=False).probes[0]
         return Result(name, claim.statement.text, (probe,), builtin=True)
 
     def _first_look(self, problem: Problem, points: Sequence[Point]) -> Probe:
         runner, name, n, doubtful = Runner(problem), problem.claim.name, 0, 0
-        meter = self._allowance.meter
+        meter = self._budget.meter
         limit = meter.lines + 100_000
         for point in points:
-            if self._allowance.is_spent or meter.lines > limit:
+            if self._budget.is_spent or meter.lines > limit:
                 break
             try:
                 with meter.limit():
                     run = runner.run(point)
             except Interrupted as stop:
-                self._allowance.note(stop)
+                self._budget.note(stop)
                 continue
             if run.status == "broke":
                 text, witness = explain(run), portable(point)

@@ -23,6 +23,7 @@ from ..meaning.problem import Problem
 from ..scheduling.tasks import Source
 from ..showing.describing import scalars
 from ..workers.calling import guarding
+from ..workers.lines import Listener, following
 from .runs import Run
 from .trials import Trials
 
@@ -84,32 +85,25 @@ class _Explorer(Trials):
         self.models = models
         self._kinks = [ir.float_evaluator([*_kinks(model)]) for model in models]
 
-    def _enter(self, frame: FrameType, event: str, arg: Any) -> Any:
+    def _listener(self, frame: FrameType) -> Listener | None:
         if str(frame.f_globals.get("__name__")).partition(".")[0] != self._package:
             return None
         last = -1
 
-        def step(frame: FrameType, event: str, arg: Any) -> Any:
+        def step(frame: FrameType) -> None:
             nonlocal last
             if len(self._turns) > MAX_EVENTS:
-                sys.settrace(None)
-            elif event == "exception" or frame.f_lasti != last:
+                frame.f_trace_opcodes = False
+            else:
                 self._turns.append((frame.f_code, last, frame.f_lasti))
             last = frame.f_lasti
-            return step
 
-        frame.f_trace = step  # 3.13 heeds the next line only on a frame that is already traced
-        frame.f_trace_opcodes = True
         return step
 
     def _run(self, point: Point) -> Run | None:
-        self._turns, before = [], sys.gettrace()
-        sys._getframe().f_trace_opcodes = True  # early 3.12 sends no opcode event without this
-        sys.settrace(self._enter)
-        try:
+        self._turns = []
+        with following(self._listener, "opcode"):
             return super()._run(point)
-        finally:
-            sys.settrace(before)
 
     def _weigh(self, run: Run) -> bool:
         if run.status == "outside":

@@ -10,8 +10,8 @@ from typing import Any
 
 from ...claims import Point
 from ..meaning.data import leaves
-from ..workers import calling
 from ..workers.calling import Interrupted, guard
+from ..workers.lines import following
 
 MAX_LINES = 100_000  # that are watched
 RECENT = 1000  # lines in a row that must bring nothing new
@@ -27,10 +27,8 @@ def has_stalled(run: Callable[[], object]) -> bool:
     seen: set[tuple[Any, ...]] = set()
     lines = stale = 0
 
-    def trace(frame: FrameType, event: str, arg: Any) -> Any:
+    def watch(frame: FrameType) -> None:
         nonlocal lines, stale
-        if not guard.calling or frame.f_code.co_filename == calling.__file__:
-            return None
         numbers = (each for each in frame.f_locals.values() if isinstance(each, int | float))
         state = (id(frame.f_code), frame.f_lineno, *numbers)
         stale = stale + 1 if state in seen else 0
@@ -38,13 +36,7 @@ def has_stalled(run: Callable[[], object]) -> bool:
         lines += 1
         if lines > MAX_LINES or stale > RECENT:
             guard.stop("timeout", "did not return")
-        return trace
 
-    before = sys.gettrace()
-    sys.settrace(trace)
-    try:
-        with suppress(Interrupted):
-            run()
-    finally:
-        sys.settrace(before)
+    with following(lambda frame: watch), suppress(Interrupted):
+        run()
     return stale > RECENT

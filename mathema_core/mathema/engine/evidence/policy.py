@@ -12,7 +12,8 @@ from ..meaning.allowance import RELATIVE_EQUAL, Allowance
 from ..meaning.concrete import BadResult, ConcreteReader, Logged, NoEvidence
 from ..meaning.data import leaves, literal, portable
 from ..meaning.problem import Problem
-from ..workers.calling import Interrupted, Raised, guard, line_limit
+from ..workers.calling import Interrupted, Raised, guard
+from ..workers.lines import line_limit
 from .runs import call_text, outcome_text
 
 MAX_LINES = 50_000

@@ -28,6 +28,7 @@ from ..proofs.proving import ProofSession, Shared, over_the_reals
 from ..scheduling.settings import LARGE
 from ..workers.calling import Interrupted
 from .agreement import Agreement
+from .forks import Agreed
 from .overruns import has_stalled, largest
 from .rounding import RoundingJudge, is_tame
 from .runs import Run, Runner, call_text, outcome_text
@@ -35,6 +36,7 @@ from .shrinking import shrink
 
 MAX_JUDGED = 150  # failing runs of each status that one phase evaluates exactly
 FAR_APART = 1e-3  # a miss, as a share of the sides
+MAX_COMPARED = 8  # calls of one run that are held against the formula
 MAX_SOLVING = 600  # steps that samplers may ask of the provers
 
 
@@ -62,6 +64,7 @@ class Trials:
         self.n = 0  # distinct points that met the premises
         self.called = False  # whether any of them ran the function and had a value to judge
         self.compared = 0  # runs in which the graph was seen to agree
+        self.agreed: list[Agreed] = []  # and the points of those
         self.disagreement = ""
         self.refuting: Run | None = None  # fails over the reals too
         self.breaking: Run | None = None  # fails in float64, beyond the allowance
@@ -233,24 +236,38 @@ class Trials:
             self._agreements[case] = [Agreement(call) for call in case.calls]
         env = self.environment(run.point)
         if kind := _library_scalar_passed_on(run):
-            self.disagreement = f"the formula does not say how a `{kind}` is passed on"
-            self.use([])
+            self.discard_formula(f"it does not say how a `{kind}` is passed on")
             return
-        for logged in run.calls[:8]:
+        compared = self.compared
+        for logged in run.calls[:MAX_COMPARED]:
             for agreement in self._agreements[case]:
                 if agreement.call.term is not logged.term:
                     continue
                 agrees = agreement.check(env, logged)
                 self.compared += bool(agrees)
                 if agrees is False:
-                    self.disagreement = (
-                        f"the lifted formula was discarded, because {call_text(logged)} "
-                        f"{outcome_text(logged)} and the formula does not"
-                    )
-                    self.use([])
-                    if self.refuting and not self._refutes(self.refuting):
-                        self.refuting = None
+                    ran = f"{call_text(logged)} {outcome_text(logged)}"
+                    self.discard_formula(f"{ran} and the formula does not")
                     return
+        if self.compared > compared and run.status != "outside":
+            self.agreed.append(Agreed(case, run.point, env))
+
+    def discard_formula(self, why: str) -> None:
+        """Go on without the lifted formula, which a run has contradicted."""
+        self.disagreement = f"the lifted formula was discarded, because {why}"
+        self.use([])
+        if self.refuting and not self._refutes(self.refuting):
+            self.refuting = None
+
+    def run_near(self, case: Case, env: Environment) -> None:
+        """Attempt the inputs around a solver's values, even if the search has ended."""
+        with suppress(SearchOver):
+            self.attempt_near(case.model, env)
+
+    def repeat(self, point: Point) -> None:
+        """Run a point again. It counts for nothing."""
+        with suppress(Interrupted):
+            self.runner.run(point)
 
     def _weigh(self, run: Run) -> bool:
         """Keep a run if it is a witness, and say whether it counts as evidence."""
@@ -422,7 +439,7 @@ class Trials:
 
 def _library_scalar_passed_on(run: Run) -> str:
     """The type of a scalar such as `np.uint8` that one call handed to another. Graphs lose it."""
-    for logged in run.calls[1:8]:
+    for logged in run.calls[1:MAX_COMPARED]:
         for value in logged.values:
             if not isinstance(value, int | float) and isinstance(plain(value), int | float):
                 return type(value).__name__

@@ -22,6 +22,7 @@ from ...ir import Box, Declined, Lifted, Node, Require, Value, Vector
 from ...plugin import Axiom
 from ...registry import registry
 from ..workers import calling
+from ..workers.lines import line_limit
 from ..workers.origins import is_project_file
 from .resolving import resolve_definition
 from .symbolic import SymbolicReader, symbolic
@@ -64,7 +65,7 @@ class LiftingContext:
             return own or is_project_file(frame.f_code.co_filename)
 
         try:
-            with calling.guarding(allow_effects=False), calling.line_limit(self._lines, counts):
+            with calling.guarding(allow_effects=False), line_limit(self._lines, counts):
                 return calling.call(function, args, kwargs)
         except calling.Interrupted as stopped:
             raise Declined(stopped.what) from None

@@ -34,6 +34,14 @@ class Case:
     roundoffs: dict[int, Node] = field(default_factory=dict)
     axioms: list[Axiom] = field(default_factory=list)
     facts: list[Node] = field(default_factory=list)  # what axioms say of opaque library calls
+    lines: dict[tuple[str, int], frozenset[int]] = field(default_factory=dict)  # that were lifted
+
+    def take(self, reader: SymbolicReader) -> None:
+        """Keep what a reader has lifted."""
+        self.calls += reader.calls
+        for lifted in reader.lifts:
+            for function, lines in lifted.lines.items():
+                self.lines[function] = lines | self.lines.get(function, frozenset())
 
     @property
     def nodes(self) -> list[Node]:
@@ -124,7 +132,7 @@ def build_case(
                     raise Declined(failure.note, failure.span)
                 premises.append(apply("not", failure.condition))
             premises.append(holds)
-        case.calls += reader.calls
+        case.take(reader)
         premises += [apply("not", each) for each in reader.outside]
         if only_call:
             reader.value(problem.relation.args[0])(env)
@@ -175,7 +183,7 @@ def _read_relation(
         for failure in reader.failures:
             failures.setdefault(failure.condition, failure)
         premises += [apply("not", each) for each in reader.outside]
-        case.calls += reader.calls
+        case.take(reader)
         case.roundoffs |= reader.roundoffs
         choices = choices.following()
         if choices is None:

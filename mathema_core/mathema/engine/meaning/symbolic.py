@@ -85,6 +85,7 @@ class SymbolicReader(Reader):
         self.path = TRUE
         self.failures: list[Failure] = []
         self.calls: list[Call] = []
+        self.lifts: list[Lifted] = []  # those of constructors and properties too
         self.choices = Choices()
         self.outside: list[Node] = []  # where a record's constructor refuses its fields
         self.roundoffs: dict[int, Node] = {}
@@ -401,7 +402,9 @@ class SymbolicReader(Reader):
     def _lift(self, function: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> Lifted:
         if self.lift is None:
             raise Declined("a function cannot be called here")
-        return self.lift(function, args, kwargs)
+        lifted = self.lift(function, args, kwargs)
+        self.lifts.append(lifted)
+        return lifted
 
     def _old(self, term: Term, closures: list[Closure], env: Env) -> Any:
         return closures[0](env)

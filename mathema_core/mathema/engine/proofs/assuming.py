@@ -16,6 +16,7 @@ from typing import Any
 from ... import ir
 from ...claims import Point
 from ...registry import registry
+from ..evidence.forks import ForkGuard
 from ..evidence.runs import Run, Runner
 from ..evidence.trials import SearchOver, Trials
 from ..meaning.data import assignments, is_finite
@@ -50,6 +51,7 @@ def prove_by_facts(
     if attempt.proof:
         samplers = [each for each in registry().providers("samplers") if each.cost < 50]
         held.sample(samplers, DRAWS, settings.timeout / 10)
+        attempt.not_run = ForkGuard(held.cases, held, deadline).not_run()
     for run in filter(None, (held.refuting, held.breaking)):
         trials.attempt(run.point)
     if held.disagreement:

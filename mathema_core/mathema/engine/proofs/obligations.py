@@ -32,6 +32,7 @@ class Attempt:
     obstacle: str = ""
     disproof: Disproof | None = None
     cases: list[Case] = field(default_factory=list)  # those that the proof is about
+    not_run: tuple[str, ...] | None = None  # forks, if they were confirmed by runs of its own
 
 
 class Obligations:

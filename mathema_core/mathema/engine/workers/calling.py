@@ -142,24 +142,3 @@ def call(function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str,
     if guard.stopped:
         raise guard.stopped
     return result
-
-
-@contextmanager
-def line_limit(
-    lines: Iterator[int], counts: Callable[[Any], bool] = lambda frame: True
-) -> Iterator[None]:
-    """Stop a call once it has used up `lines`: a timeout that is quick and repeats exactly."""
-
-    def trace(frame: Any, event: str, arg: Any) -> Any:
-        if frame.f_code.co_filename == __file__ or not counts(frame):
-            return None
-        if next(lines, None) is None:
-            guard.stop("timeout", "did not return")
-        return trace if guard.calling else None
-
-    before = sys.gettrace()
-    sys.settrace(trace)
-    try:
-        yield
-    finally:
-        sys.settrace(before)
