@@ -60,17 +60,20 @@ class Sizing:
         called = [side for side in allowance.sides if _has(side, "invoke", "result")]
         # Where the values on the way cannot be seen, a residual is as large as its arguments.
         by_arguments = allowance.has_floor and _is_residual(allowance)
+        size = self._largest(called or allowance.sides, on_the_way, by_arguments)
+        others = [side for side in allowance.sides if side not in called]
+        if on_the_way or not (called and others):
+            return size
+        # Results that dwarf their bound elsewhere must not excuse a miss as large as the bound.
+        return min(size, self._largest(others, False, False) or size)
+
+    def _largest(self, sides: Sequence[Term], on_the_way: bool, by_arguments: bool) -> float:
         sizes = []
         for point in self._points:
             guard.announce(point)
             try:
                 with suppress(*_NO_SIZE):
-                    sizes.append(
-                        max(
-                            self._at(s, point, on_the_way, by_arguments)
-                            for s in called or allowance.sides
-                        )
-                    )
+                    sizes.append(max(self._at(s, point, on_the_way, by_arguments) for s in sides))
             except Interrupted:
                 break
             finally:
