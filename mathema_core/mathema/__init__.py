@@ -8,7 +8,7 @@ from .hookspecs import Provider, hookimpl
 
 if TYPE_CHECKING:
     from .api import check, claim, write_spec
-    from .claims.claim import Claim
+    from .sources.claim import Claim
     from .results import Change, Finding, Probe, Record, Report, Result
     from .tracing import explore, to_sympy
 

@@ -10,21 +10,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .claims.claim import Claim, named
-from .claims.docstrings import declared_in
-from .claims.files import read_entries
-from .claims.places import project_root
-from .engine.scheduling.planning import Session, is_about, make_record, parsed
-from .engine.scheduling.settings import DEFAULT_TIMEOUT, Settings
-from .engine.scheduling.targets import locate_file, source_place
-from .engine.scheduling.tasks import Source, Task, perform, perform_isolated
-from .engine.showing.exhibiting import is_drawn, with_exhibits
-from .engine.workers import inputs
-from .engine.workers.origins import is_project_file
-from .engine.workers.shipping import Unshippable, configured, ship
-from .engine.workers.supervisor import Pool, shared_pool
+from .sources.claim import Claim, named
+from .sources.docstrings import declared_in
+from .sources.files import read_entries
+from .sources.places import project_root
+from .run.session import Session, make_record, parsed
+from .sources.files import is_about
+from .settings import DEFAULT_TIMEOUT, Settings
+from .sources.targets import locate_file, source_place
+from .run.tasks import Source, Task, perform, perform_isolated
+from .run.exhibits import is_drawn, with_exhibits
+from .sources import import_reads as inputs
+from .origins import is_project_file
+from .run.shipping import Unshippable, configured, ship
+from .run.supervisor import Pool, shared_pool
 from .errors import ClaimError, MathemaError, TargetError
-from .records.forms import form_of
+from .sources.forms import form_of
 from .results import Record
 
 
@@ -94,7 +95,7 @@ def write_spec(
 
     Any `claims` join the declared ones, and stay in the record for `verify` to check.
     """
-    from .records.verifying import Verification
+    from mathema_records.verifying import Verification
 
     file, name = source_place(fn)[0], getattr(fn, "__qualname__", "<>")
     if "<" in name or not os.path.isfile(file):

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
-from .engine.meaning.data import list_literal as list_literal
+from .plain_data import list_literal as list_literal
 from .ir import Box, Declined, Node, Require, Value, Vector
 
 if TYPE_CHECKING:
-    from .plugin import Axiom
+    from .contracts import Axiom
 
 Thunk = Callable[[], Value]
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from .cli.text import details, printable, summary
+from .output.text import details, printable, summary
 from .results import Exhibit, Record, Report, Result, Slice
 
 __all__ = [

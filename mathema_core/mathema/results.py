@@ -136,7 +136,7 @@ class Record:
         return all(result.passes() for result in self.results)
 
     def __repr__(self) -> str:
-        from .cli.text import record_text
+        from .output.text import record_text
 
         return record_text(self)
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from typing import Any
 
-from .engine.meaning.lifting import LiftingContext
-from .engine.proofs import computation
-from .engine.proofs.proving import TOTAL_EFFORT, ProofSession, Shared
+from .semantics.lifting import LiftingContext
+from .prove import computation
+from .routing import TOTAL_EFFORT, ProofSession, Shared
 from .ir import Box, Environment, Lifted, Node, Value
-from .plugin import Disproof, FloatGoal, Goal, Proof, Session
+from .contracts import Disproof, FloatGoal, Goal, Proof, Session
 
 Prover = Callable[[Goal, Session], Proof | Disproof | None]
 

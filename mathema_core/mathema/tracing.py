@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from .engine.meaning.lifting import LiftingContext
+from .semantics.lifting import LiftingContext
 from .errors import MathemaError
 from .registry import registry
 

@@ -7,8 +7,8 @@ from importlib.resources import files
 import mathema
 import numpy as np
 import pytest
-from mathema.engine.meaning import lifting
-from mathema.surveys.row_checking import check_row
+from mathema.semantics import lifting
+from mathema_audit.row_checking import check_row
 from mathema_compendium import PACKS, reader
 
 ROWS = [row for pack in PACKS for row in reader.rows(pack)]

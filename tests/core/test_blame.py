@@ -8,10 +8,10 @@ import mathema
 import pytest
 import yaml
 from mathema import ir
-from mathema.engine.precision import blame, rewrites
-from mathema.engine.precision.factoring import factored
-from mathema.engine.precision.shadow import relative_error
-from mathema.engine.precision.spelling import from_python, to_python
+from mathema_blame import blame, rewrites
+from mathema_blame.factoring import factored
+from mathema_blame.shadow import relative_error
+from mathema_blame.spelling import from_python, to_python
 from mathema.ir.exact import precision
 
 CORPUS = Path(__file__).parents[1] / "corpus"

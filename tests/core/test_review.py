@@ -2,8 +2,8 @@ import json
 
 import pytest
 from mathema import MathemaError
-from mathema.records import deciding, diffs
-from mathema.records.store import Store
+from mathema_records import deciding, diffs
+from mathema_records.store import Store
 
 SHOP = '''
 def net(price: float) -> float:

@@ -17,12 +17,12 @@ from random import Random
 import mathema
 import pytest
 import yaml
-from mathema.engine.evidence.trials import SearchOver
-from mathema.engine.proofs.computation import Computation
-from mathema.engine.proofs.obligations import Obligations
-from mathema.engine.proofs.proving import TOTAL_EFFORT
-from mathema.engine.scheduling.settings import Settings
-from mathema.engine.verdicts import Check
+from mathema.search.trials import SearchOver
+from mathema.prove.computation import Computation
+from mathema.prove.obligations import Obligations
+from mathema.routing import TOTAL_EFFORT
+from mathema.settings import Settings
+from mathema.verdict.check import Check
 from mathema.ir import Declined
 
 CORPUS = Path(__file__).resolve().parents[1] / "corpus/claims"

@@ -1,5 +1,5 @@
 import pytest
-from mathema.records.forms import definitions
+from mathema.sources.forms import definitions
 
 BASE = """
 def f(x, scale=2):

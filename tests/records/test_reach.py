@@ -6,8 +6,8 @@ import math
 import sys
 
 import pytest
-from mathema.claims.claim import Claim
-from mathema.records.reach import fingerprint
+from mathema.sources.claim import Claim
+from mathema_records.reach import fingerprint
 
 HEAD = """import collections, contextlib, decimal, functools, logging, math, re, threading, typing
 from dataclasses import dataclass, make_dataclass

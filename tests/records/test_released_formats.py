@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 import yaml
-from mathema.records import acceptances, entries, freshness
-from mathema.records.store import Store, Stored
+from mathema_records import acceptances, entries, freshness
+from mathema_records.store import Store, Stored
 
 FILES = Path(__file__).with_name("version_1")
 

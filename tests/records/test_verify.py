@@ -8,8 +8,8 @@ import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
-from mathema.records import entries
-from mathema.records.store import checksum
+from mathema_records import entries
+from mathema_records.store import checksum
 
 BREAK = ("loans.py", "0.05 * years", "0.05 * (years - 1)")
 

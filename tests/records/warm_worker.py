@@ -2,8 +2,8 @@
 
 import os
 
-from mathema.engine.scheduling.targets import forget_project_modules
-from mathema.engine.workers import inputs
+from mathema.sources.targets import forget_project_modules
+from mathema.sources import import_reads as inputs
 
 
 def start_over(folder, environment, progress):

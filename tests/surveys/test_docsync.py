@@ -4,9 +4,9 @@ import difflib
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from mathema.claims.claim import Claim
-from mathema.claims.docstring_writing import put_in_docstrings
-from mathema.claims.docstrings import docstring_claims
+from mathema.sources.claim import Claim
+from mathema_audit.docstring_writing import put_in_docstrings
+from mathema.sources.docstrings import docstring_claims
 
 SOURCE = '''\
 # coding: latin-1

@@ -8,7 +8,7 @@ import mathema
 import pytest
 from mathema.plugin import Axiom
 from mathema.registry import Plugin, registry
-from mathema.surveys.row_checking import check_row
+from mathema_audit.row_checking import check_row
 
 LIBRARY = """
 def soft(x, scale=1.0): return scale * x / (1 + abs(x))

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from .. import __version__
+from ..version import __version__
 from ..errors import MathemaError
 
 COMMANDS = (
@@ -53,7 +53,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except MathemaError as error:
-            from .text import printable
+            from ..output.text import printable
 
             click.echo(f"error: {printable(str(error), keep_lines=True)}", err=True)
             ctx.exit(2)

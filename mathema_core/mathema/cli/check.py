@@ -7,19 +7,11 @@ from typing import Any
 
 import click
 
-from ..claims.claim import Claim
-from ..engine.scheduling.planning import parsed
-from ..engine.showing.exhibiting import is_drawn, origins, with_exhibits
+from ..sources.claim import Claim
+from ..run.session import parsed
+from ..run.exhibits import is_drawn, origins, with_exhibits
 from ..results import Report
-from .options import (
-    finish,
-    renderer,
-    reported,
-    reporting_options,
-    running_options,
-    session,
-    spreading_options,
-)
+from .options import finish, renderer, reported, reporting_options, running_options, session, spreading_options
 
 
 @click.command("check")

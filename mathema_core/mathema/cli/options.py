@@ -14,14 +14,14 @@ from typing import Any, NoReturn
 
 import click
 
-from ..claims.places import project_root
-from ..engine.scheduling.planning import Session
-from ..engine.scheduling.settings import DEFAULT_TIMEOUT, Settings, project_settings
-from ..engine.workers.supervisor import Pool
+from ..sources.places import project_root
+from ..run.session import Session
+from ..settings import DEFAULT_TIMEOUT, Settings, project_settings
+from ..run.supervisor import Pool
 from ..errors import MathemaError, did_you_mean
 from ..registry import registry
 from ..results import Report
-from . import json_format, text
+from ..output import json_format, text
 
 Decorator = Callable[[Any], Any]
 Renderer = Callable[[Report], str]
@@ -152,7 +152,7 @@ def session(
         run = Session(root, pool, Settings(**settings), jobs or min(cores, MAX_DEFAULT_JOBS))
         run.shard = shard
         if scheduler:
-            from ..records.remote import delegating
+            from mathema_records.remote import delegating
 
             stack.enter_context(delegating(run, scheduler))
         bars: list[Any] = []

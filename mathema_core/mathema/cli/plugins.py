@@ -9,7 +9,7 @@ import click
 
 from ..registry import registry
 from .options import root_option
-from .text import printable
+from ..output.text import printable
 
 
 @click.command("plugins")

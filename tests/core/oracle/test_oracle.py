@@ -10,8 +10,8 @@ from collections import Counter
 import mathema
 from hypothesis import given, seed, settings
 from mathema import ir
-from mathema.engine.meaning.models import build_case, environment, fixed_points
-from mathema.engine.meaning.problem import Problem
+from mathema.semantics.cases import build_case, environment, fixed_points
+from mathema.semantics.problem import Problem
 
 from .generating import claims
 from .meaning import BROKEN, MET, OPEN, OUTSIDE, Claim, candidates, status

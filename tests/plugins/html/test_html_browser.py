@@ -3,7 +3,7 @@ import shutil
 import pytest
 from click.testing import CliRunner
 from mathema import Finding, Probe, Record, Report, Result
-from mathema.cli.verify import command as verify
+from mathema_records.commands.verify import command as verify
 from mathema_html.page import render
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import mathema
 import pytest
-from mathema.engine.showing import exhibiting
+from mathema_blame import exhibiting
 from mathema.registry import registry
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 pytest.importorskip("mathema_interval.prover")
 
-from mathema.engine.proofs.obligations import sketch_of  # noqa: E402
+from mathema.prove.obligations import sketch_of  # noqa: E402
 from mathema.ir import Range, apply, bind, conjuncts, item, var  # noqa: E402
 from mathema.plugin import Disproof, Goal, Proof  # noqa: E402
 from mathema.registry import registry  # noqa: E402

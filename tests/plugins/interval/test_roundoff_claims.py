@@ -9,12 +9,12 @@ from dataclasses import dataclass
 
 import mathema
 import pytest
-from mathema.engine.evidence.trials import SearchOver, Trials
-from mathema.engine.meaning.models import build_case, fixed_points
-from mathema.engine.meaning.problem import Problem
-from mathema.engine.proofs.computation import Computation
-from mathema.engine.scheduling.settings import Settings
-from mathema.engine.verdicts import Check
+from mathema.search.trials import SearchOver, Trials
+from mathema.semantics.cases import build_case, fixed_points
+from mathema.semantics.problem import Problem
+from mathema.prove.computation import Computation
+from mathema.settings import Settings
+from mathema.verdict.check import Check
 from mathema.ir import Declined
 from mathema.registry import registry
 

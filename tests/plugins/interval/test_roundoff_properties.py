@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mathema import ir, testing
-from mathema.engine.meaning.concrete import ConcreteReader
-from mathema.engine.meaning.conversions import Conversions
+from mathema.semantics.value_reader import ConcreteReader
+from mathema.semantics.conversions import Conversions
 from mathema.ir import Declined, Range, apply, const, var
 from mathema.ir.exact import ball, precision
 from mathema.plugin import ALLOWANCE, FloatGoal

@@ -5,7 +5,7 @@ import re
 
 import mathema
 import pytest
-from mathema.engine.verdicts import Check
+from mathema.verdict.check import Check
 
 UNSAFE = re.compile(r"[^a-z0-9]+")
 CODE = re.compile(r"^[A-Z]{2}\d{3}$")

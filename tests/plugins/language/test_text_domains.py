@@ -14,9 +14,9 @@ import mathema
 import pytest
 from hypothesis import strategies
 from mathema.claims import Region
-from mathema.engine.verdicts import Check
+from mathema.verdict.check import Check
 from mathema.errors import ClaimError
-from mathema.records.entries import witness_text, witnesses
+from mathema_records.entries import witness_text, witnesses
 from mathema.registry import Plugin, registry
 from mathema_language import budgets, domains
 from mathema_language.languages import provide

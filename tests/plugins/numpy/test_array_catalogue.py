@@ -24,7 +24,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from mathema import ir
-from mathema.engine.meaning.lifting import LiftingContext, covers_installed_version, signature_of
+from mathema.semantics.lifting import LiftingContext, covers_installed_version, signature_of
 from mathema_compendium import reader
 from mathema_numpy import api, budgets, catalogue
 from mathema_numpy.api import Array, Frame, Sort

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from mathema.engine.verdicts import Check
+from mathema.verdict.check import Check
 from mathema.registry import registry
 from numpy.typing import NDArray
 from scipy import special

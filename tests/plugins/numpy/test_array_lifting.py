@@ -17,8 +17,8 @@ import polars as pl
 import pytest
 from mathema import ir
 from mathema.claims import Region
-from mathema.engine.meaning.data import leaves, plain
-from mathema.engine.meaning.lifting import LiftingContext, covers_installed_version, signature_of
+from mathema.plain_data import leaves, plain
+from mathema.semantics.lifting import LiftingContext, covers_installed_version, signature_of
 from mathema_compendium import reader
 from mathema_numpy import containers as for_numpy
 from mathema_pandas import containers as for_pandas

@@ -13,7 +13,7 @@ from pkgutil import resolve_name
 import numpy as np
 import pytest
 from mathema import ir
-from mathema.engine.meaning.lifting import LiftingContext
+from mathema.semantics.lifting import LiftingContext
 from mathema_numpy.tracer import methods, models, routines, special
 from mathema_numpy.tracer.array import value
 from mathema_numpy.tracer.graphs import Reader

@@ -4,7 +4,7 @@ import mathema
 import numpy as np
 import pytest
 from mathema import ir
-from mathema.engine.meaning.lifting import LiftingContext
+from mathema.semantics.lifting import LiftingContext
 from mathema_numpy.tracer.lifter import lift
 
 stats = pytest.importorskip("scipy.stats")

@@ -2,8 +2,8 @@ import re
 
 import pytest
 from mathema.plugin import Project
-from mathema.records import deciding
-from mathema.records.store import Store
+from mathema_records import deciding
+from mathema_records.store import Store
 
 SHOP = '''
 def half(x: float) -> float:

@@ -1,8 +1,8 @@
 import mathema
 import pytest
-from mathema.engine.meaning.models import build_case, fixed_points
-from mathema.engine.meaning.problem import Problem
-from mathema.engine.proofs.proving import over_the_reals
+from mathema.semantics.cases import build_case, fixed_points
+from mathema.semantics.problem import Problem
+from mathema.routing import over_the_reals
 from mathema.ir import apply, conjunction
 from mathema.plugin import Goal, Proof
 from mathema.registry import registry

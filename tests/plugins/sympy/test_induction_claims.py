@@ -4,10 +4,10 @@ import math
 
 import mathema
 import pytest
-from mathema.engine.meaning.models import build_case, fixed_points
-from mathema.engine.meaning.problem import Problem
-from mathema.engine.proofs.obligations import sketch_of
-from mathema.engine.proofs.proving import over_the_reals
+from mathema.semantics.cases import build_case, fixed_points
+from mathema.semantics.problem import Problem
+from mathema.prove.obligations import sketch_of
+from mathema.routing import over_the_reals
 from mathema.ir import apply, conjunction
 from mathema.plugin import Goal, Proof
 from mathema.testing import prove

@@ -10,7 +10,7 @@ import mpmath
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from mathema.engine.proofs.proving import ProofSession
+from mathema.routing import ProofSession
 from mathema.ir import (
     INFINITY,
     PI,

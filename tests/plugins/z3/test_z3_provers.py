@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 pytest.importorskip("z3")
 
-from mathema.engine.proofs.proving import ProofSession
+from mathema.routing import ProofSession
 from mathema.ir import (
     UNDEFINED,
     Range,

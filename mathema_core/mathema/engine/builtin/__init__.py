@@ -1,1 +1,0 @@
-"""The core's side of the built-in claims."""

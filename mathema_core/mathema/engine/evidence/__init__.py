@@ -1,1 +1,0 @@
-"""Real runs: making them, weighing them and shrinking witnesses."""

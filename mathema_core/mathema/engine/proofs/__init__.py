@@ -1,1 +1,0 @@
-"""What must be shown, and handing it to the provers."""

@@ -1,1 +1,0 @@
-"""From targets to tasks, and from their results to records."""

@@ -1,1 +1,0 @@
-"""Formulas and plot data, for people to look at."""

@@ -1,1 +1,0 @@
-"""The processes in which user code runs, and the guard around each call."""

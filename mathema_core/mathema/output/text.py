@@ -1,0 +1,165 @@
+"""A report as text for a person, within the terminal's width."""
+
+from __future__ import annotations
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterator
+
+import click
+
+from ..results import WEAKEST_FIRST, Probe, Record, Report, Result
+from . import builtin_text
+from mathema_records.remedies import accept_command
+
+_COLOURS = {
+    "proven": "green",
+    "holds": "cyan",
+    "falsified": "red",
+    "unknown": "yellow",
+    "warning": "yellow",
+    "invalidated": "red",
+    "weakened": "yellow",
+    "finding": "red",
+}
+_NARROW = 60  # below this, details go under their heading and not beside it
+
+
+def printable(text: str, keep_lines: bool = False) -> str:
+    """Text in which no character can steer a terminal."""
+    kept = "\n" if keep_lines else ""
+    return "".join(c if c.isprintable() or c in kept else ascii(c)[1:-1] for c in text)
+
+
+def _block(
+    report: Report, lead: str, verdict: str, label: str, paragraphs: list[str]
+) -> Iterator[str]:
+    head = f"{lead}{verdict:<10} {label}"
+    indent = " " * (
+        len(head) if report.width - len(head) >= _NARROW // 2 and len(head) < 34 else len(lead) + 4
+    )
+    lines: list[str] = []
+    for paragraph in [printable(each) for each in paragraphs if each] or [""]:
+        first = indent if lines else head
+        wrapper = textwrap.TextWrapper(max(report.width, 20), first, indent, break_on_hyphens=False)
+        lines += wrapper.wrap(paragraph) or [first.rstrip()]
+    if report.colour and verdict:
+        lines[0] = lines[0].replace(
+            verdict, click.style(verdict, _COLOURS.get(verdict), bold=True), 1
+        )
+    yield from lines
+
+
+def details(probe: Probe) -> list[str]:
+    """What a line says beside its verdict, as paragraphs."""
+    if probe.verdict == "proven":
+        return [f"by {probe.method}" + (f": {probe.sketch}" if probe.sketch else ""), probe.note]
+    if probe.verdict == "unknown":
+        return [f"[{probe.reason}] {probe.note}"]
+    if probe.verdict == "holds" and probe.line != "policy":
+        runs = f"no counterexample in {probe.n:,} run{'s' * (probe.n != 1)}"
+        return [f"{runs}; {probe.note}" if probe.note else runs]
+    return [probe.counterexample, *probe.note.split("\n")]
+
+
+def _result_lines(record: Record, result: Result, report: Report) -> Iterator[str]:
+    label = f"{printable(result.name)}  "
+    remarks = [result.statement]
+    if result.accepted:
+        lapsed = "its acceptance lapsed, because the form, the claim or the verdict changed"
+        remarks.append(lapsed if result.accepted == "lapsed" else f"accepted as {result.accepted}")
+    yield from _block(report, "  ", result.status or result.verdict, label, remarks)
+    shown: list[str] = []
+    for probe in result.probes:
+        paragraphs = details(probe)
+        repeated = paragraphs[:1] == shown[:1] and probe.verdict in ("falsified", "unknown")
+        same = ["at the same input" if probe.verdict == "falsified" else "for the same reason"]
+        yield from _block(
+            report,
+            " " * 6,
+            probe.verdict,
+            f"{probe.line:<12} ",
+            same + paragraphs[1:] if repeated else paragraphs,
+        )
+        shown = paragraphs
+    if command := accept_command(record, result, report):
+        yield printable(f"      to accept the loss: {command}")  # unwrapped, to be pasted
+
+
+def record_text(record: Record, report: Report | None = None) -> str:
+    """One function's lines."""
+    report = report or Report()
+    effects = (
+        f"side effects: {', '.join(record.effects[:3])}" if record.effects else "no side effects"
+    )
+    if any(r.name == "is_state_safe" and r.verdict == "falsified" for r in record.results):
+        effects = effects if record.effects else "changes state"
+    parts = [record.key, effects if record.form or not record.why else ""]
+    parts += [record.form and f"form {record.form}", record.lock and f"locked by {record.lock}"]
+    heading = " · ".join(filter(None, [*parts, record.why]))
+    lines = textwrap.wrap(printable(heading), max(report.width, 20), subsequent_indent="    ")
+    lines = [click.style(line, bold=True) if report.colour else line for line in lines]
+    for result in (each for each in record.results if not each.builtin):
+        lines += _result_lines(record, result, report)
+    builtin = [each for each in record.results if each.builtin]
+    for verdict, names, paragraphs in builtin_text.rows(builtin, report.strict):
+        label = names and f"{printable(names)}  "
+        beside = verdict not in ("warning", "falsified") and len(label) <= 20
+        lines += _block(report, "  ", verdict, label * beside, [names] * (not beside) + paragraphs)
+    return "\n".join(lines)
+
+
+def summary(report: Report) -> str:
+    """How many claims got each verdict."""
+    results = [r for record in report.records for r in record.results if not r.description]
+    counts = Counter(
+        "accepted"
+        if r.accepted not in ("", "lapsed") and report.passes(r)
+        else r.status or r.verdict
+        for r in results
+        if not r.builtin or not report.passes(r)
+    )
+    kinds = [*reversed(WEAKEST_FIRST), "weakened", "invalidated", "accepted"]
+    parts = [f"{counts[kind]} {kind}" for kind in kinds if counts[kind]]
+    if locked := sum(bool(record.lock) for record in report.records):
+        parts.append(f"{locked} locked")
+    if failing := sum(each.fails for each in report.findings):
+        parts.append(f"{failing} finding{'s' * (failing != 1)}")
+    warnings = sum(r.builtin and r.verdict == "falsified" and report.passes(r) for r in results)
+    if any(r.builtin for r in results):
+        parts.append(f"{warnings} warning{'s' * (warnings != 1)} from built-in claims")
+    if any(r.verdict == "holds" and not report.passes(r) for r in results):
+        parts.append("and `holds` does not pass --require proven")
+    kinds_of = Counter(
+        "function" if all(r.provable for r in record.results) else "number"
+        for record in report.records
+    )
+    counted = (kinds_of or {"function": 0}).items()
+    functions = " and ".join(f"{count} {kind}{'s' * (count != 1)}" for kind, count in counted)
+    if any(record.why for record in report.records):
+        fresh = sum(record.why == "fresh" for record in report.records)
+        functions += f" ({fresh} fresh, {len(report.records) - fresh} checked)"
+    return f"{functions}: {', '.join(parts)}" if parts else ""
+
+
+def _in_brief(record: Record, report: Report) -> str | None:
+    """What `verify` says of a function that needs no attention; None if it needs some."""
+    if not record.why or any(not report.passes(r) or r.status for r in record.results):
+        return None
+    counts = Counter(each.verdict for each in record.results if not each.description)
+    verdicts = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+    said = [f"{record.key} · {record.why} · {verdicts}"]
+    return "" if record.why == "fresh" else "\n".join(_block(report, "", "checked", "", said))
+
+
+def render(report: Report) -> str:
+    """The whole run."""
+    briefs = [(record, _in_brief(record, report)) for record in report.records]
+    blocks = ["\n".join(brief for _, brief in briefs if brief)]
+    blocks += [record_text(record, report) for record, brief in briefs if brief is None]
+    for each in report.findings:
+        said = [": ".join(filter(None, [each.key, each.message]))]
+        blocks.append("\n".join(_block(report, "", "finding" if each.fails else "note", "", said)))
+    return "\n\n".join(
+        filter(None, [*blocks, textwrap.fill(summary(report), max(report.width, 20))])
+    )

@@ -1,1 +1,0 @@
-"""What is kept under `.mathema/`, and whether it is still true of the code."""

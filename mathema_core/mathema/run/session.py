@@ -1,0 +1,311 @@
+"""From targets on the command line to tasks, and from their results to a report."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from ..sources.claim import Claim, named
+from ..sources.docstrings import mentions_claims
+from ..sources.places import project_root
+from ..errors import ClaimError, MathemaError, NotFound, TargetError, did_you_mean
+from ..results import Record, Result
+from ..origins import is_project_file
+from .supervisor import Lost, Pool
+from ..settings import Settings
+from ..sources.targets import Found, Location, discover_each, import_paths, locate_file
+from .tasks import Checked, Task, perform_isolated, placed
+
+if TYPE_CHECKING:
+    from ..sources.files import Entry
+
+T = TypeVar("T")
+U = TypeVar("U")
+Plan = Sequence[tuple[Found, Sequence[Task]]]
+_SKIPPED_FOLDERS = frozenset(["build", "dist", "node_modules", "__pycache__", "site-packages"])
+_NOT_LIBRARY_CODE = re.compile(r"(setup|conftest|noxfile|conf|__main__|test_.*|.*_test)\.py")
+
+
+def source_files(folder: Path) -> Iterator[Path]:
+    """The Python files below a folder, but not in hidden, build or virtual-environment ones."""
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted(
+            name
+            for name in folders
+            if name[0] != "."
+            and name not in _SKIPPED_FOLDERS
+            and not any(Path(parent, name, mark).exists() for mark in ("pyvenv.cfg", "conda-meta"))
+        )
+        paths = (Path(parent, name) for name in sorted(files) if name.endswith(".py"))
+        yield from filter(Path.is_file, paths)
+
+
+@dataclass
+class Session:
+    """One run over a project. What cannot be done goes into `errors`, and the rest goes on."""
+
+    root: Path
+    pool: Pool
+    settings: Settings = field(default_factory=Settings)
+    jobs: int = 1
+    errors: list[str] = field(default_factory=list)
+    missing: dict[str, str] = field(default_factory=dict)  # each name not found, with its error
+    shard: tuple[int, int] = (1, 1)
+    delegate: tuple[Callable[[Task], Checked], int] | None = None  # and how many at once
+    advance: Callable[[int, int], None] = lambda done, total: None  # noqa: E731
+
+    def share(self, functions: Mapping[str, T]) -> list[T]:
+        """This shard's part of the functions, by key."""
+        return [functions[key] for key in sorted(functions)[self.shard[0] - 1 :: self.shard[1]]]
+
+    def each(
+        self, work: Callable[[T], U], items: Sequence[T], width: int = 0
+    ) -> Iterator[tuple[T, U]]:
+        """Do the work for each item, several at once; yield in order those that succeed."""
+
+        def attempt(item: T) -> U | MathemaError:
+            try:
+                return work(item)
+            except MathemaError as error:
+                return error
+
+        threads = ThreadPoolExecutor(width or self.jobs)
+        try:
+            for item, outcome in zip(items, threads.map(attempt, items), strict=True):
+                if not isinstance(outcome, MathemaError):
+                    yield item, outcome
+                elif str(outcome) not in self.errors:
+                    self.errors.append(str(outcome))
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+
+    def find(self, targets: Sequence[str | Location], private: bool = False) -> list[Found]:
+        """The functions that the targets name, each with its declared claims.
+
+        With no target: every function of the project that has a declared claim.
+        """
+        from ..sources.files import read_entries
+
+        locations = [each for target in targets for each in self.locate(target)]
+        roots = [
+            project_root(Path(folder))
+            for folder in {os.path.dirname(e.file): 0 for e in locations if e.file}
+        ]
+        entries = read_entries([self.root, *roots])
+        if not targets:
+            locations = [
+                locate_file(p, self.root) for p in source_files(self.root) if mentions_claims(p)
+            ]
+            paths = import_paths(self.root)
+            for entry in entries:
+                locations += self._locate_key(entry.key, entry.place, paths)
+        found: dict[tuple[str, str], Found] = {}
+        real = cache(os.path.realpath)
+        for each in self._discover(locations):
+            first = found.setdefault((each.location.key, real(each.file)), each)
+            first.named |= each.named
+        self._attach(
+            entries,
+            list(found.values()),
+            [e.module for e in locations if not e.qualname and e.file],
+        )
+        return [
+            each
+            for each in found.values()
+            if each.claims or (targets and (private or each.named or each.is_public))
+        ]
+
+    def _discover(self, locations: Sequence[Location]) -> Iterator[Found]:
+        """Neighbours in one module go to one worker, so that only it need import the module."""
+        runs = groupby(dict.fromkeys(locations), lambda e: e.file or e.key.rpartition(".")[0] or e)
+        for group, outcomes in self.each(self._discover_group, [list(run) for _, run in runs]):
+            for location, outcome in zip(group, outcomes, strict=True):
+                if isinstance(outcome, NotFound):
+                    self.missing[location.key] = str(outcome)
+                if not isinstance(outcome, MathemaError):
+                    yield from outcome
+                elif str(outcome) not in self.errors:
+                    self.errors.append(str(outcome))
+
+    def _discover_group(self, group: Sequence[Location]) -> list[list[Found] | MathemaError]:
+        try:
+            return list(self.pool.run(discover_each, [group], self.settings))
+        except Lost as lost:
+            if len(group) == 1:
+                return [TargetError(f"importing `{group[0].module}` {lost.how}")]
+        return [alone for _, (alone,) in self.each(self._discover_group, [[e] for e in group])]
+
+    def locate(self, target: str | Location) -> list[Location]:
+        """The modules, or the function, that a target names."""
+        if isinstance(target, Location):
+            return [target]
+        head, _, name = target.rpartition(":")
+        path = Path(head.rstrip(":")) if head and not Path(target).exists() else None
+        if path and path.is_file():
+            return [locate_file(path, self.root, name)]
+        if Path(target).is_dir():
+            files = source_files(Path(target))
+            kept = (
+                p for p in files if not _NOT_LIBRARY_CODE.fullmatch(p.name) or mentions_claims(p)
+            )
+            return [locate_file(each, self.root) for each in kept]
+        if Path(target).is_file() and target.lower().endswith((".py", ".pyw")):
+            return [locate_file(Path(target), self.root)]
+        if not re.fullmatch(r"\w+(\.\w+)*(:\w+(\.\w+)*)?", target) or re.search(
+            r"\.py(:|$)", target
+        ):
+            missing = path or Path(target)
+            near = did_you_mean(missing.name, [p.name for p in missing.parent.glob("*.py")])
+            cause = (
+                "is not a Python file"
+                if missing.exists()
+                else "is not a file, a folder or a dotted name"
+            )
+            raise TargetError(f"`{missing}` {cause}{near}")
+        if head:
+            return [Location(head, name, import_paths(self.root))]
+        return self._locate_key(target, "", import_paths(self.root))
+
+    def _locate_key(self, key: str, place: str, paths: tuple[str, ...]) -> list[Location]:
+        """A dotted name; or the end of one, if just one function of the project has it."""
+        first, *rest = key.split(".")
+        if any(Path(p, first).is_dir() or Path(p, f"{first}.py").is_file() for p in paths):
+            return [Location(key, "", paths)]
+        defines = re.compile(
+            rb"^\s*def\s+%s\s*[(\[]" % re.escape([first, *rest][-1].encode()), re.M
+        )
+        candidates = [
+            locate_file(p, self.root)
+            for p in source_files(self.root)
+            if defines.search(p.read_bytes())
+        ]
+        if rest:
+            candidates = [
+                c for c in candidates if first in c.module.split(".") or first[0].isupper()
+            ]
+        found = self._discover(candidates)
+        matches = [each.location for each in found if f".{each.location.key}".endswith(f".{key}")]
+        if len(matches) > 1:
+            listed = ", ".join(each.key for each in matches)
+            raise TargetError(
+                f"{place}{': ' * bool(place)}`{key}` could be any of {listed}; give the dotted name"
+            )
+        return matches or [Location(key, "", paths)]
+
+    def _attach(
+        self, entries: Iterable[Entry], found: Sequence[Found], whole_modules: list[str]
+    ) -> None:
+        by_name: dict[str, list[Found]] = {}
+        for each in found:
+            by_name.setdefault(each.location.key.rpartition(".")[2], []).append(each)
+        for entry in entries:
+            holder, _, name = entry.key.rpartition(".")
+            matches = [
+                each
+                for each in by_name.get(name, ())
+                if is_about(entry, each.location.key, each.file)
+            ]
+            matches = [each for each in matches if each.location.key == entry.key] or matches
+            if len({os.path.realpath(each.file) + str(each.line) for each in matches}) > 1:
+                self.errors.append(
+                    f"{entry.place}: `{entry.key}` names several functions; give the dotted name"
+                )
+            elif matches:
+                matches[0].claims += entry.claims
+            elif self.missing.get(entry.key, "").startswith(entry.place):
+                continue
+            elif entry.key in self.missing or (
+                holder in whole_modules and any(each.location.module == holder for each in found)
+            ):
+                unplaced = self.missing.get(entry.key)
+                cause = unplaced or f"no function `{entry.key}`{did_you_mean(name, by_name)}"
+                self.missing[entry.key] = f"{entry.place}: {cause}"
+                self.errors[:] = [each for each in self.errors if each != unplaced]
+                self.errors.append(self.missing[entry.key])
+
+    def tasks(self, found: Found, given: Sequence[Claim] = ()) -> list[Task]:
+        """A task for each given claim; else for each declared one; else for the built-in ones."""
+        task = Task(found.location.key, found.location, None, self.settings)
+        try:
+            claims = named([*given, *parsed(found.claims)])
+        except ClaimError as error:
+            self.errors.append(str(error))
+            return []
+        task = replace(task, siblings=claims, if_it_fits=bool(given) and not found.named)
+        if given:
+            return [replace(task, claim=c) for c in named(given) if found.named or found.is_public]
+        return [replace(task, claim=claim) for claim in claims] or [task]
+
+    def outcomes(self, plan: Plan) -> list[list[Checked]]:
+        """Do each function's tasks. One that could not be done has no outcome."""
+        work = [(i, task) for i, (_, tasks) in enumerate(plan) for task in tasks]
+        outcomes: list[list[Checked]] = [[] for _ in plan]
+        misfits: dict[str, str] = {}
+        if work:
+            self.advance(0, len(work))
+        perform, width = self.delegate or (lambda task: perform_isolated(task, self.pool), 0)
+        finished = self.each(lambda item: perform(item[1]), work, width)
+        for done, ((i, task), checked) in enumerate(finished, 1):
+            outcomes[i].append(checked)
+            if task.claim and task.if_it_fits and misfits.get(task.claim.text) != "":
+                misfits[task.claim.text] = checked.misfit and f"{task.key}: {checked.misfit}"
+            self.advance(done, len(work))
+        fitted = {task.claim.text for _, task in work if task.claim and not task.if_it_fits}
+        self.errors += [
+            f"no function fits `{text}`; {why}"
+            for text, why in misfits.items()
+            if why and text not in fitted
+        ]
+        return outcomes
+
+    def check(self, plan: Plan) -> list[Record]:
+        """Do each function's tasks, and gather them into its record."""
+        records = (
+            make_record(found.location.key, outcomes, found.file, found.line, found.form)
+            for (found, _), outcomes in zip(plan, self.outcomes(plan), strict=True)
+        )
+        return [record for record in records if record.results]
+
+
+def is_about(entry: Entry, key: str, file: str) -> bool:
+    """Whether an entry names a function, also by way of folders that are not packages."""
+    if entry.names(key):
+        return True
+    folders = entry.key.removesuffix(f".{key}").split(".")
+    top = Path(file).resolve().parents[0] if file and is_project_file(file) else Path()
+    return entry.key.endswith(f".{key}") and any(
+        list(p.parts[-len(folders) :]) == folders for p in (top, *top.parents)
+    )
+
+
+def parsed(claims: Sequence[Claim]) -> Sequence[Claim]:
+    """The claims, once each is known to parse."""
+    for claim in claims:
+        try:
+            claim.statement  # noqa: B018
+        except ClaimError as error:
+            raise placed(error, claim) from None
+    return claims
+
+
+def make_record(key: str, outcomes: Sequence[Checked], file: str, line: int, form: str) -> Record:
+    """A function's record. A policy that was only observed is shown once, not under each claim."""
+    results: list[Result] = []
+    shown: set[str] = set()
+    for result in (result for checked in outcomes for result in checked.results):
+        kept = tuple(
+            p
+            for p in result.probes
+            if p.line != "policy" or p.verdict != "holds" or p.name not in shown
+        )
+        shown.update(probe.name for probe in kept if probe.line == "policy")
+        results.append(replace(result, probes=kept))
+    effects = tuple(dict.fromkeys(effect for checked in outcomes for effect in checked.effects))
+    return Record(key, tuple(results), form, effects, file, line)

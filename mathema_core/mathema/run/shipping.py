@@ -1,0 +1,200 @@
+"""Carry a live function to a worker with the state that it has now, not that of its file."""
+
+from __future__ import annotations
+
+import inspect
+import io
+import linecache
+import marshal
+import os
+import pickle
+import re
+import sys
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from types import CodeType, FunctionType
+from typing import Any, ForwardRef
+
+import cloudpickle
+
+from ..sources.claim import Claim
+from ..errors import TargetError
+from ..signatures import annotations_of
+from ..semantics.parameters import namespace
+from ..sources.targets import Location, forget_project_modules
+from . import ambient, library_state
+from ..sandbox.calling import guard
+from ..origins import is_project_module
+from .supervisor import worker_environment
+
+_registering = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Shipped:
+    """A pickled function, with what is needed to read its source and its claims' names."""
+
+    payload: bytes
+    paths: list[str]
+    folder: str
+    sources: Mapping[str, Any]  # of notebook cells, which have no file
+
+    def load(self) -> tuple[Any, Mapping[str, Mapping[str, Any]]]:
+        """The function, and the functions bound by each claim."""
+        sys.path[:] = dict.fromkeys([*self.paths, *sys.path])
+        os.chdir(self.folder)
+        forget_project_modules()
+        linecache.checkcache()
+        linecache.cache.update(self.sources)
+        try:
+            function, names, funcs = pickle.loads(self.payload)
+        except Exception as error:
+            raise TargetError(
+                f"the function could not be loaded in a worker ({error!r}); try `isolate=False`"
+            ) from None
+        own = getattr(inspect.unwrap(getattr(function, "func", function)), "__globals__", {})
+        for name, value in names.items():
+            own.setdefault(name, value)
+        return function, funcs
+
+
+@dataclass(frozen=True)
+class Configured:
+    """A function's source, with the state that the caller has outside the function."""
+
+    source: Shipped | Location
+    variables: Sequence[library_state.Variable]
+    settings: Mapping[str, Any]
+    environment: Mapping[str, str]
+
+    def load(self) -> tuple[Any, Mapping[str, Mapping[str, Any]]]:
+        """As the source does. The state lasts until the task ends. Raises `StateLost`."""
+        undoing = library_state.undoing
+        undoing.enter_context(ambient.environment(self.environment))
+        loaded = self.source.load()
+        library_state.adopt(self.variables)
+        if self.settings:
+            undoing.callback(setattr, guard, "ambient", guard.ambient)
+            guard.ambient = ambient.applier(self.settings)
+        return loaded
+
+
+def configured(source: Shipped | Location, function: Any, claims: Sequence[Claim]) -> Configured:
+    """Add the present state of what the function and its claims reach."""
+    words = sorted({word for claim in claims for word in re.findall(r"\w+", claim.text)})
+    named = [
+        each
+        for word, each in _named(function, claims).items()
+        if word in words or inspect.isclass(each)
+    ]
+    modules = [each for each in named if inspect.ismodule(each)]
+    members = [vars(module).get(word) for module in modules for word in words]
+    roots = [function, *named, *members, *(dict(claim.funcs) for claim in claims)]
+    # A shipped function takes the project's own state along; one that is imported does not.
+    with _project_by_value():
+        variables = library_state.capture(roots, _dumps_if_possible, isinstance(source, Location))
+    return Configured(source, variables, ambient.read(), worker_environment())
+
+
+def _named(function: Any, claims: Sequence[Claim]) -> dict[str, Any]:
+    """The functions and modules that claims and quoted annotations name."""
+    text = " ".join([*(claim.text for claim in claims), getattr(function, "__qualname__", "")])
+    text += repr([a for a in annotations_of(function).values() if isinstance(a, str)])
+    scope = namespace(function)
+    return {
+        word: scope[word]
+        for word in re.findall(r"\w+", text)
+        if callable(scope.get(word)) or inspect.ismodule(scope.get(word))
+    }
+
+
+def ship(function: Any, claims: Sequence[Claim]) -> tuple[Shipped, list[Claim]]:
+    """The function ready to send, and its claims without their Python objects."""
+    names = _named(function, claims)
+    cargo = (function, names, {claim.name: dict(claim.funcs) for claim in claims})
+    cells = {
+        name: entry
+        for name, entry in linecache.cache.items()
+        if len(entry) == 4 and entry[1] is None
+    }
+    with _project_by_value():
+        payload = _dumps(cargo)
+    shipped = Shipped(payload, [os.path.abspath(p) for p in sys.path], os.getcwd(), cells)
+    return shipped, [replace(claim, funcs={}) for claim in claims]
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, obj: Any) -> Any:
+        if isinstance(obj, CodeType):  # cloudpickle would drop its file's name
+            return marshal.loads, (marshal.dumps(obj),)
+        if sys.version_info >= (3, 14):
+            return self._with_annotations(obj)
+        return super().reducer_override(obj)
+
+    def _with_annotations(self, obj: Any) -> Any:
+        """cloudpickle evaluates a function's deferred annotations, and drops those of a class."""
+        if isinstance(obj, ForwardRef):  # which holds every global of its module
+            return ForwardRef, (obj.__forward_arg__,)
+        try:
+            reduced = super().reducer_override(obj)
+        except (NameError, AttributeError, TypeError):
+            if not isinstance(obj, FunctionType):
+                raise
+            return super().reducer_override(_with_evaluated_annotations(obj))
+        if isinstance(obj, type) and reduced is not NotImplemented and len(reduced) > 2:
+            attributes, _ = reduced[2]
+            attributes["__annotations__"] = annotations_of(obj)
+        return reduced
+
+
+def _with_evaluated_annotations(function: FunctionType) -> FunctionType:
+    code, scope = function.__code__, function.__globals__
+    twin = FunctionType(code, scope, function.__name__, function.__defaults__, function.__closure__)
+    for name in ("__qualname__", "__module__", "__doc__", "__kwdefaults__", "__dict__"):
+        setattr(twin, name, getattr(function, name))
+    twin.__annotations__ = annotations_of(function)
+    return twin
+
+
+@contextmanager
+def _project_by_value() -> Iterator[None]:
+    with _registering:
+        theirs = cloudpickle.list_registry_pickle_by_value()
+        modules = [
+            module
+            for name, module in list(sys.modules.items())
+            if is_project_module(module) and module.__name__ == name and name not in theirs
+        ]
+        for module in modules:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            yield
+        finally:
+            for module in modules:
+                cloudpickle.unregister_pickle_by_value(module)
+
+
+class _SettingPickler(_Pickler):
+    def persistent_id(self, obj: Any) -> Any:
+        return library_state.keeping_identity(obj)
+
+
+def _dumps(cargo: Any, pickler: type[_Pickler] = _Pickler) -> bytes:
+    try:
+        pickler(buffer := io.BytesIO()).dump(cargo)
+    except Exception as error:
+        raise Unshippable(repr(error)) from None
+    return buffer.getvalue()
+
+
+def _dumps_if_possible(value: Any) -> bytes | None:
+    try:
+        return _dumps(value, _SettingPickler)
+    except Unshippable:
+        return None
+
+
+class Unshippable(TargetError):
+    """The function refers to something that cannot be pickled, such as a lock."""

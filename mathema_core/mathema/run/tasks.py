@@ -1,0 +1,159 @@
+"""The unit of work: one claim, or the built-in ones, on one function. It always gets a verdict."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol
+
+from ..claims import Point
+from ..sources.claim import Claim
+from ..errors import ClaimError, TargetError
+from ..results import Probe, Result
+from ..plain_data import assignments, leaves
+from .library_state import StateLost
+from .supervisor import Lost, Pool
+from ..settings import LARGE, UNLIFTABLE, Settings
+
+
+class Source(Protocol):
+    """A way for a worker to get the function."""
+
+    def load(self) -> tuple[Any, Mapping[str, Mapping[str, Any]]]:
+        """The function, and by claim name the other functions that Python bound for it."""
+
+
+@dataclass(frozen=True)
+class Task:
+    """`claim` is None for the built-in claims. `siblings` may be assumed by name."""
+
+    key: str
+    source: Source
+    claim: Claim | None
+    settings: Settings
+    siblings: Sequence[Claim] = ()
+    replay: Sequence[Point] = ()  # earlier witnesses, which are run first
+    if_it_fits: bool = False  # a claim that does not fit the signature is dropped, not an error
+
+
+@dataclass
+class Checked:
+    """What a task found. While it runs, the last result is provisional unless `settled`."""
+
+    results: list[Result] = field(default_factory=list)
+    effects: list[str] = field(default_factory=list)
+    settled: bool = True
+    misfit: str = ""
+    plugins: list[str] = field(default_factory=list)  # those that took part
+    reads: list[str] = field(default_factory=list)  # the project's files that the function read
+
+
+def perform(task: Task, progress: Callable[[Checked], None] = lambda checked: None) -> Checked:
+    """Do a task in this process."""
+    from ..registry import registry
+    from ..verdict.builtin_subject import examine, is_builtin
+    from ..verdict.check import Check
+    from ..sandbox.calling import guard, guarding
+    from ..verdict.fitting import misfit
+
+    try:
+        function, funcs = task.source.load()
+    except StateLost as lost:
+        name, text = (task.claim.name, task.claim.text) if task.claim else ("is_defined", "")
+        probe = Probe(name, "unknown", reason="state-lost", note=str(lost))
+        return Checked([Result(name, text, (probe,), builtin=task.claim is None)])
+    registry().used.clear()
+    guard.reads.clear()
+    siblings = {c.name: replace(c, funcs=funcs.get(c.name, c.funcs)) for c in task.siblings}
+    claim = task.claim and replace(task.claim, funcs=funcs.get(task.claim.name, task.claim.funcs))
+    with guarding(task.settings.allow_effects) as effects, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+
+        def found(results: list[Result], settled: bool = True) -> Checked:
+            used = sorted({"grammar", *registry().used})
+            return Checked(results, list(effects), settled, "", used, list(guard.reads))
+
+        def report(results: list[Result], settled: bool) -> None:
+            progress(found(results, settled))
+
+        if claim and task.if_it_fits and (reason := misfit(function, claim)):
+            return Checked(misfit=reason)
+        if claim is None or is_builtin(claim):
+            results = examine(function, claim, task.settings, report)
+            if task.if_it_fits and results[0].probes[0].reason == "not-applicable":
+                return Checked(misfit=results[0].probes[0].note)
+        else:
+            check = Check(
+                function, claim, task.settings, siblings, lambda r, s: report([r], s), task.replay
+            )
+            results = [check.run()]
+        return found(results)
+
+
+def perform_isolated(task: Task, pool: Pool) -> Checked:
+    """Do a task in a worker. A hang or a crash becomes part of the verdict."""
+    try:
+        done: Checked = pool.run(perform, [task], task.settings)
+        return done
+    except Lost as lost:
+        if lost.progress is None:
+            raise TargetError(f"loading `{task.key}` {lost.how}") from None
+        checked: Checked = lost.progress
+        in_lifting = not checked.settled and checked.results[-1].probes[0].note == UNLIFTABLE
+        if in_lifting and lost.point is None and task.settings.lifts:
+            # A lifter works out calls on constants, which may be as unruly as any. Runs still tell.
+            settings = replace(task.settings, lifts=False)
+            return perform_isolated(replace(task, settings=settings), pool)
+        if (
+            task.claim
+            and _was_merely_long(lost)
+            and not (checked.settled or task.settings.too_long)
+        ):
+            settings = replace(task.settings, too_long=(lost.point or {},))
+            return perform_isolated(replace(task, settings=settings), pool)
+        if not checked.settled:
+            checked.results[-1] = _after_loss(
+                checked.results[-1], task.key.rpartition(".")[2], lost
+            )
+        return checked
+    except ClaimError as error:
+        raise placed(error, task.claim) from None
+
+
+def _was_merely_long(lost: Lost) -> bool:
+    """Whether compiled code, which cannot be interrupted, was given a large whole number."""
+    whole = (each for each in leaves(lost.point or {}) if type(each) is int)
+    return lost.timed_out and any(abs(each) > LARGE for each in whole)
+
+
+def placed(error: ClaimError, claim: Claim | None) -> ClaimError:
+    """The error, with where its claim was declared."""
+    if claim is None or not claim.file or error.cause.startswith(claim.file):
+        return error
+    return ClaimError(f"{claim.file}:{claim.line}: {error.cause}", error.text, error.at)
+
+
+def _after_loss(result: Result, name: str, lost: Lost) -> Result:
+    def amended(probe: Probe) -> Probe:
+        if probe.verdict == "falsified":
+            return probe
+        if lost.point is None:
+            note = (
+                "mathema's own work ran out of time"
+                if lost.timed_out
+                else f"mathema's own work {lost.how}"
+            )
+            enough = probe.verdict == "holds" and probe.n > 0
+            return replace(
+                probe, note=note, reason="" if enough else "timeout" if lost.timed_out else "crash"
+            )
+        text = f"{name}({assignments(lost.point)}) {lost.how}"
+        blank = Probe(probe.name, "unknown", probe.line, witness=lost.point, n=probe.n)
+        if lost.timed_out:
+            return replace(
+                blank, reason="timeout", note=f"{text}; raise --timeout or narrow the domain"
+            )
+        return replace(blank, verdict="falsified", counterexample=text)
+
+    return replace(result, probes=tuple(map(amended, result.probes)))

@@ -1,0 +1,288 @@
+"""A claim set against one function: its variables and their domains, and its resolved terms."""
+
+from __future__ import annotations
+
+import importlib.util
+import inspect
+import math
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from pkgutil import resolve_name
+from typing import Any, get_origin
+
+from ..claims import DOMAIN_KINDS, Binding, Point, Term
+from ..sources.claim import Claim
+from ..errors import ClaimError, did_you_mean
+from ..ir import Node, nearest_float
+from ..registry import registry
+from ..signatures import annotations_of
+from ..origins import is_project_file
+from . import parameters as signatures
+from .allowance import Allowances
+from .annotations import library_of, type_name
+from .arguments import Supply, arguments_in
+from .constraints import is_array
+from .lifting import axioms_for
+from .resolver import Callee, dotted
+from .variables import Variables
+
+MAX_TERMS = 20_000  # after each `let` is written out
+_ARITHMETIC = ("add", "sub", "mul", "div", "floordiv", "mod", "pow", "neg", "abs", "factorial")
+_NOT_RELATIONS = {*_ARITHMETIC, "number", "string", "constant", "tuple", "list", "series"}
+_NOT_RELATIONS |= {"derivative", "integral", "limit", "roundoff", *DOMAIN_KINDS}
+
+_OPEN_KINDS = {"name", "invoke", "record", "result", "derivative", "integral", "limit", "roundoff"}
+_EXTRAS = ("numpy", "pandas", "polars")
+_SMALL = 1e-9  # the constant `ε`, unless the claim has a tolerance
+
+
+class Problem(Variables):
+    """Raises `ClaimError` on a mistake. A variable that no plugin can run is in `unserved`."""
+
+    def __init__(self, function: Any, claim: Claim) -> None:
+        super().__init__(function, claim.statement)
+        self.claim = claim
+        self.callees = {name: _callee(name, each) for name, each in claim.funcs.items()}
+        self.callees |= {self.name: self.subject, "f": self.subject}
+        self.names["ε"] = Term("number", value=repr(claim.tolerance or _SMALL))
+        self.lemmas: list[Term] = []
+        self.assumed_defined: list[Callee] = []  # an input at which one of these fails is outside
+        self.limit: float | None = None
+        self.allowances = Allowances(claim.tolerance)
+        self._read()
+        supply = Supply(self, list(arguments_in(list(self.terms()), self)), self.limit)
+        self.domains, self.notes = supply.domains, supply.notes
+
+    @property
+    def only_where_defined(self) -> bool:
+        """Whether the claim assumes `is_defined`."""
+        return bool(self.assumed_defined)
+
+    @property
+    def may_be_empty(self) -> list[str]:
+        """The lengths that can be 0."""
+        return [
+            n for n, (vector, _) in self.dimensions.items() if self.regions[vector].may_be_empty
+        ]
+
+    @cached_property
+    def has_complex(self) -> bool:
+        """Whether the claim is about complex numbers, so that a result may be one."""
+        return (
+            annotations_of(self.function).get("return") in (complex, "complex")
+            or any(region.kind == "complex" for region in self.regions.values())
+            or any(t.kind == "number" and t.value.endswith("j") for t in self.terms())
+        )
+
+    def why_unserved(self) -> tuple[str, str] | None:
+        """A reason's code and a sentence, if some input cannot be made."""
+        for region in self.unserved:
+            library = library_of(region.annotation)
+            is_container = is_array(get_origin(region.annotation) or region.annotation)
+            lacks_plugin = library in _EXTRAS and library not in registry().plugins
+            if (region.kind == "language" and "language" not in registry().plugins) or (
+                is_container and lacks_plugin
+            ):
+                extra = "language" if region.kind == "language" else library
+                cause = f"no installed plugin can draw `{region.name}`"
+                return "needs-extra", f"{cause}; it needs the `{extra}` extra"
+            kind = type_name(region.annotation)
+            return "unsupported-type", (
+                f"`{region.name}` is annotated `{kind}`, and mathema cannot make such values; "
+                f"pass it the result of a helper that does, as in `let g = helper, f(g(x))`"
+            )
+        return None
+
+    def _read(self) -> None:
+        statement = self.statement
+        declared = [*statement.domains, *(b for b in statement.lets if b.term.kind in DOMAIN_KINDS)]
+        self._mentioned = {dotted(term) for term in self._written_terms()}
+        self._ranging = {binding.name.partition(".")[0] for binding in declared}
+        seen: set[str] = set()
+        for binding in (*statement.domains, *statement.lets):
+            if binding.name in seen:
+                raise self.error(f"`{binding.name}` is given twice", binding)
+            seen.add(binding.name)
+        self.names |= {binding.name: Term("name", value=binding.name) for binding in declared}
+        for binding in statement.lets:
+            if binding not in declared:
+                self._let(binding)
+        lengths = {
+            size.value
+            for binding in declared
+            for term in binding.term.walk()
+            if term.kind == "array"
+            for size in term.args[1:]
+            if size.kind == "name"
+        }
+        self.names = {name: Term("name", value=name) for name in lengths} | self.names
+        for binding in declared:
+            if binding.name in lengths:
+                length = Term("name", value=binding.name)
+                self.premises.append(Term("in", (length, self.resolve(binding.term))))
+            else:
+                self.declare(binding)
+        for premise in statement.premises:
+            self._premise(premise)
+        self.policy = statement.relation if statement.relation.kind == "policy" else None
+        call = Term("call", value="f", at=statement.relation.at)
+        self.relation = self._relation(call if self.policy else statement.relation)
+        self._validate()
+
+    def _relation(self, written: Term) -> Term:
+        if written.kind != "after":
+            return self.resolve(written)
+        call = self.resolve(written.args[0])
+        if call.kind != "invoke":
+            raise self.error("`after` takes a call of the code, as in `after f(x)`", call)
+        call.value.returns_values = False
+        if "result" not in self.parameters:
+            self.names.setdefault("result", Term("result"))
+        return Term("after", (call, self.resolve(written.args[1])), at=written.at)
+
+    def _written_terms(self) -> Iterator[Term]:
+        lets = (binding.term for binding in self.statement.lets)
+        for root in (self.statement.relation, *self.statement.premises, *lets):
+            yield from root.walk()
+
+    def terms(self) -> Iterator[Term]:
+        """Every resolved term of the premises and the relation."""
+        for root in (*self.premises, self.relation):
+            yield from root.walk()
+
+    def kinds(self) -> set[str]:
+        """The kinds of term that the claim uses."""
+        return {term.kind for term in self.terms()}
+
+    def environment(self, point: Point) -> dict[str, Any]:
+        """A point with the lengths of its vectors."""
+        env = dict(point)
+        for name, (vector, axis) in self.dimensions.items():
+            value = point[vector]
+            for _ in range(axis):
+                value = value[0] if value else []
+            env[name] = len(value)
+        return env
+
+    def passed_anyway(self, name: str) -> bool:
+        has_value = name in self.written and name not in self._mentioned
+        return name in self._ranging or has_value
+
+    def _let(self, binding: Binding) -> None:
+        path = dotted(binding.term)
+        if binding.name == "|inf|":
+            value = self.constant(binding.term)
+            if not (isinstance(value, Node) and value.type in ("int", "real")):
+                raise self.error("`|inf|` must be a positive number", binding)
+            self.limit = nearest_float(self.run_constant(self.resolve(binding.term)))
+            if not 0 < self.limit < math.inf:
+                raise self.error("`|inf|` must be a positive, finite number", binding)
+        elif path in self.callees or binding.name in self.claim.funcs:
+            self.callees.setdefault(binding.name, self.callees.get(path, self.subject))
+        elif path and self._is_called(binding.name):
+            self.callees[binding.name] = _callee(binding.name, self._function(path, binding))
+        else:
+            self.names[binding.name] = value = self.resolve(binding.term)
+            self._limit_size(value)
+
+    def _is_called(self, name: str) -> bool:
+        return any(
+            (term.kind == "call" and term.value == name)
+            or (term.kind == "prime" and term.value[0] == name)
+            or (term.kind == "equivalent" and name in (arg.value for arg in term.args))
+            for term in self._written_terms()
+        )
+
+    def _function(self, path: str, binding: Binding) -> Any:
+        """A function of the project, or one that an axiom describes."""
+        names = signatures.namespace(self.function)
+        head, *rest = path.split(".")
+        package = str(getattr(self.function, "__module__", "")).partition(".")[0]
+        found = names.get(head)
+        for name in rest:
+            found = getattr(found, name, None)
+        # A module may have a function of its own name, as `calendar` does.
+        if found is None and rest and (head == package or _may_import(head)):
+            with suppress(ImportError, AttributeError, ValueError):
+                found = resolve_name(path)
+        if not callable(found):
+            known = [name for name, each in names.items() if inspect.isfunction(each)]
+            raise self.error(f"no function `{path}`{did_you_mean(path, known)}", binding.term)
+        code = getattr(inspect.unwrap(found), "__code__", None)
+        same_package = str(getattr(found, "__module__", "")).partition(".")[0] == package
+        if not (
+            (code and (same_package or is_project_file(code.co_filename))) or axioms_for(found)
+        ):
+            cause = f"`{path}` is neither the project's nor in the compendium; bind it from Python"
+            raise self.error(f"{cause} with `funcs=`", binding.term)
+        return found
+
+    def _premise(self, premise: Term) -> None:
+        is_variable = premise.value in self.names or premise.value in self.parameters
+        if premise.kind == "name" and not is_variable:
+            self.lemmas.append(premise)
+        elif premise.kind == "call" and premise.value == "is_defined":
+            named = [self.callees.get(arg.value) for arg in premise.args] or [self.subject]
+            if None in named:
+                raise self.error("`is_defined` takes a function, as in `is_defined(f)`", premise)
+            self.assumed_defined += filter(None, named)
+        else:
+            self.premises.append(self.resolve(premise))
+
+    def _limit_size(self, root: Term) -> None:
+        pending, count = [(root, 0)], 0
+        while pending:
+            term, depth = pending.pop()
+            pending += [(arg, depth + 1) for arg in term.args]
+            count += 1
+            if count > MAX_TERMS or depth > 150:
+                raise self.error(
+                    f"written out, this exceeds {MAX_TERMS:,} terms or 150 levels", root
+                )
+
+    def _validate(self) -> None:
+        for root in (*self.premises, self.relation):
+            self._limit_size(root)
+            self._check_constants(root)
+            if (root.args[1] if root.kind == "after" else root).kind in _NOT_RELATIONS:
+                raise self.error("this is a value, not a relation; compare it with something", root)
+        for term in self.terms():
+            domains = [arg for arg in term.args if arg.kind in DOMAIN_KINDS]
+            if domains and term.kind not in ("in", "not in", *DOMAIN_KINDS):
+                raise self.error("a domain can only follow `in`", domains[0])
+            if term.kind == "within":
+                self._check_amount(term.args[1])
+        if not any(t.kind == "invoke" and t.value is self.subject for t in self.terms()):
+            raise self.error("the claim never calls `f`, so it would check nothing", self.relation)
+        inner = inspect.unwrap(self.function)
+        if inspect.iscoroutinefunction(inner) or inspect.isasyncgenfunction(inner):
+            raise ClaimError(f"`{self.name}` is async; only plain functions can be checked")
+
+    def _check_amount(self, amount: Term) -> None:
+        is_closed = not any(each.kind in _OPEN_KINDS for each in amount.walk())
+        size = self.run_constant(amount) if is_closed else math.nan
+        if type(size) not in (int, float) or not 0 <= size < math.inf:
+            raise self.error("`within` takes a number from 0 up, such as 1e-9", amount)
+
+    def _check_constants(self, term: Term) -> None:
+        if term.kind in (*_ARITHMETIC, "call") and not _OPEN_KINDS & {t.kind for t in term.walk()}:
+            self.run_constant(term)
+        else:
+            for arg in term.args:
+                self._check_constants(arg)
+
+
+def _callee(name: str, function: Any) -> Callee:
+    return Callee(name, function, signatures.parameters(function))
+
+
+def _may_import(package: str) -> bool:
+    if any(package in provider.triggers for provider in registry().providers("axioms")):
+        return True
+    spec = None if package in sys.stdlib_module_names else importlib.util.find_spec(package)
+    places = (
+        [spec.origin] if spec and spec.origin else spec.submodule_search_locations if spec else []
+    )
+    return bool(places) and all(map(is_project_file, places or []))

@@ -1,0 +1,227 @@
+"""Check one claim: search, prove, search again, and weigh the evidence into lines."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from ..claims import Point
+from ..sources.claim import Claim
+from ..errors import did_you_mean
+from ..ir import FALSE, Declined
+from ..contracts import Goal, Proof
+from ..registry import registry
+from ..results import Line, Probe, Result
+from ..search import policy, remarks
+from ..search.runs import Run, explain
+from ..search.trials import SearchOver, Trials
+from ..search.forks import ForkGuard
+from .gathering import Proofs, gather
+from .weighing import joined, weigh
+from ..plain_data import assignments, literal, portable
+from ..semantics.domains import is_empty
+from ..semantics.cases import Case, build_case, fixed_points
+from ..semantics.problem import Problem
+from ..prove.by_facts import prove_by_facts
+from ..prove.computation import Computation
+from ..prove.obligations import Attempt, Obligations, sketch_of
+from ..routing import TOTAL_EFFORT, ProofSession, over_the_reals
+from ..settings import UNLIFTABLE, Settings
+
+FIRST_DRAWS, PROVEN_DRAWS, UNPROVEN_DRAWS = 400, 1500, 3000
+SETTLED_DRAWS = 500  # once every line is proven, runs only guard against a fault in mathema
+
+
+class Check:
+    """One claim on one function.
+
+    In case of a crash, `progress` hears the best result so far, and whether it is settled.
+    """
+
+    draws, effort = (FIRST_DRAWS, PROVEN_DRAWS, UNPROVEN_DRAWS), TOTAL_EFFORT
+    shrinks = True
+
+    def __init__(
+        self,
+        function: Any,
+        claim: Claim,
+        settings: Settings,
+        siblings: Mapping[str, Claim] | None = None,
+        progress: Callable[[Result, bool], None] = lambda result, settled: None,
+        replay: Sequence[Point] = (),
+    ) -> None:
+        self.claim, self.settings, self.progress, self.replay = claim, settings, progress, replay
+        self.siblings = siblings or {}
+        self.problem = Problem(function, claim)
+        self.proofs = Proofs()
+        self._forks: ForkGuard | None = None
+        kinds = self.problem.kinds()
+        self.lines: list[Line] = ["mathematics", "computation"]
+        if "roundoff" in kinds:
+            self.lines = ["computation"]
+        elif claim.route == "derive" or kinds & {"derivative", "integral", "limit"}:
+            self.lines = ["mathematics"]
+
+    def run(self, observe_policy: bool = True) -> Result:
+        """The verdict. Raises `ClaimError` for a mistake in the claim."""
+        if obstacle := self._cannot_run():
+            return self._unfinished(*obstacle)
+        if self.problem.policy:
+            return self._result(
+                [policy.check_stated(self.problem, self.claim.name, self._typical(40))]
+            )
+        self.progress(self._unfinished(note=UNLIFTABLE), False)
+        lemmas = self._lemmas()
+        self.trials = trials = Trials(self.problem, self._lift(), self.settings.seed)
+        for point in self.settings.too_long:
+            trials.put_aside(point)
+        self.progress(self._unfinished(), False)
+        kinds = {region.kind for region in self.problem.regions.values()}
+        samplers, timeout = registry().providers("samplers", kinds), self.settings.timeout
+        with suppress(SearchOver):
+            for point in self.replay:
+                trials.replay(point)
+        trials.sample([s for s in samplers if s.cost < 50], self.draws[0], timeout / 6)
+        wants_proof = self.claim.route != "probe" and "mathematics" in self.lines
+        if wants_proof and self.settings.lifts and not (trials.refuting or trials.disagreement):
+            self.progress(self._weigh(), False)
+            self._prove(lemmas, time.monotonic() + timeout / 3)
+        if self.claim.route != "probe" and "computation" in self.lines:
+            self._prove_computation(time.monotonic() + timeout / 6)
+        trials.settled = trials.proven and isinstance(self.proofs.in_floats, Proof)
+        draws = self.draws[1 if trials.proven else 2]
+        draws = min(draws, SETTLED_DRAWS) if trials.settled else draws
+        trials.sample([s for s in samplers if s.cost >= 50], draws, timeout / 5)
+        if self._forks:
+            self.proofs.forks_not_run = self._forks.not_run()
+        if self.shrinks and (trials.breaking or trials.refuting):
+            self.progress(self._weigh(), True)
+            trials.shrink_witnesses(timeout / 10)
+        result = self._with_blame(self._weigh())
+        if observe_policy and self.claim.route != "derive" and not trials.interruptions:
+            self.progress(result, True)
+            result = replace(result, probes=(*result.probes, *self._policies()))
+        return result
+
+    def _with_blame(self, result: Result) -> Result:
+        run, (*others, last) = self.trials.breaking, result.probes
+        if not run or last.line != "computation" or any(p.verdict == "falsified" for p in others):
+            return result
+        blamed = registry().service("blame", lambda probe, run, case: probe)
+        self.progress(result, True)
+        case = self.trials.case_of(run.point)
+        is_lifted = case and case.fails_exactly(self.trials.environment(run.point)) is not None
+        last = blamed(last, run, case if is_lifted else None)
+        note = joined(last.note, remarks.on_slight_failure(self.trials, run))
+        return replace(result, probes=(*others, replace(last, note=note)))
+
+    def _unfinished(self, reason: str = "timeout", note: str = "") -> Result:
+        return self._result(
+            [
+                Probe(self._name(line), "unknown", line, reason=reason, note=note)
+                for line in self.lines
+            ]
+        )
+
+    def _cannot_run(self) -> tuple[str, str] | None:
+        if unserved := self.problem.why_unserved():
+            return unserved
+        for region in self.problem.regions.values():
+            if is_empty(region):
+                return "empty-domain", f"the domain of `{region.name}` is empty"
+        return None
+
+    def _lift(self) -> list[Case]:
+        if not self.settings.lifts:
+            self.proofs.declined = UNLIFTABLE
+            return []
+        try:
+            return [build_case(self.problem, fixed) for fixed in fixed_points(self.problem)]
+        except Declined as declined:
+            self.proofs.declined = str(declined)
+            return []
+
+    def _lemmas(self) -> list[Case]:
+        """The cases of each claim that is assumed, if it is proven."""
+        others = {name: claim for name, claim in self.siblings.items() if name != self.claim.name}
+        cases = []
+        for term in self.problem.lemmas:
+            if term.value not in others:
+                hint = did_you_mean(term.value, [*others, *self.problem.known_names()])
+                cause = f"`{term.value}` is not another claim of this function, or forms a cycle"
+                raise self.problem.error(cause + hint, term)
+            check = Check(self.problem.function, others[term.value], self.settings, others)
+            result = check.run(observe_policy=False)
+            if result.probes[0].verdict == "proven":
+                cases += [
+                    case for case in check.proofs.over_reals.cases if not check.problem.only_where_defined
+                ][:8]
+            elif not self.proofs.weak_premise or result.probes[0].verdict != "holds":
+                self.proofs.weak_premise = result
+        return cases
+
+    def _prove(self, lemmas: list[Case], deadline: float) -> None:
+        with suppress(SearchOver):
+            obligations = Obligations(self.problem, self.trials, lemmas, deadline, self.effort)
+            self.proofs.over_reals = obligations.prove(self.proofs.declined)
+            if not (self.proofs.over_reals.proof or self.proofs.over_reals.disproof):
+                by_facts = prove_by_facts(self.trials, lemmas, self.settings, self.effort)
+                if by_facts.proof or by_facts.obstacle:
+                    self.proofs.over_reals, self.proofs.declined = by_facts, ""
+        self.trials.proven = self.proofs.over_reals.proof is not None
+        if self.trials.proven:
+            self._confirm_forks()
+
+    def _confirm_forks(self) -> None:
+        """Run each side of each fork of the cases that a proof is about."""
+        trials = self.trials
+        if self._forks is None or self._forks.cases != trials.cases:
+            self._forks = ForkGuard(trials.cases, trials, time.monotonic() + self.settings.timeout / 6)
+            self.proofs.forks_not_run = self._forks.not_run()
+
+    def _prove_computation(self, deadline: float) -> None:
+        trials = self.trials
+        if trials.breaking or trials.refuting or trials.interruptions or not trials.cases:
+            return
+        self.progress(self._weigh(), False)
+        proven = trials.proven and not self.proofs.weak_premise
+        try:
+            with suppress(SearchOver):
+                self.proofs.in_floats = Computation(self.problem, trials, proven, deadline).prove()
+                trials.proven |= "mathematics" not in self.lines
+                self._confirm_forks()
+        except Declined as declined:
+            self.proofs.in_floats = str(declined)
+
+    def _typical(self, count: int) -> list[Point]:
+        """Unremarkable points that meet the premises."""
+        trials = Trials(self.problem, [], self.settings.seed)
+        sizes = dict.fromkeys(self.problem.dimensions, 3)
+        domains = self.problem.domains
+        draws = (
+            {n: d.draw(trials.random, sizes) for n, d in domains.items()} for _ in range(count * 5)
+        )
+        with suppress(SearchOver):
+            return [point for point in draws if not trials.shortfall(point)][:count]
+        return []
+
+    def _policies(self) -> list[Probe]:
+        sample = self.trials.typical
+        calls = [c for c in sample.calls if c.term.value is self.problem.subject] if sample else []
+        return list(policy.observe(self.problem, calls[0])) if calls else []
+
+    def _name(self, line: Line) -> str:
+        return self.claim.name if line == self.lines[0] else f"{self.claim.name}[float]"
+
+    def _result(self, probes: Sequence[Probe]) -> Result:
+        claim = self.claim
+        return Result(
+            claim.name, claim.statement.text, tuple(probes), file=claim.file, line=claim.line
+        )
+
+    def _weigh(self) -> Result:
+        names = {line: self._name(line) for line in self.lines}
+        return self._result(weigh(gather(self.trials, self.proofs, names)))

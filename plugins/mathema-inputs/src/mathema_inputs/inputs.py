@@ -1,0 +1,137 @@
+"""A claim's domain for a live function, for plugins that generate tests."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from mathema import api
+from mathema.claims import Domain, Point
+from mathema.sources.claim import Claim
+from mathema.sources.places import project_root
+from mathema.verdict.builtin_subject import is_builtin
+from .exploring import Visit, explore
+from mathema.search.runs import Runner
+from mathema.semantics.value_reader import NoEvidence
+from mathema.plain_data import portable
+from mathema.semantics.domains import is_empty
+from mathema.semantics.problem import Problem
+from mathema.semantics.problem import clauses_of
+from mathema.settings import Settings
+from mathema.sources.targets import source_place
+from mathema.semantics.problem import any_call
+from mathema.sources.import_reads import is_importing
+from mathema.run.supervisor import Lost, shared_pool
+from mathema.errors import ClaimError, MathemaError, did_you_mean
+from mathema_records import entries
+from mathema_records.store import Store, Stored
+
+
+class Inputs:
+    """`claim` is a claim, the name of a declared one, or clauses alone, such as `for x in [0, 1]`.
+
+    With none, the parameters range over their annotations. Raises `ClaimError` at a mistake.
+    """
+
+    def __init__(self, function: Callable[..., Any], claim: Claim | str = "") -> None:
+        self._problem, self._only_call = _problem(function, claim)
+        if unserved := self._problem.why_unserved():
+            raise ClaimError(unserved[1])
+        for name, region in self._problem.regions.items():
+            if is_empty(region):
+                raise ClaimError(f"the domain of `{name}` is empty")
+        self._runner = Runner(self._problem)
+        self.domains: Mapping[str, Domain] = self._problem.domains
+
+    def admits(self, point: Point) -> bool:
+        """Whether a point lies in the domains and meets the premises, which may call `f` here."""
+        if not all(name in point and point[name] in each for name, each in self.domains.items()):
+            return False
+        sizes = self._problem.environment(point)
+        for name, each in self.domains.items():
+            size = next(iter(each.region.shape), None)
+            if isinstance(size, str) and len(point[name]) != sizes[size]:
+                return False
+        if self._problem.only_where_defined:
+            return self._runner.run(point).status != "outside"
+        try:
+            self.build(point)
+        except NoEvidence:  # a constructor refused the fields
+            return False
+        return not self._runner.shortfall(point)
+
+    def build(self, point: Point) -> dict[str, Any]:
+        """New values by name: each vector in its container, and fields joined into their object."""
+        env, built = self._problem.environment(point), {}
+        for name, domain in self.domains.items():
+            head = name.partition(".")[0]
+            term = self._problem.names.get(head)
+            if term is None or term.kind != "record":
+                built[name] = domain.build(point[name])
+            elif head not in built:
+                built[head] = self._runner.reader.value(term)(env)
+        return built
+
+    def explore(self) -> list[Visit]:
+        """The points that the samplers try, each with a number for every turn that the code takes.
+
+        The function runs in a worker, under the guard on side effects.
+        """
+        function, claim = self._problem.function, self._problem.claim
+        in_worker = is_importing()  # which is loading the very module that asks
+        source, (claim,) = api.source_of(function, [claim], isolate=not in_worker)
+        work: Any = [source, claim, self._only_call]
+        try:
+            visits = explore(*work) if in_worker else shared_pool().run(explore, work, Settings())
+        except Lost as lost:
+            raise MathemaError(f"`{self._problem.name}` {lost.how}; narrow the domain") from None
+        return [(self._restored(point), turns) for point, turns in visits]
+
+    def witnesses(self) -> list[Point]:
+        """Those stored for any claim of the function, cut down to these variables."""
+        function = self._problem.function
+        file = source_place(function)[0]
+        folders = [Path.cwd(), *([Path(file).parent] if os.path.isfile(file) else [])]
+        records = (
+            Store(root).read(api.key_of(function))
+            for root in dict.fromkeys(map(project_root, folders))
+        )
+        claims = [each for r in records if isinstance(r, Stored) for each in r.claims.values()]
+        stored = (p for each in claims for p in entries.witnesses(each.get("witnesses", ())))
+        return [point for point in map(self._restored, stored) if point]
+
+    def _restored(self, stored: Point) -> Point:
+        """A set's member may have become text."""
+        point = {name: stored[name] for name in self.domains if name in stored}
+        for name, value in point.items():
+            point[name] = _members(value, self.domains[name].region.members)
+        return point
+
+
+def _members(value: Any, members: tuple[Any, ...]) -> Any:
+    for member in members:
+        if ascii(portable(member)) == ascii(value):
+            return member
+    return [_members(each, members) for each in value] if members and type(value) is list else value
+
+
+def _problem(function: Callable[..., Any], claim: Claim | str) -> tuple[Problem, bool]:
+    """The problem, and whether its relation is only a stand-in for one call."""
+    if isinstance(claim, str) and claim.replace("-", "_").isidentifier():
+        declared = {each.name: each for each in api.declared_claims(function)}
+        if claim not in declared:
+            hint = did_you_mean(claim, declared)
+            raise ClaimError(f"`{api.key_of(function)}` declares no claim `{claim}`{hint}")
+        claim = declared[claim]
+    elif isinstance(claim, str):
+        try:
+            one_call = api.claim(f"{claim}, f() == 0" if claim.strip() else "f() == 0")
+        except ClaimError:  # it has a relation of its own, or a mistake
+            claim = api.claim(claim)
+        else:
+            return Problem(function, one_call), True
+    if is_builtin(claim) or claim.statement.relation.kind == "policy":
+        return any_call(function, clauses_of(claim)), True
+    return Problem(function, claim), False

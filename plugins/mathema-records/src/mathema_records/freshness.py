@@ -1,0 +1,140 @@
+"""Whether a record still speaks of the function as it is, and of this machine."""
+
+from __future__ import annotations
+
+import os
+import platform
+import sys
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+from mathema import __version__
+from mathema.sources.claim import Claim
+from mathema.origins import is_project_file
+from .entries import identity
+from mathema.sources.forms import digest
+from .reach import Fingerprint, changes
+from .store import Store, Stored
+
+# The revision of the rules by which a verdict is given. Raise it whenever a change can turn a
+# stored verdict into another, and say in docs/changelog.md what a user must then do.
+RULES = 2
+_RULES_ENTRY = "verdict rules"  # among a record's versions; no library can have this name
+
+_BESIDE_CHECKING = {"reporters", "commands", "gates", "executors", "scaffolds"}
+_TRANSIENT = ("timeout", "crash", "side-effect")
+
+
+def declared_digest(claims: Sequence[Claim]) -> str:
+    """A hash of a function's claims, whatever their order."""
+    return digest(sorted({(claim.name, identity(claim)) for claim in claims}))
+
+
+def installation() -> Any:
+    """The interpreter and its installed distributions, by the names of their folders."""
+    folders = [
+        each for each in sys.path if os.path.isdir(each) and not is_project_file(each + "/x")
+    ]
+    installed = [n for each in folders for n in sorted(os.listdir(each)) if "-" in n or ".pth" in n]
+    return __version__, RULES, sys.executable, sys.version, sys.path, os.getcwd(), installed
+
+
+class Environment:
+    """This interpreter, with mathema and its plugins. A store spares it the search for those."""
+
+    def __init__(self, store: Store | None = None) -> None:
+        self._store = store
+
+    @cached_property
+    def _scanned(self) -> dict[str, Any]:
+        stamp = digest(installation())
+        known: dict[str, Any] = (self._store and self._store.recall("plugins")) or {}
+        if known.get("stamp") != stamp:
+            from mathema.registry import registry
+
+            found = registry().plugins.values()
+            checking = {p.name: p.version for p in found if p.provides.keys() - _BESIDE_CHECKING}
+            gates = [each.triggers for each in registry().providers("gates")]
+            known = {"stamp": stamp, "checking": checking, "gates": gates}
+            if self._store and self._store.folder.exists() and not any(p.problems for p in found):
+                self._store.remember("plugins", known)
+        return known
+
+    def has_gate(self, present: Collection[str]) -> bool:
+        """Whether one of these names triggers a plugin's gate."""
+        return any(not each or not {*each}.isdisjoint(present) for each in self._scanned["gates"])
+
+    @cached_property
+    def platform(self) -> str:
+        """Such as `cpython 3.12.1 linux x86_64`."""
+        python = f"{sys.implementation.name} {platform.python_version()}"
+        return f"{python} {sys.platform} {platform.machine()}"
+
+    @cached_property
+    def plugins(self) -> dict[str, str]:
+        """The version of each plugin that takes part in checking."""
+        return dict(self._scanned["checking"])
+
+    @cached_property
+    def installed(self) -> str:
+        """A hash of those, for a claim that another plugin might settle."""
+        return digest(sorted(self.plugins))
+
+    def versions(self, now: Fingerprint, used: Iterable[str]) -> dict[str, str]:
+        """Of mathema and its rules, of these plugins and of the libraries reached."""
+        plugins = {f"mathema-{name}": self.plugins.get(name, "none") for name in sorted(used)}
+        return {"mathema": __version__, _RULES_ENTRY: str(RULES), **plugins, **now.libraries}
+
+    def changed_versions(self, record: Stored, now: Fingerprint) -> str:
+        """Which versions differ from the record's."""
+        used = [name[len("mathema-") :] for name in record.versions if name.startswith("mathema-")]
+        then, current = record.versions, self.versions(now, used)
+        return ", ".join(
+            f"{name} went from {then.get(name, 'none')} to {current.get(name, 'none')}"
+            for name in sorted({*then, *current})
+            if then.get(name) != current.get(name)
+        )
+
+    def doubt(self, record: Stored, now: Fingerprint) -> str:
+        """Why a record of the same code should be confirmed here."""
+        if record.platform != self.platform:
+            return f"recorded on {record.platform}"
+        if record.installed not in ("", self.installed):
+            return "the installed plugins changed"
+        return self.changed_versions(record, now)
+
+
+def rules_change(record: Stored) -> str:
+    """Why a record's verdicts cannot be taken as they are, on any machine and for any code."""
+    then = record.versions.get(_RULES_ENTRY, "1")
+    if then == str(RULES):
+        return ""
+    return f"the rules of verdicts changed from revision {then} to {RULES}"
+
+
+def code_change(record: Stored | None, now: Fingerprint, claims: Sequence[Claim]) -> str:
+    """What changed in the code, the claims or the rules since the record was made."""
+    if record is None or not record.platform:
+        return "no record yet"
+    if record.form != now.form:
+        return f"form changed from {record.form} to {now.form}"
+    if not record.declared:
+        return f"renamed from {record.renamed_from}" if record.renamed_from else "to be confirmed"
+    if change := rules_change(record):  # first, since other rules may take other fingerprints
+        return change
+    if record.depends != now.depends:
+        return changes(record.depends, now.depends)
+    return "claims changed" if record.declared != declared_digest(claims) else ""
+
+
+def unsettled(record: Stored, now: Fingerprint, owned: Iterable[str]) -> str:
+    """Why a record is never fresh. `owned` are the claims that a person accepted."""
+    if now.unpinned or record.unpinned:
+        return f"it depends on {now.unpinned or record.unpinned}, which cannot be pinned down"
+    entries = (entry for name, entry in record.claims.items() if name not in owned)
+    lines = (
+        line for entry in entries if not entry.get("builtin") for line in entry["lines"].values()
+    )
+    reason = next((line["reason"] for line in lines if line.get("reason") in _TRANSIENT), "")
+    return reason and f"the last check ended in a {reason}"

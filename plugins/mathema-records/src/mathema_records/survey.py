@@ -1,0 +1,188 @@
+"""Find the functions to verify, with their fingerprints. If nothing changed, import nothing."""
+
+from __future__ import annotations
+
+import ast
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from mathema.sources.claim import Claim
+from mathema.sources.docstrings import HEADING, mentions_claims
+from mathema.sources.places import claims_files
+from mathema.run.session import Session, source_files
+from mathema.sources.targets import Found, Location, locate_file
+from mathema.sources import import_reads as inputs
+from mathema.run.supervisor import Lost
+from mathema.errors import MathemaError, TargetError
+from .entries import claim_of
+from .fingerprinting import take_fingerprints
+from mathema.sources.forms import definitions, digest
+from .freshness import installation
+from .reach import Fingerprint
+from .store import Store, Stored
+
+# A module that may take a constant from the clock, from chance or from a file
+# whose reading Python does not see, is imported on every run.
+_UNREPEATABLE = re.compile(
+    rb"\b(time\.\w+\(|random\.\w|(time|now|today|utcnow|urandom|uuid\d|getpid|default_rng)\("
+    rb"|(random|secrets|time) import|import (random|secrets|time) as|getmtime|getsize"
+    rb"|(exists|is_?file|is_?dir|stat|(read|scan)_(csv|parquet|ipc|n?d?json))\("
+    rb"|environ\b(?!\[|\.get|\.setdefault))"
+)
+
+
+@dataclass
+class Surveyed:
+    """A function as it is now."""
+
+    found: Found
+    fingerprint: Fingerprint
+
+
+class Survey:
+    """The functions of one run. `inputs` are the files and variables that their import read."""
+
+    def __init__(self, run: Session, store: Store) -> None:
+        self.run, self.store = run, store
+        self.functions: dict[str, Surveyed] = {}
+        self.inputs: dict[str, str] = {}
+
+    def everything(self, recorded: Mapping[str, Stored]) -> None:
+        """Each function with a declared claim or a record."""
+        sources = [*source_files(self.run.root), *claims_files(self.run.root)]
+        wanted = [(key, each.file, kept_claims(each)) for key, each in recorded.items()]
+        states = {str(path): inputs.state_of(str(path)) for path in sources}
+        stamp = digest((states, installation()))
+        if self._recall(stamp, wanted):
+            return
+        self.run.pool.warm(min(self.run.jobs, 2))
+        self.add(self.run.find(()), recorded)
+        declared = list(self.functions)
+        self.run.errors += () if self.run.errors else self._unreached()
+        self.add_recorded([each for key, each in recorded.items() if key not in declared], recorded)
+        if not (self.run.errors or self.run.missing or self._is_unrepeatable()):
+            functions = {key: asdict(each) for key, each in self.functions.items()}
+            cached = {"stamp": stamp, "inputs": self.inputs, "functions": functions}
+            extra = _beyond(wanted, declared)
+            self.store.remember("survey", {**cached, "declared": declared, "extra": extra})
+
+    def _unreached(self) -> list[str]:
+        """Docstrings with claims that no function that can be imported carries."""
+        found = [each.found for each in self.functions.values()]
+        places = {(os.path.realpath(f.file), f.line) for f in found}
+        places |= {(os.path.realpath(c.file), c.line) for f in found for c in f.claims if c.file}
+        errors = []
+        for path in source_files(self.run.root):
+            if re.fullmatch(r"test_.*|.*_test", path.stem) or not mentions_claims(path):
+                continue
+            module, real = locate_file(path, self.run.root).module, os.path.realpath(path)
+            for each in definitions(path):
+                node = each.node
+                if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+                    continue
+                lines = range(each.line, (node.body[0].end_lineno or 0) + 1)
+                known = self.functions.get(f"{module}.{each.qualname}")
+                is_variant = known and any(c.file.endswith(".py") for c in known.found.claims)
+                if HEADING.search(ast.get_docstring(node, clean=False) or "") and not (
+                    is_variant or any((real, line) in places for line in lines)
+                ):
+                    errors.append(
+                        f"{self.store.shown(path)}:{node.lineno}: the claims of `{each.qualname}` "
+                        "cannot be checked, as importing its module gives no function with that "
+                        "docstring. Is it nested, redefined, or wrapped without `functools.wraps`?"
+                    )
+        return errors
+
+    def _homes(self, record: Stored) -> Iterator[str]:
+        """Targets for a recorded function: in its file, or else in one that has its module name."""
+        root, last = self.run.root, self.run.root / record.file
+        for path in [last] if last.is_file() else source_files(root):
+            module = f"{locate_file(path, root).module}."
+            name = record.key.removeprefix(module)
+            if name != record.key and (
+                path == last or any(each.qualname == name for each in definitions(path))
+            ):
+                yield f"{path}:{name}"
+
+    def add_recorded(self, records: Sequence[Stored], recorded: Mapping[str, Stored]) -> None:
+        """Look for functions where their records last saw them."""
+        targets = []
+        for record in records:
+            if record.key in self.run.missing:
+                continue
+            if not record.file:
+                targets.append(record.key)
+            elif home := next(self._homes(record), ""):
+                targets.append(home)
+            else:
+                self.run.missing.setdefault(record.key, "")
+        errors, known = len(self.run.errors), set(self.run.missing)
+        found = self.run.find(targets) if targets else []
+        for key in self.run.missing.keys() - known:  # no claims file asks for these
+            message, self.run.missing[key] = self.run.missing[key], ""
+            self.run.errors[errors:] = [e for e in self.run.errors[errors:] if e != message]
+        self.add(found, recorded)
+
+    def add(self, functions: Sequence[Found], recorded: Mapping[str, Stored]) -> None:
+        """Fingerprint functions, a module at a time."""
+        modules: dict[str, list[Found]] = {}
+        for found in functions:
+            record, names = recorded.get(found.location.key), {c.name for c in found.claims}
+            found.claims += [c for c in kept_claims(record) if c.name not in names]
+            modules.setdefault(found.location.module, []).append(found)
+        for group, (prints, seen) in self.run.each(self._fingerprints, list(modules.values())):
+            self.inputs |= seen
+            for found, taken in zip(group, prints, strict=True):
+                key = found.location.key
+                first = self.functions.setdefault(key, Surveyed(found, taken)).found
+                if first.file != found.file:
+                    self.run.errors.append(f"`{key}` is in both {first.file} and {found.file}")
+
+    def _fingerprints(self, group: list[Found]) -> Any:
+        try:
+            return self.run.pool.run(take_fingerprints, [group], self.run.settings)
+        except Lost as lost:
+            raise TargetError(f"importing `{group[0].location.module}` {lost.how}") from None
+
+    def confirm_unchanged(self) -> None:
+        """Refuse to go on if verdicts could be about other code than the fingerprints are."""
+        for name, state in self.inputs.items():
+            if name.endswith(".py") and inputs.state_of(name) != state:
+                raise MathemaError(f"{self.store.shown(name)} changed during the run; run again")
+
+    def _is_unrepeatable(self) -> bool:
+        files = (Path(name) for name in self.inputs if name.endswith(".py"))
+        return any(path.is_file() and _UNREPEATABLE.search(path.read_bytes()) for path in files)
+
+    def _recall(self, stamp: str, wanted: list[Any]) -> bool:
+        cached = self.store.recall("survey")
+        if not cached or cached["stamp"] != stamp:
+            return False
+        if cached["extra"] != _beyond(wanted, cached["declared"]):
+            return False
+        if any(inputs.state_of(name) != state for name, state in cached["inputs"].items()):
+            return False
+        for key, each in cached["functions"].items():
+            found, place = each["found"], each["found"]["location"]
+            location = Location(**{**place, "paths": tuple(place["paths"])})
+            claims = [Claim(**claim) for claim in found["claims"]]
+            found = Found(**{**found, "location": location, "claims": claims})
+            self.functions[key] = Surveyed(found, Fingerprint(**each["fingerprint"]))
+        self.inputs = cached["inputs"]
+        return True
+
+
+def _beyond(wanted: list[Any], declared: Sequence[str]) -> str:
+    """A hash of what records add to the project's own declarations."""
+    known = set(declared)
+    return digest([each for each in wanted if each[0] not in known or each[2]])
+
+
+def kept_claims(record: Stored | None) -> list[Claim]:
+    """The claims that were given to `write_spec`, and so are declared only in the record."""
+    entries = record.claims.items() if record else ()
+    return [claim_of(name, entry) for name, entry in entries if entry.get("kept")]

@@ -1,0 +1,229 @@
+"""Bring the records up to date, checking only what changed, and say how they stand."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from mathema.sources.claim import Claim, named
+from mathema.run.session import make_record
+from mathema.run.tasks import Checked, Task
+from mathema.origins import is_project_file
+from mathema.results import Finding, Record, Report
+from . import acceptances, entries
+from mathema.sources.forms import digest
+from .freshness import Environment, code_change, declared_digest, rules_change, unsettled
+from .locks import Locks, mirror
+from .lookup import Lookup
+from .people import registered_keys
+from .store import Damaged, Stored
+from .survey import Surveyed, kept_claims
+
+
+@dataclass
+class _Work:
+    """One function's part in a run."""
+
+    function: Surveyed
+    record: Stored | None
+    why: str = ""  # it is checked again; empty if the record is fresh
+    is_due: bool = False  # it is checked again, and has something to check
+    tasks: list[Task] = field(default_factory=list)
+    live: Record | None = None
+
+
+class Verification(Lookup):
+    """One run of `verify`. Call `find`, then `update`."""
+
+    @cached_property
+    def environment(self) -> Environment:
+        """What checks claims here."""
+        return Environment(self.store)
+
+    def update(self, everything: bool = False, builtin: bool = False) -> Report:
+        """Check what is stale, or `everything`. With `builtin`, also functions with no claims."""
+        self.report_faults()
+        self._confirmed = self.store.recall("confirmed") or {}
+        functions = self.run.share(self.survey.functions)
+        work = [w for each in functions if (w := self._plan(each, everything, builtin))]
+        if due := sum(each.is_due for each in work):  # workers load while claims are parsed here
+            self.run.pool.warm(0 if self.run.delegate else min(due, self.run.jobs), True)
+        work = [each for each in work if not each.is_due or self._assign_tasks(each)]
+        stale = [each for each in work if each.why]
+        outcomes = self.run.outcomes([(each.function.found, each.tasks) for each in stale])
+        if stale or any(map(self._lacks_mirror, work)):
+            self.survey.confirm_unchanged()
+            with self.store.writing():
+                self.locks = Locks(self.store, {})
+                self.store.write_all([*filter(None, map(self._renew, stale, outcomes))])
+                for each in filter(self._lacks_mirror, work):
+                    self._store_mirror(each)
+                self.store.remember("confirmed", self._confirmed)
+        keys = registered_keys(self.store)
+        for record in filter(None, [*(each.record for each in work), *self.vanished]):
+            self.findings += acceptances.unattested(record, keys)
+        records = [record for record in map(self._standing, work) if record.results or record.lock]
+        return Report(records, self.run.errors, findings=self.findings, root=str(self.run.root))
+
+    def _plan(self, function: Surveyed, everything: bool, builtin: bool) -> _Work | None:
+        found, now = function.found, function.fingerprint
+        key = found.location.key
+        moved = [
+            replace(f, file=found.file, line=found.line) for f in self.locks.findings(key, now)
+        ]
+        self.findings += moved
+        record = self.records.get(key)
+        if isinstance(record, Damaged) or key in self.locks.disputed or any(f.fails for f in moved):
+            return None
+        work, stored = _Work(function, record), record.claims.values() if record else ()
+        builtin = not found.claims and (builtin or any(each.get("builtin") for each in stored))
+        if not (found.claims or builtin or stored):
+            return work
+        work.why = code_change(record, now, found.claims)
+        if record and not work.why:
+            work.why = unsettled(record, now, acceptances.in_force(record, now.form))
+            doubt = work.why or self.environment.doubt(record, now)
+            if doubt and self._confirmed.get(key) != self._token(record, function):
+                work.why = doubt
+        work.why = work.why or "asked for" * everything
+        work.is_due = bool(work.why and (found.claims or builtin))
+        return work
+
+    def _assign_tasks(self, work: _Work) -> bool:
+        """False if its claims cannot be read."""
+        tasks, record = self.run.tasks(work.function.found), work.record
+        for task in (each for each in tasks if not self._is_retired(each, work)):
+            entry = entries.earlier(record.claims, task.claim) if record and task.claim else {}
+            work.tasks.append(replace(task, replay=entries.witnesses(entry.get("witnesses", ()))))
+        return bool(tasks)
+
+    def _is_retired(self, task: Task, work: _Work) -> bool:
+        form = work.function.fingerprint.form
+        return task.claim is not None and acceptances.is_retired(work.record, form, task.claim)
+
+    def _token(self, record: Stored, function: Surveyed) -> str:
+        """Stands for having confirmed this record on this machine."""
+        here = self.environment
+        return digest((record.data(), function.fingerprint.libraries, here.platform, here.plugins))
+
+    def _renew(self, work: _Work, outcomes: Sequence[Checked]) -> Stored | None:
+        found, now = work.function.found, work.function.fingerprint
+        key = found.location.key
+        work.live = make_record(key, outcomes, found.file, found.line, now.form)
+        old = self.salvaged.get(key) or self.store.read(key)
+        if isinstance(old, Damaged) or len(outcomes) < len(work.tasks):
+            work.record = None  # an error is reported, and the old record must stay stale
+            return None
+        new = self._updated(old or Stored(key), work, outcomes)
+        if old and not code_change(old, now, found.claims) and _verdicts(old) == _verdicts(new):
+            elsewhere = old.platform != new.platform
+            same = new.unpinned in ("", old.unpinned) and _reasons(old) == _reasons(new)
+            if elsewhere or (same and not self.environment.changed_versions(old, now)):
+                new = replace(old, unpinned=old.unpinned if elsewhere else new.unpinned)
+        work.record, self._confirmed[key] = new, self._token(new, work.function)
+        return new
+
+    def _updated(self, old: Stored, work: _Work, outcomes: Sequence[Checked]) -> Stored:
+        found, now = work.function.found, work.function.fingerprint
+        claims = {claim.name: claim for claim in named(found.claims)}
+        only_here = {
+            c.name for c in (*kept_claims(old), *self.kept) if not claims.get(c.name, c).file
+        }
+        new = {}
+        for result in (r for checked in outcomes for r in checked.results if not r.description):
+            claim = claims.get(result.name) or Claim(result.statement or result.name)
+            before = old.claims.get(result.name) or entries.earlier(old.claims, claim)
+            entry = entries.entry_of(claim, result, before)
+            new[result.name] = entries.without_weakening(entry) if rules_change(old) else entry
+            new[result.name] |= {"kept": True} if result.name in only_here else {}
+        new |= self._left_over(old, claims, new)
+        reads = [f"the file `{self.store.shown(path)}`" for each in outcomes for path in each.reads]
+        all_proven = all(entry["verdict"] == "proven" for entry in new.values())
+        return replace(
+            old,
+            file=self.file_of(work.function),
+            form=now.form,
+            renamed_from="" if old.declared else old.renamed_from,
+            depends=now.depends,
+            unpinned=now.unpinned or min(reads, default=""),
+            declared=declared_digest(found.claims),
+            versions=self.environment.versions(now, {p for c in outcomes for p in c.plugins}),
+            platform=self.environment.platform,
+            installed="" if all_proven else self.environment.installed,
+            effects=sorted({effect for checked in outcomes for effect in checked.effects}),
+            claims=dict(sorted(new.items())),
+            acceptances=[a for a in old.acceptances if a.get("claim") in (None, *new)],
+        )
+
+    def _left_over(
+        self, old: Stored, declared: Collection[str], checked: Collection[str]
+    ) -> dict[str, dict[str, object]]:
+        """Entries that were not checked but stay: retired ones, and invalidated ones."""
+        kept, retired = {}, {a.get("claim") for a in old.acceptances if a["as"] == "historical"}
+        for name, entry in old.claims.items():
+            if name in checked or entry.get("builtin") or "lines" not in entry:
+                continue
+            if name in declared or (entry.get("status") == "invalidated" and name not in retired):
+                kept[name] = entry
+            else:
+                message = f"the claim `{name}` is no longer declared"
+                self.findings.append(Finding("removed", old.key, message, fails=False))
+        return kept
+
+    def file_of(self, function: Surveyed) -> str:
+        """Where a record says that its function is; nothing for an installed library's."""
+        path = function.found.location.file or function.fingerprint.file
+        return self.store.shown(path) if path and is_project_file(path) else ""
+
+    def _lacks_mirror(self, work: _Work) -> bool:
+        key = work.function.found.location.key
+        return key in self.locks.entries and not (work.record and work.record.lock)
+
+    def _store_mirror(self, work: _Work) -> None:
+        key = work.function.found.location.key
+        entry = self.locks.entries[key]
+        record = self.store.read(key) or Stored(key, entry["file"], entry["form"])
+        if isinstance(record, Stored):
+            self.store.write(replace(record, lock=mirror(entry)))
+
+    def _standing(self, work: _Work) -> Record:
+        """A function's results as the gate reads them, with what was accepted."""
+        found, now, record = work.function.found, work.function.fingerprint, work.record
+        key = found.location.key
+        results = {each.name: each for each in (work.live.results if work.live else ())}
+        places = {name: c for c in found.claims for name in (c.name, c.text.strip())}
+        accepted = acceptances.in_force(record, now.form) if record else {}
+        lapsed = {each.get("claim") for each in record.acceptances} if record else set()
+        for name, entry in record.claims.items() if record else ():
+            claim = places.get(name) or places.get(entry["statement"]) or Claim("")
+            if entry.get("status") == "invalidated" and not claim.text and name not in accepted:
+                remedy = f"Declare it again, or: mathema accept {key} {name} --as historical"
+                message = f"`{name}` was deleted while it was invalidated. {remedy}"
+                self.findings.append(Finding("removed", key, message, fails=False))
+            results[name] = replace(
+                results.get(name) or entries.result_of(name, entry),
+                status=entry.get("status", ""),
+                accepted=accepted[name]["as"] if name in accepted else "lapsed" * (name in lapsed),
+                file=claim.file,
+                line=claim.line,
+            )
+        return Record(
+            key,
+            tuple(results.values()),
+            now.form,
+            work.live.effects if work.live else tuple(record.effects if record else ()),
+            found.file,
+            found.line,
+            why=work.why or "fresh",
+            lock=self.locks.entries.get(key, {}).get("by", ""),
+        )
+
+
+def _reasons(record: Stored) -> list[str]:
+    lines = (line for _, entry in sorted(record.claims.items()) for line in entry["lines"].values())
+    return [line.get("reason", "") for line in lines]
+
+
+def _verdicts(record: Stored) -> dict[str, str]:
+    return {name: entries.verdicts(entry) for name, entry in record.claims.items()}
