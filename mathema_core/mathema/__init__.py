@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 from .errors import ClaimError, MathemaError, TargetError
 from .hookspecs import Provider, hookimpl
+from .version import __version__ as __version__
 
 if TYPE_CHECKING:
     from .api import check, claim, write_spec
-    from .sources.claim import Claim
     from .results import Change, Finding, Probe, Record, Report, Result
+    from .sources.claim import Claim
     from .tracing import explore, to_sympy
 
-__version__ = "1.0.0"
 __all__ = [
     "Change", "Claim", "ClaimError", "Finding", "MathemaError", "Probe", "Provider", "Record",
     "Report", "Result", "TargetError", "check", "claim", "explore", "hookimpl",
@@ -23,7 +23,7 @@ __all__ = [
 _HOMES = {
     **dict.fromkeys(["check", "claim", "write_spec"], "api"),
     **dict.fromkeys(["explore", "to_sympy"], "tracing"),
-    "Claim": "claims.claim",
+    "Claim": "sources.claim",
     **dict.fromkeys(["Change", "Finding", "Probe", "Record", "Report", "Result"], "results"),
 }
 

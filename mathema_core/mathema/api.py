@@ -10,23 +10,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from .errors import ClaimError, TargetError
+from .registry import registry
+from .results import Record
+from .run.exhibits import is_drawn, with_exhibits
+from .run.session import Session, make_record, parsed
+from .run.shipping import Unshippable, configured, ship
+from .run.supervisor import shared_pool
+from .run.tasks import Source, Task, perform, perform_isolated
+from .settings import DEFAULT_TIMEOUT, Settings
 from .sources.claim import Claim, named
 from .sources.docstrings import declared_in
-from .sources.files import read_entries
-from .sources.places import project_root
-from .run.session import Session, make_record, parsed
-from .sources.files import is_about
-from .settings import DEFAULT_TIMEOUT, Settings
-from .sources.targets import locate_file, source_place
-from .run.tasks import Source, Task, perform, perform_isolated
-from .run.exhibits import is_drawn, with_exhibits
-from .sources import import_reads as inputs
-from .origins import is_project_file
-from .run.shipping import Unshippable, configured, ship
-from .run.supervisor import Pool, shared_pool
-from .errors import ClaimError, MathemaError, TargetError
+from .sources.files import is_about, read_entries
 from .sources.forms import form_of
-from .results import Record
+from .sources.places import project_root
+from .sources.targets import locate_file, source_place
 
 
 def claim(
@@ -95,25 +93,8 @@ def write_spec(
 
     Any `claims` join the declared ones, and stay in the record for `verify` to check.
     """
-    from mathema_records.verifying import Verification
-
-    file, name = source_place(fn)[0], getattr(fn, "__qualname__", "<>")
-    if "<" in name or not os.path.isfile(file):
-        raise TargetError("a record needs a function that can be imported from a file by its name")
-    given = _given(claims)
-    if any(each.funcs for each in given):
-        raise ClaimError("a claim with `funcs=` cannot be stored; name them with `let`")
-    if inputs.is_importing():  # a worker is loading the very script that asks for the record
-        return check(fn, given, isolate=False)
-    folder = Path(root).resolve() if root else project_root(Path.cwd())
-    with Pool() as pool:
-        verification = Verification(Session(folder, pool), given)
-        verification.find([f"{file}:{name}" if is_project_file(file) else key_of(fn)])
-        report = verification.update(everything=True, builtin=True)
-    problems = [*report.errors, *(f"{f.key}: {f.message}" for f in report.findings if f.fails)]
-    if problems or not report.records:
-        raise MathemaError("\n".join(problems) or f"nothing to check in `{key_of(fn)}`")
-    return report.records[0]
+    record: Record = registry().service("write_spec")(fn, _given(claims), root)
+    return record
 
 
 def key_of(fn: Any) -> str:

@@ -7,26 +7,11 @@ from dataclasses import dataclass, field, replace
 from inspect import Parameter
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from .claims import Domain, Point
-from .examples import examples as examples
 from .ir import Box, Environment, Failure, Lifted, Node, Require, Span, Value, conjuncts
 from .results import Change, Finding, Record, Result
-
-if TYPE_CHECKING:
-    from mathema_inputs.inputs import Inputs as Inputs
-    from .run.project import Function as Function
-    from .run.project import Project as Project
-else:
-
-    def __getattr__(name: str) -> Any:
-        if name not in ("Function", "Inputs", "Project"):  # these bring the engine with them
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from mathema_inputs import inputs
-        from .run import project
-
-        return getattr(inputs if name == "Inputs" else project, name)
 
 
 @dataclass(frozen=True)

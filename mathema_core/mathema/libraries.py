@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
-from .plain_data import list_literal as list_literal
 from .ir import Box, Declined, Node, Require, Value, Vector
+from .plain_data import list_literal as list_literal
 
 if TYPE_CHECKING:
     from .contracts import Axiom

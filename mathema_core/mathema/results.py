@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
+from .registry import registry
+
 if TYPE_CHECKING:
     from .claims import Term
     from .ir import Node
@@ -136,13 +138,9 @@ class Record:
         return all(result.passes() for result in self.results)
 
     def __repr__(self) -> str:
-        from .output.text import record_text
-
-        return record_text(self)
+        return str(registry().service("record_text")(self))
 
     def _repr_html_(self) -> str | None:
-        from .registry import registry
-
         for provider in registry().providers("reporters"):
             if "notebook" in provider.triggers and (render := registry().load(provider)):
                 return str(render(Report([self])))

@@ -9,8 +9,8 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from .ir import CALCULUS, Environment, Node, conjuncts, decide, expand, operations, show, strings
 from .contracts import Disproof, Goal, Proof
+from .ir import CALCULUS, Environment, Node, conjuncts, decide, expand, operations, show, strings
 from .registry import registry
 
 EFFORTS = (150, 2500)  # every prover gets a glance at a goal before any gets a long look

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from typing import Any
 
-from .semantics.lifting import LiftingContext
+from .contracts import Disproof, FloatGoal, Goal, Proof, Session
+from .ir import Box, Environment, Lifted, Node, Value
 from .prove import computation
 from .routing import TOTAL_EFFORT, ProofSession, Shared
-from .ir import Box, Environment, Lifted, Node, Value
-from .contracts import Disproof, FloatGoal, Goal, Proof, Session
+from .semantics.lifting import LiftingContext
 
 Prover = Callable[[Goal, Session], Proof | Disproof | None]
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from .semantics.lifting import LiftingContext
 from .errors import MathemaError
 from .registry import registry
+from .semantics.lifting import LiftingContext
 
 
 def to_sympy(fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:

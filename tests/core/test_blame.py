@@ -8,11 +8,11 @@ import mathema
 import pytest
 import yaml
 from mathema import ir
+from mathema.ir.exact import precision
 from mathema_blame import blame, rewrites
 from mathema_blame.factoring import factored
 from mathema_blame.shadow import relative_error
 from mathema_blame.spelling import from_python, to_python
-from mathema.ir.exact import precision
 
 CORPUS = Path(__file__).parents[1] / "corpus"
 

@@ -8,11 +8,11 @@ import warnings
 import mathema
 import pytest
 from mathema import ir
-from mathema.search.trials import Trials
-from mathema.semantics.lifting import LiftingContext
-from mathema.semantics.cases import build_case
-from mathema.semantics.problem import Problem
 from mathema.prove.obligations import Obligations
+from mathema.search.trials import Trials
+from mathema.semantics.cases import build_case
+from mathema.semantics.lifting import LiftingContext
+from mathema.semantics.problem import Problem
 
 np = pytest.importorskip("numpy")
 pd = pytest.importorskip("pandas")

@@ -17,13 +17,13 @@ from random import Random
 import mathema
 import pytest
 import yaml
-from mathema.search.trials import SearchOver
+from mathema.ir import Declined
 from mathema.prove.computation import Computation
 from mathema.prove.obligations import Obligations
 from mathema.routing import TOTAL_EFFORT
+from mathema.search.trials import SearchOver
 from mathema.settings import Settings
 from mathema.verdict.check import Check
-from mathema.ir import Declined
 
 CORPUS = Path(__file__).resolve().parents[1] / "corpus/claims"
 CASES = int(os.environ.get("MATHEMA_NUDGES", 20))

@@ -9,8 +9,8 @@ from functools import partial
 import pytest
 from click.testing import CliRunner
 from mathema.cli import main
-from mathema.settings import Settings
 from mathema.run.supervisor import Pool
+from mathema.settings import Settings
 
 LOANS = '''
 def rate(years):

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mathema.sources.claim import Claim
-from mathema_audit.docstring_writing import put_in_docstrings
 from mathema.sources.docstrings import docstring_claims
+from mathema_audit.docstring_writing import put_in_docstrings
 
 SOURCE = '''\
 # coding: latin-1

@@ -10,26 +10,10 @@ from typing import Any
 
 import click
 
-from ..version import __version__
 from ..errors import MathemaError
+from ..version import __version__
 
-COMMANDS = (
-    "accept",
-    "audit",
-    "check",
-    "claims",
-    "compendium",
-    "coverage",
-    "describe",
-    "docsync",
-    "init",
-    "lock",
-    "pin",
-    "plugins",
-    "review",
-    "unlock",
-    "verify",
-)
+COMMANDS = ("check", "plugins")
 
 
 class _Commands(click.Group):

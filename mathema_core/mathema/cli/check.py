@@ -7,11 +7,19 @@ from typing import Any
 
 import click
 
-from ..sources.claim import Claim
-from ..run.session import parsed
-from ..run.exhibits import is_drawn, origins, with_exhibits
 from ..results import Report
-from .options import finish, renderer, reported, reporting_options, running_options, session, spreading_options
+from ..run.exhibits import is_drawn, origins, with_exhibits
+from ..run.session import parsed
+from ..sources.claim import Claim
+from .options import (
+    finish,
+    renderer,
+    reported,
+    reporting_options,
+    running_options,
+    session,
+    spreading_options,
+)
 
 
 @click.command("check")

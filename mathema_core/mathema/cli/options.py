@@ -14,14 +14,14 @@ from typing import Any, NoReturn
 
 import click
 
-from ..sources.places import project_root
-from ..run.session import Session
-from ..settings import DEFAULT_TIMEOUT, Settings, project_settings
-from ..run.supervisor import Pool
 from ..errors import MathemaError, did_you_mean
+from ..output import json_format, text
 from ..registry import registry
 from ..results import Report
-from ..output import json_format, text
+from ..run.session import Session
+from ..run.supervisor import Pool
+from ..settings import DEFAULT_TIMEOUT, Settings, project_settings
+from ..sources.places import project_root
 
 Decorator = Callable[[Any], Any]
 Renderer = Callable[[Report], str]
@@ -152,9 +152,7 @@ def session(
         run = Session(root, pool, Settings(**settings), jobs or min(cores, MAX_DEFAULT_JOBS))
         run.shard = shard
         if scheduler:
-            from mathema_records.remote import delegating
-
-            stack.enter_context(delegating(run, scheduler))
+            stack.enter_context(registry().service("scheduler")(run, scheduler))
         bars: list[Any] = []
 
         def advance(done: int, total: int) -> None:

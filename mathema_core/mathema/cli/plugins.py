@@ -7,9 +7,9 @@ from pathlib import Path
 
 import click
 
+from ..output.text import printable
 from ..registry import registry
 from .options import root_option
-from ..output.text import printable
 
 
 @click.command("plugins")

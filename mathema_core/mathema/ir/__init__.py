@@ -2,16 +2,79 @@
 
 from . import strings
 from .binders import again, bind, expand, get, rebuild, rewrite, substitute, substitute_all, unbind
-from .build import apply, conjunction, conjuncts, defined, disjunction, implies, instantiate, item, library, needs, node, number
+from .build import (
+    apply,
+    conjunction,
+    conjuncts,
+    defined,
+    disjunction,
+    implies,
+    instantiate,
+    item,
+    library,
+    needs,
+    node,
+    number,
+)
 from .calculus import DERIVATIVES, ENTIRE, SMOOTH_WHERE, differentiate
-from .evaluate import UNDEFINED, Environment, evaluate_step, exact_evaluator, float_evaluator, nearest_float
-from .nodes import FALSE, INFINITY, PI, TRUE, Node, Type, bound_operands, const, fold, fresh, literal, operations, postorder, var, variables
-from .ops import CALCULUS, COMPARE, COMPARISONS, NEGATED, NEUTRAL, NOT_VALUES, OPS, REDUCTIONS, STEPS, Formula, NotReal, Undecided, Unlifted
+from .evaluate import (
+    UNDEFINED,
+    Environment,
+    evaluate_step,
+    exact_evaluator,
+    float_evaluator,
+    nearest_float,
+)
+from .nodes import (
+    FALSE,
+    INFINITY,
+    PI,
+    TRUE,
+    Node,
+    Type,
+    bound_operands,
+    const,
+    fold,
+    fresh,
+    literal,
+    operations,
+    postorder,
+    var,
+    variables,
+)
+from .ops import (
+    CALCULUS,
+    COMPARE,
+    COMPARISONS,
+    NEGATED,
+    NEUTRAL,
+    NOT_VALUES,
+    OPS,
+    REDUCTIONS,
+    STEPS,
+    Formula,
+    NotReal,
+    Undecided,
+    Unlifted,
+)
 from .ranges import Bound, Box, Endpoint, Range, bounds, decide
 from .shapes import SHAPES
 from .text import show
 from .to_sympy import to_sympy
-from .values import Complex, Declined, Exported, Failure, Fork, Instance, Lifted, Require, Span, Value, Vector, operate
+from .values import (
+    Complex,
+    Declined,
+    Exported,
+    Failure,
+    Fork,
+    Instance,
+    Lifted,
+    Require,
+    Span,
+    Value,
+    Vector,
+    operate,
+)
 
 __all__ = [
     "CALCULUS", "COMPARISONS", "FALSE", "INFINITY", "NEGATED", "OPS", "PI", "REDUCTIONS", "TRUE",

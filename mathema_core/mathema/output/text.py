@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 import click
 
+from ..registry import registry
 from ..results import WEAKEST_FIRST, Probe, Record, Report, Result
 from . import builtin_text
-from mathema_records.remedies import accept_command
 
 _COLOURS = {
     "proven": "green",
@@ -82,8 +82,10 @@ def _result_lines(record: Record, result: Result, report: Report) -> Iterator[st
             same + paragraphs[1:] if repeated else paragraphs,
         )
         shown = paragraphs
-    if command := accept_command(record, result, report):
-        yield printable(f"      to accept the loss: {command}")  # unwrapped, to be pasted
+    if not report.passes(result):
+        remedy = registry().service("remedy", lambda *_: "")(record, result, report)
+        if remedy:
+            yield printable(f"      {remedy}")  # unwrapped, to be pasted
 
 
 def record_text(record: Record, report: Report | None = None) -> str:

@@ -15,16 +15,16 @@ from typing import Any
 
 from .. import ir
 from ..claims import Point
+from ..plain_data import assignments, is_finite
 from ..registry import registry
+from ..sandbox.calling import Interrupted, Raised, call, guard
 from ..search.forks import ForkGuard
 from ..search.runs import Run, Runner
 from ..search.trials import SearchOver, Trials
-from ..plain_data import assignments, is_finite
-from ..semantics.lifting import installed_rows
 from ..semantics.cases import Case, build_case, fixed_points
+from ..semantics.lifting import installed_rows
 from ..semantics.problem import Problem
 from ..settings import Settings
-from ..sandbox.calling import Interrupted, Raised, call, guard
 from .obligations import Attempt, Obligations
 from .opaque import OpaqueCall, OpaqueContext
 

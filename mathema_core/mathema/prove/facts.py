@@ -8,13 +8,13 @@ from typing import Any
 
 from .. import ir
 from ..claims import Term
-from ..sources.claim import Claim
+from ..contracts import Axiom
 from ..errors import ClaimError
 from ..ir import Node, apply
-from ..contracts import Axiom
+from ..semantics.graph_reader import Call, SymbolicReader, symbolic
 from ..semantics.lifting import signature_of
 from ..semantics.problem import Problem
-from ..semantics.graph_reader import Call, SymbolicReader, symbolic
+from ..sources.claim import Claim
 
 Arguments = tuple[Any, ...]  # one for each parameter: a node, a string or None
 Values = dict[str, Node]  # for a fact's variables

@@ -9,12 +9,12 @@ from itertools import product
 from typing import Any
 
 from .. import ir
-from ..ir import Declined, Node, apply
 from ..contracts import Disproof, Goal, Proof
+from ..ir import Declined, Node, apply
+from ..routing import ProofSession, Shared, combine, over_the_reals
 from ..search.trials import Trials
 from ..semantics.cases import Case, build_case, fixed_points
 from ..semantics.problem import Problem
-from ..routing import ProofSession, Shared, combine, over_the_reals
 
 MAX_FACTS = 12  # facts about definedness that are handed on as assumptions
 MAX_SPLIT = 1100  # values of integer variables for which the code is lifted afresh

@@ -11,11 +11,11 @@ from itertools import combinations, islice, product
 from typing import Any
 
 from .. import ir
+from ..contracts import Axiom
 from ..errors import ClaimError
 from ..ir import Declined, Node, apply
-from ..contracts import Axiom
-from ..semantics.lifting import LiftingContext, axioms_for
 from ..origins import is_project_file
+from ..semantics.lifting import LiftingContext, axioms_for
 from .facts import Arguments, Fact, Values
 
 MAX_CALLS, MAX_INSTANCES = 16, 64  # opaque calls in one case, and instances of one fact

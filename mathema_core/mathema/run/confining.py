@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ..errors import MathemaError, NotFound, TargetError
 from ..origins import is_project_file
-from .session import Session
 from ..sources.targets import Found, Location
+from .session import Session
 
 
 class Confined(Session):

@@ -8,23 +8,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ..errors import ClaimError, MathemaError
+from ..registry import registry
+from ..results import Report, Result
+from ..sandbox.calling import Interrupted, Raised, call, guarding
+from ..settings import Settings, project_settings
 from ..sources.claim import Claim, named
 from ..sources.places import project_root
-from mathema_audit.suggesting import candidates_for, confirmed
+from ..sources.targets import Found, Location
 from .confining import Confined
 from .session import Session, parsed
-from ..settings import Settings, project_settings
-from ..sources.targets import Found, Location
-from .tasks import Task
-from ..sandbox.calling import Interrupted, Raised, call, guarding
 from .supervisor import Lost, Pool
-from ..errors import ClaimError, MathemaError
-from mathema_records.deciding import lock
-from mathema_records.gate import gate
-from mathema_records.recalling import check_recalling
-from mathema_records.verifying import Verification
-from ..results import Report, Result
-from mathema_audit.auditing import audit
+from .tasks import Task
 
 T = TypeVar("T")
 
@@ -94,29 +89,27 @@ class Project:
         """
         run = self._session()
         plan = [(each._found, _tasks(run, each, claims)) for each in functions]
-        records = check_recalling(run, plan) if recall else run.check(plan)
+        records = registry().service("recall")(run, plan) if recall else run.check(plan)
         if not records and not run.errors:
             run.errors.append("nothing found to check")
         return self._judged(Report(records, run.errors, root=str(self.root)))
 
     def verify(self, keys: Sequence[str] = (), everything: bool = False) -> Report:
         """What `mathema verify` does."""
-        return self._judged(gate(self._session(keys), keys, everything))
+        return self._judged(registry().service("verify")(self._session(keys), keys, everything))
 
     def suggest(self, function: Function) -> list[tuple[Claim, Result]]:
         """The built-in claims that are true of a function and that it does not yet declare."""
-        run = self._session()
-        return confirmed(run, function._found, candidates_for(run, function._found))
+        return list(registry().service("suggest")(self._session(), function._found))
 
     def lock(self, target: str, by: str, note: str = "", deep: bool = False) -> Mapping[str, Any]:
         """What `mathema lock` does. It gives the `key`, `form`, `deep` and `by` of the lock."""
-        key, entry = lock(Verification(self._session([target])), target, note, deep, by)
-        return {"key": key, **{name: entry[name] for name in ("form", "deep", "by")}}
+        return dict(registry().service("lock")(self._session([target]), target, by, note, deep))
 
     def audit(self, targets: Sequence[str] = ()) -> Mapping[str, Any]:
         """What `mathema audit --format json` prints, without the version."""
         run = self._session(targets)
-        return audit(run, targets).data(run.errors)
+        return dict(registry().service("audit")(run, targets).data(run.errors))
 
     def _judged(self, report: Report) -> Report:
         strict, lenient = (self.settings.get(name) is True for name in ("strict", "lenient"))

@@ -12,15 +12,14 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from ..errors import ClaimError, MathemaError, NotFound, TargetError, did_you_mean
+from ..results import Record, Result
+from ..settings import Settings
 from ..sources.claim import Claim, named
 from ..sources.docstrings import mentions_claims
 from ..sources.places import project_root
-from ..errors import ClaimError, MathemaError, NotFound, TargetError, did_you_mean
-from ..results import Record, Result
-from ..origins import is_project_file
-from .supervisor import Lost, Pool
-from ..settings import Settings
 from ..sources.targets import Found, Location, discover_each, import_paths, locate_file
+from .supervisor import Lost, Pool
 from .tasks import Checked, Task, perform_isolated, placed
 
 if TYPE_CHECKING:
@@ -202,6 +201,8 @@ class Session:
     def _attach(
         self, entries: Iterable[Entry], found: Sequence[Found], whole_modules: list[str]
     ) -> None:
+        from ..sources.files import is_about
+
         by_name: dict[str, list[Found]] = {}
         for each in found:
             by_name.setdefault(each.location.key.rpartition(".")[2], []).append(each)
@@ -272,17 +273,6 @@ class Session:
             for (found, _), outcomes in zip(plan, self.outcomes(plan), strict=True)
         )
         return [record for record in records if record.results]
-
-
-def is_about(entry: Entry, key: str, file: str) -> bool:
-    """Whether an entry names a function, also by way of folders that are not packages."""
-    if entry.names(key):
-        return True
-    folders = entry.key.removesuffix(f".{key}").split(".")
-    top = Path(file).resolve().parents[0] if file and is_project_file(file) else Path()
-    return entry.key.endswith(f".{key}") and any(
-        list(p.parts[-len(folders) :]) == folders for p in (top, *top.parents)
-    )
 
 
 def parsed(claims: Sequence[Claim]) -> Sequence[Claim]:

@@ -19,14 +19,14 @@ from typing import Any, ForwardRef
 
 import cloudpickle
 
-from ..sources.claim import Claim
 from ..errors import TargetError
-from ..signatures import annotations_of
+from ..origins import is_project_module
+from ..sandbox.calling import guard
 from ..semantics.parameters import namespace
+from ..signatures import annotations_of
+from ..sources.claim import Claim
 from ..sources.targets import Location, forget_project_modules
 from . import ambient, library_state
-from ..sandbox.calling import guard
-from ..origins import is_project_module
 from .supervisor import worker_environment
 
 _registering = threading.Lock()

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from ..claims import Point
-from ..sources.claim import Claim
 from ..errors import ClaimError, TargetError
-from ..results import Probe, Result
 from ..plain_data import assignments, leaves
+from ..results import Probe, Result
+from ..settings import LARGE, UNLIFTABLE, Settings
+from ..sources.claim import Claim
 from .library_state import StateLost
 from .supervisor import Lost, Pool
-from ..settings import LARGE, UNLIFTABLE, Settings
 
 
 class Source(Protocol):
@@ -52,9 +52,9 @@ class Checked:
 def perform(task: Task, progress: Callable[[Checked], None] = lambda checked: None) -> Checked:
     """Do a task in this process."""
     from ..registry import registry
+    from ..sandbox.calling import guard, guarding
     from ..verdict.builtin_subject import examine, is_builtin
     from ..verdict.check import Check
-    from ..sandbox.calling import guard, guarding
     from ..verdict.fitting import misfit
 
     try:

@@ -17,10 +17,10 @@ from types import CodeType
 from typing import Any, BinaryIO
 
 from ..errors import MathemaError
-from ..sources.targets import loading_early
-from ..sandbox.calling import guard
-from .library_state import undoing
 from ..origins import is_project_file
+from ..sandbox.calling import guard
+from ..sources.targets import loading_early
+from .library_state import undoing
 from .slot import Slot
 
 MEMORY_LIMIT = 3 << 30

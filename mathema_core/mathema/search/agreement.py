@@ -9,9 +9,9 @@ from typing import Any
 
 from .. import ir
 from ..ir import UNDEFINED, Complex, Environment, Instance, Node, Vector, apply
-from ..semantics.value_reader import Logged
 from ..plain_data import is_finite, plain
 from ..semantics.graph_reader import Call
+from ..semantics.value_reader import Logged
 
 _UNMODELLED = (OverflowError, RecursionError, MemoryError)
 _JITTER, _TRIES = 1e-13, 6

@@ -14,13 +14,13 @@ from typing import NamedTuple, Protocol
 
 from .. import ir
 from ..claims import Point
+from ..contracts import Disproof, Goal, Proof
 from ..ir import Environment, Node, Span, apply
 from ..ir.evaluate import Evaluator
-from ..contracts import Disproof, Goal, Proof
-from ..semantics.cases import Case
-from ..semantics.graph_reader import Call
 from ..routing import ProofSession, Shared, over_the_reals
 from ..sandbox.lines import Listener, following
+from ..semantics.cases import Case
+from ..semantics.graph_reader import Call
 
 SIDE_EFFORT = 300  # for an input that takes one side
 SIDES_IN_FULL = 5  # how many sides of one claim may take all of that
@@ -165,7 +165,9 @@ class ForkGuard:
                 roots = [ir.disjunction(self._open[key].conditions[case]) for key in keys]
                 evaluators[case] = keys, ir.float_evaluator(roots)
             keys, evaluate = evaluators[case]
-            taken = [key for key, is_taken in zip(keys, evaluate(env), strict=True) if is_taken is True]
+            taken = [
+                key for key, is_taken in zip(keys, evaluate(env), strict=True) if is_taken is True
+            ]
             if [self._open.pop(key) for key in taken if key in self._open]:
                 self._follow(case, point)
 
@@ -210,7 +212,9 @@ class ForkGuard:
             self._runs.repeat(point)
         for function, line in sorted(executed):
             if line not in case.lines[function]:
-                self._runs.discard_formula(f"a run executed {Span(function[0], line)}, which it lacks")
+                self._runs.discard_formula(
+                    f"a run executed {Span(function[0], line)}, which it lacks"
+                )
                 return
 
 

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..claims import Point
-from ..results import Probe
-from ..semantics.allowance import RELATIVE_EQUAL, Allowance
-from ..semantics.value_reader import BadResult, ConcreteReader, Logged, NoEvidence
 from ..plain_data import leaves, literal, portable
-from ..semantics.problem import Problem
+from ..results import Probe
 from ..sandbox.calling import Interrupted, Raised, guard
 from ..sandbox.lines import line_limit
+from ..semantics.allowance import RELATIVE_EQUAL, Allowance
+from ..semantics.problem import Problem
+from ..semantics.value_reader import BadResult, ConcreteReader, Logged, NoEvidence
 from .runs import call_text, outcome_text
 
 MAX_LINES = 50_000

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from ..semantics.allowance import Allowance, is_plain_number
 from ..plain_data import assignments, literal
+from ..semantics.allowance import Allowance, is_plain_number
 from ..settings import LARGE
 from .runs import Run, call_text, outcome_text
 from .trials import Trials

@@ -10,13 +10,22 @@ from typing import Literal
 
 from ..claims import Point, Term
 from ..ir.ops import Undecided
-from ..semantics.allowance import Allowance, Within
-from ..semantics.value_reader import NO_VALUE, BadResult, Logged, NoEvidence, NoValue, PremiseReader, Refused, Truth
 from ..plain_data import assignments, is_finite, leaves, literal
+from ..sandbox.calling import Raised, guard
+from ..semantics.allowance import Allowance, Within
 from ..semantics.problem import Problem
 from ..semantics.reader import Env
 from ..semantics.state import BEFORE, REPEATS, state_after
-from ..sandbox.calling import Raised, guard
+from ..semantics.value_reader import (
+    NO_VALUE,
+    BadResult,
+    Logged,
+    NoEvidence,
+    NoValue,
+    PremiseReader,
+    Refused,
+    Truth,
+)
 from .overruns import largest
 from .sizing import POINTS, Sizing, reader_for
 

@@ -16,13 +16,13 @@ from typing import Any
 from .. import ir
 from ..claims import Domain, Point, Term
 from ..ir.ops import Undecided
-from ..semantics.allowance import DOUBLE, Allowance, is_plain_number
-from ..semantics.value_reader import BadResult, ConcreteReader, NoEvidence
 from ..plain_data import leaves, precision_of, with_floats
+from ..sandbox.calling import Interrupted, Raised, guard
+from ..semantics.allowance import DOUBLE, Allowance, is_plain_number
 from ..semantics.cases import Case, environment
 from ..semantics.problem import Problem
 from ..semantics.reader import Closure, Env
-from ..sandbox.calling import Interrupted, Raised, guard
+from ..semantics.value_reader import BadResult, ConcreteReader, NoEvidence
 
 POINTS, TRIES = 12, 200
 LENGTH = 4  # of a vector

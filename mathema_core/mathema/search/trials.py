@@ -12,21 +12,21 @@ from random import Random
 from typing import Any
 
 from ..claims import Point
+from ..contracts import Disproof, Goal, Model
 from ..errors import MathemaError
 from ..hookspecs import Provider
 from ..ir import Environment, Node, apply, exact_evaluator, postorder
 from ..ir.ops import Undecided
-from ..contracts import Disproof, Goal, Model
-from ..registry import registry
-from ..signatures import constants_of
-from ..semantics.allowance import Allowance
-from ..semantics.value_reader import ConcreteReader
 from ..plain_data import leaves, plain, portable
+from ..registry import registry
+from ..routing import ProofSession, Shared, over_the_reals
+from ..sandbox.calling import Interrupted
+from ..semantics.allowance import Allowance
 from ..semantics.cases import Case, as_decimals, environment, gather
 from ..semantics.problem import Problem
-from ..routing import ProofSession, Shared, over_the_reals
+from ..semantics.value_reader import ConcreteReader
 from ..settings import LARGE
-from ..sandbox.calling import Interrupted
+from ..signatures import constants_of
 from .agreement import Agreement
 from .forks import Agreed
 from .overruns import has_stalled, largest

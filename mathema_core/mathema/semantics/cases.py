@@ -12,13 +12,13 @@ from typing import Any
 
 from .. import ir
 from ..claims import Point, Region
-from ..ir import FALSE, TRUE, Complex, Declined, Environment, Node, Range, Span, Vector, apply
 from ..contracts import Axiom, Model
+from ..ir import FALSE, TRUE, Complex, Declined, Environment, Node, Range, Span, Vector, apply
 from ..plain_data import leaves
 from .domains import Member
+from .graph_reader import Call, Choices, ClaimUndefined, Excluded, SymbolicReader, symbolic
 from .lifting import LiftingContext
 from .problem import Problem
-from .graph_reader import Call, Choices, ClaimUndefined, Excluded, SymbolicReader, symbolic
 
 MAX_CASES = 256
 MAX_READINGS = 32  # combinations of the shapes that a claim's calls may return

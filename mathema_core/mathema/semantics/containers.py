@@ -14,10 +14,10 @@ from typing import Any, cast, get_origin
 from ..claims import Domain, Region, Sizes
 from ..ir import nearest_float
 from ..libraries import Container
+from ..plain_data import leaves
 from ..registry import registry
 from .allowance import DOUBLE
 from .annotations import library_of
-from ..plain_data import leaves
 from .parameters import namespace
 
 _NOT_ON_LISTS = (ast.Sub, ast.Div, ast.Pow, ast.MatMult, ast.USub)

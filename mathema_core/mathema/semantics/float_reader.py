@@ -12,16 +12,16 @@ from typing import Any
 
 from .. import ir
 from ..claims import Point, Region, Term
-from ..ir import TRUE, Declined, Lifted, Node, Range, apply, const, nearest_float
 from ..contracts import ALLOWANCE, SIZE_LIMIT, FloatGoal
+from ..ir import TRUE, Declined, Lifted, Node, Range, apply, const, nearest_float
 from .allowance import EXACT, Allowance, Policy
 from .annotations import library_of
+from .cases import build_case
 from .conversions import EXACT_INTS, NEVER, Conversions
 from .domains import Member
-from .cases import build_case
+from .graph_reader import Excluded, Lift, SymbolicReader
 from .problem import Problem
 from .reader import Closure, Lazy
-from .graph_reader import Excluded, Lift, SymbolicReader
 
 Computed = dict[tuple[Node, Node], None]  # (path, node), in order
 _PLAIN_NUMBERS = ("builtins.", "math.")  # other libraries return numbers that round their own way

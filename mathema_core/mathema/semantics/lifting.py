@@ -15,17 +15,17 @@ from pkgutil import resolve_name
 from typing import Any
 
 from .. import ir
-from ..sources.claim import parse
+from ..contracts import Axiom
 from ..errors import ClaimError
 from ..hookspecs import Provider
 from ..ir import Box, Declined, Lifted, Node, Require, Value, Vector
-from ..contracts import Axiom
+from ..origins import is_project_file
 from ..registry import registry
 from ..sandbox import calling
 from ..sandbox.lines import line_limit
-from ..origins import is_project_file
-from .resolver import resolve_definition
+from ..sources.claim import parse
 from .graph_reader import SymbolicReader, symbolic
+from .resolver import resolve_definition
 
 Parameter = inspect.Parameter
 MAX_LINES = 200_000  # of the project's code, in all the runs that the lifters of one case make

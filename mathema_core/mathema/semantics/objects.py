@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections import namedtuple
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from types import MemberDescriptorType
 from typing import Any
 
@@ -85,3 +85,21 @@ def has_complex(value: Any) -> bool:
     if isinstance(value, list | tuple | set | frozenset):
         return any(map(has_complex, value))
     return isinstance(value, Complex | complex)
+
+
+def scalars(value: Any, path: str) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, Vector):
+        elements = value.elements()
+        if elements is None:
+            index = ir.var("ijklm"[path.count("[") % 5], "int")
+            yield from scalars(value.at(index), f"{path}[{index.data}]")
+            return
+        value = elements
+    if isinstance(value, list | tuple | dict) and value:
+        for key, each in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from scalars(each, f"{path}[{key!r}]")
+    elif isinstance(value, Instance | Complex):
+        for name, each in (value.fields if isinstance(value, Instance) else vars(value)).items():
+            yield from scalars(each, f"{path}.{name}")
+    else:
+        yield path, value

@@ -13,12 +13,12 @@ from pkgutil import resolve_name
 from typing import Any, get_origin
 
 from ..claims import DOMAIN_KINDS, Binding, Point, Term
-from ..sources.claim import Claim
 from ..errors import ClaimError, did_you_mean
 from ..ir import Node, nearest_float
+from ..origins import is_project_file
 from ..registry import registry
 from ..signatures import annotations_of
-from ..origins import is_project_file
+from ..sources.claim import Claim, parse
 from . import parameters as signatures
 from .allowance import Allowances
 from .annotations import library_of, type_name
@@ -286,3 +286,23 @@ def _may_import(package: str) -> bool:
         [spec.origin] if spec and spec.origin else spec.submodule_search_locations if spec else []
     )
     return bool(places) and all(map(is_project_file, places or []))
+
+
+def any_call(function: Any, domain: str = "") -> Problem:
+    """A problem that calls the function once, over a domain such as `x in [0, 1]`."""
+    clause = domain if domain.split()[:1] in ([], ["for"], ["let"], ["∀"]) else f"for {domain}"
+    return Problem(function, Claim(f"{clause}{', ' * bool(clause)}f() == 0"))
+
+
+def clauses_of(claim: Claim) -> str:
+    """A claim's text up to its relation."""
+    statement = claim.statement
+    pieces = statement.text.split(", ")
+    counts = len(statement.lets), len(statement.domains), len(statement.premises)
+    for end in range(1, len(pieces)):
+        clauses = ", ".join(pieces[:end])
+        with suppress(ClaimError):
+            part = parse(f"{clauses}, f() == 0")
+            if (len(part.lets), len(part.domains), len(part.premises)) == counts:
+                return clauses
+    return ""

@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from ..sandbox.calling import Raised, call
 from ..plain_data import Returned, plain
+from ..sandbox.calling import Raised, call
 from .reader import Env
 
 STATE = " state"  # the objects that the call was given, by name

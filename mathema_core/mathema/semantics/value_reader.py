@@ -16,9 +16,9 @@ from ..claims import Term
 from ..errors import ClaimError
 from ..ir import OPS, UNDEFINED, nearest_float
 from ..ir.ops import Undecided
+from ..plain_data import Returned, is_finite, literal, plain
 from ..sandbox.calling import Raised, call
 from .allowance import EXACT, Allowance, Leeway, Policy, Within, is_plain_number
-from ..plain_data import Returned, is_finite, literal, plain
 from .reader import Closure, Env, Lazy, Reader, Test
 from .resolver import Blueprint, passed
 from .state import RESULT, STATE, as_before, for_a_call, read_field, state_after

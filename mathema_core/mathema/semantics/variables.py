@@ -17,12 +17,12 @@ from ..ir.ops import Undecided
 from ..origins import is_project_class
 from . import parameters as signatures
 from .annotations import Option, library_of, main_type, options
-from .value_reader import ConcreteReader
 from .containers import provide, table_maker
 from .domains import RegionReader, of_one_type
+from .graph_reader import SymbolicReader
 from .parameters import VARIADIC, Parameter
 from .resolver import Blueprint, Callee, Resolver
-from .graph_reader import SymbolicReader
+from .value_reader import ConcreteReader
 
 MAX_NESTING = 4  # of objects within objects; a class may hold one of its own kind
 

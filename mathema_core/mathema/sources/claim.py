@@ -9,9 +9,9 @@ from functools import lru_cache
 from hashlib import sha256
 from typing import Any
 
+from ..claims.syntax import Statement
 from ..errors import ClaimError, MathemaError, did_you_mean
 from ..registry import registry
-from ..claims.syntax import Statement
 
 ROUTES = ("both", "derive", "probe")
 

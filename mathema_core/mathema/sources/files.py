@@ -9,6 +9,7 @@ from pathlib import Path
 import yaml
 
 from ..errors import ClaimError, did_you_mean
+from ..origins import is_project_file
 from .claim import Claim
 from .places import claims_files
 from .yaml_nodes import fault, is_blank, mapping, read_documents, text
@@ -86,3 +87,14 @@ def _claim(path: Path, item: yaml.Node) -> Claim:
         )
     except ClaimError as error:
         raise fault(path, item, str(error)) from None
+
+
+def is_about(entry: Entry, key: str, file: str) -> bool:
+    """Whether an entry names a function, also by way of folders that are not packages."""
+    if entry.names(key):
+        return True
+    folders = entry.key.removesuffix(f".{key}").split(".")
+    top = Path(file).resolve().parents[0] if file and is_project_file(file) else Path()
+    return entry.key.endswith(f".{key}") and any(
+        list(p.parts[-len(folders) :]) == folders for p in (top, *top.parents)
+    )

@@ -16,12 +16,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from ..errors import MathemaError, NotFound, TargetError, did_you_mean
+from ..origins import is_project_file, is_project_folder, is_project_module
 from .claim import Claim
 from .docstrings import declared_in
-from ..errors import MathemaError, NotFound, TargetError, did_you_mean
 from .forms import form_of
 from .import_reads import watching
-from ..origins import is_project_file, is_project_folder, is_project_module
 from .setups import is_meddled_with
 
 _search_paths: list[str] = []  # what this process last put in front of `sys.path`

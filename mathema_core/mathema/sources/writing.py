@@ -15,7 +15,8 @@ import yaml
 
 from ..errors import TargetError
 from .claim import Claim
-from .files import read_file
+from .files import is_about, read_entries, read_file
+from .targets import Found
 from .yaml_nodes import is_blank
 
 Listed = list[tuple[str, Claim]]  # each claim of a file, with its key
@@ -166,3 +167,11 @@ def _after(text: str, index: int, lines: Sequence[str]) -> str:
     at = text.find("\n", index) + 1 or len(text)
     head = text[:at] + newline * (bool(text) and not text[:at].endswith("\n"))
     return head + "".join(line + newline for line in lines) + text[at:]
+
+
+def home_of(root: Path, found: Found) -> tuple[Path, str]:
+    """The file and the key that hold the function's claims; else a file named after its module."""
+    for entry in read_entries([root]):
+        if is_about(entry, found.location.key, found.file):
+            return Path(entry.place.rpartition(":")[0]), entry.key
+    return root / "claims" / f"{found.location.module}.claims.yaml", found.location.key

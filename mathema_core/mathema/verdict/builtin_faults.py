@@ -7,16 +7,16 @@ from dataclasses import replace
 
 from .. import ir
 from ..claims import Point
-from ..ir import Node
 from ..contracts import Disproof, Fault, Formula, Judge, Outcome, Proof
-from ..results import Probe, Result
-from ..search.shrinking import shrink
-from .gathering import ENOUGH_RUNS
-from .rule import proven
+from ..ir import Node
 from ..plain_data import portable
 from ..prove.obligations import sketch_of
+from ..results import Probe, Result
 from ..routing import combine
+from ..search.shrinking import shrink
 from .builtin_scope import CallScope
+from .gathering import ENOUGH_RUNS
+from .rule import proven
 
 _INSPECTION = Proof("inspection", "It is read off the lifted formula, which agreed with every run.")
 ENOUGH_LINES, MAX_LINES = 50_000, 400_000  # of the function's code, for one claim

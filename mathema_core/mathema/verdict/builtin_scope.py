@@ -13,20 +13,19 @@ from typing import Any
 
 from .. import ir
 from ..claims import Point
+from ..contracts import Disproof, Formula, Goal, Outcome, Proof
 from ..ir import Declined, Environment, Node, Span, apply
-from ..contracts import Disproof, Formula, Goal, Judge, Outcome, Proof
-from ..results import Result
-from ..search.agreement import Agreement
-from ..search.forks import Agreed, ForkGuard
-from .rule import Grounds
-from ..search.runs import Runner, call_text, outcome_text
-from ..semantics.value_reader import Logged, NoEvidence
 from ..plain_data import assignments, is_finite, plain
-from ..semantics.cases import Case, as_decimals, build_case, environment, fixed_points, gather
-from ..semantics.problem import Problem
 from ..routing import ProofSession, Shared, over_the_reals
 from ..sandbox.calling import Interrupted, Raised, call, guard
 from ..sandbox.metering import Meter
+from ..search.agreement import Agreement
+from ..search.forks import Agreed, ForkGuard
+from ..search.runs import Runner, call_text, outcome_text
+from ..semantics.cases import Case, as_decimals, build_case, environment, fixed_points, gather
+from ..semantics.problem import Problem
+from ..semantics.value_reader import Logged, NoEvidence
+from .rule import Grounds
 
 MAX_FORMULAS, MAX_LEADS = 16, 4
 EFFORT, GOAL_EFFORT = 600, 120  # for all the goals of an unstated claim, and for one

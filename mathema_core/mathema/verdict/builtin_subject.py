@@ -10,22 +10,22 @@ from random import Random
 from typing import Any
 
 from ..claims import Point, Term
-from ..sources.claim import Claim, parse
 from ..errors import ClaimError, MathemaError, did_you_mean
+from ..plain_data import portable
 from ..registry import registry
 from ..results import WEAKEST_FIRST, Probe, Result
+from ..sandbox.calling import Interrupted
 from ..search.runs import Run, Runner, explain
-from ..plain_data import portable
 from ..semantics.cases import Case
 from ..semantics.parameters import parameters
 from ..semantics.problem import Problem
 from ..semantics.resolver import dotted
 from ..settings import Settings
-from .gathering import ENOUGH_RUNS
-from .check import Check
-from ..sandbox.calling import Interrupted
+from ..sources.claim import Claim, parse
 from .builtin_faults import JudgedScope
 from .builtin_scope import Budget
+from .check import Check
+from .gathering import ENOUGH_RUNS
 
 MAX_GLANCES = 10  # that go on to a search and a proof, for one function
 STATED_SCALE = 10  # how much more is spent on a claim that somebody stated

@@ -9,27 +9,25 @@ from dataclasses import replace
 from typing import Any
 
 from ..claims import Point
-from ..sources.claim import Claim
+from ..contracts import Proof
 from ..errors import did_you_mean
-from ..ir import FALSE, Declined
-from ..contracts import Goal, Proof
-from ..registry import registry
-from ..results import Line, Probe, Result
-from ..search import policy, remarks
-from ..search.runs import Run, explain
-from ..search.trials import SearchOver, Trials
-from ..search.forks import ForkGuard
-from .gathering import Proofs, gather
-from .weighing import joined, weigh
-from ..plain_data import assignments, literal, portable
-from ..semantics.domains import is_empty
-from ..semantics.cases import Case, build_case, fixed_points
-from ..semantics.problem import Problem
+from ..ir import Declined
 from ..prove.by_facts import prove_by_facts
 from ..prove.computation import Computation
-from ..prove.obligations import Attempt, Obligations, sketch_of
-from ..routing import TOTAL_EFFORT, ProofSession, over_the_reals
+from ..prove.obligations import Obligations
+from ..registry import registry
+from ..results import Line, Probe, Result
+from ..routing import TOTAL_EFFORT
+from ..search import policy, remarks
+from ..search.forks import ForkGuard
+from ..search.trials import SearchOver, Trials
+from ..semantics.cases import Case, build_case, fixed_points
+from ..semantics.domains import is_empty
+from ..semantics.problem import Problem
 from ..settings import UNLIFTABLE, Settings
+from ..sources.claim import Claim
+from .gathering import Proofs, gather
+from .weighing import joined, weigh
 
 FIRST_DRAWS, PROVEN_DRAWS, UNPROVEN_DRAWS = 400, 1500, 3000
 SETTLED_DRAWS = 500  # once every line is proven, runs only guard against a fault in mathema
@@ -157,7 +155,9 @@ class Check:
             result = check.run(observe_policy=False)
             if result.probes[0].verdict == "proven":
                 cases += [
-                    case for case in check.proofs.over_reals.cases if not check.problem.only_where_defined
+                    case
+                    for case in check.proofs.over_reals.cases
+                    if not check.problem.only_where_defined
                 ][:8]
             elif not self.proofs.weak_premise or result.probes[0].verdict != "holds":
                 self.proofs.weak_premise = result
@@ -179,7 +179,9 @@ class Check:
         """Run each side of each fork of the cases that a proof is about."""
         trials = self.trials
         if self._forks is None or self._forks.cases != trials.cases:
-            self._forks = ForkGuard(trials.cases, trials, time.monotonic() + self.settings.timeout / 6)
+            self._forks = ForkGuard(
+                trials.cases, trials, time.monotonic() + self.settings.timeout / 6
+            )
             self.proofs.forks_not_run = self._forks.not_run()
 
     def _prove_computation(self, deadline: float) -> None:

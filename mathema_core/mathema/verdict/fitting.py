@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from ..claims import Term
-from ..sources.claim import Claim
 from ..errors import ClaimError
-from .builtin_subject import requests
 from ..semantics.parameters import Parameter, parameters, region_of
 from ..semantics.problem import Problem
 from ..semantics.resolver import dotted
+from ..sources.claim import Claim
+from .builtin_subject import requests
 
 _NUMERIC = ("real", "int", "complex")
 

@@ -6,17 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ..ir import FALSE
 from ..contracts import Goal, Proof
+from ..ir import FALSE
+from ..plain_data import assignments, literal, portable
+from ..prove.obligations import Attempt, sketch_of
 from ..registry import registry
 from ..results import Line, Result
+from ..routing import ProofSession, over_the_reals
 from ..search import remarks
 from ..search.runs import Run, explain
 from ..search.trials import Trials
-from ..plain_data import assignments, literal, portable
 from ..semantics.cases import Case
-from ..prove.obligations import Attempt, sketch_of
-from ..routing import ProofSession, over_the_reals
 from .rule import Grounds
 from .weighing import Counterexample, Doubt, Evidence, LineEvidence, joined
 
@@ -71,10 +71,12 @@ class _Gatherer:
             forks_not_run=self.proofs.forks_not_run if attempt.not_run is None else attempt.not_run,
         )
         if is_candidate and not (grounds.meets_premises or grounds.has_open_question):
-            unclear = Doubt("contradictory-premises", "only rounding lets any input meet the premises")
+            unclear = Doubt(
+                "contradictory-premises", "only rounding lets any input meet the premises"
+            )
         doubt = unclear or self._lack_of_runs() or self._doubt_over_the_reals()
         sketch = self._sketch(attempt.proof) if attempt.proof else ""
-        refuted = trials.refuting and self._refutation(trials.refuting)
+        refuted = self._refutation(trials.refuting) if trials.refuting else None
         return LineEvidence("mathematics", name, grounds, sketch, refuted, doubt, self._obstacle())
 
     def computation(self, name: str) -> LineEvidence:
@@ -96,7 +98,7 @@ class _Gatherer:
             name,
             grounds,
             sketch_of(proof) if proof else "",
-            trials.breaking and self._counterexample(trials.breaking),
+            self._counterexample(trials.breaking) if trials.breaking else None,
             unclear or self._lack_of_runs(),
             obstacle,
             joined(remarks.on_allowance(trials), limit and f"|inf| = {literal(limit)}"),

@@ -3,8 +3,8 @@ import shutil
 import pytest
 from click.testing import CliRunner
 from mathema import Finding, Probe, Record, Report, Result
-from mathema_records.commands.verify import command as verify
 from mathema_html.page import render
+from mathema_records.commands.verify import command as verify
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
 needs_chromium = pytest.mark.skipif(not CHROMIUM, reason="no Chromium on PATH")

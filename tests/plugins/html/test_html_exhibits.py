@@ -4,8 +4,8 @@ from fractions import Fraction
 
 import mathema
 import pytest
-from mathema_blame import exhibiting
 from mathema.registry import registry
+from mathema_blame import exhibiting
 
 
 @pytest.fixture(autouse=True)

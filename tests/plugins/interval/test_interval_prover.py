@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 pytest.importorskip("mathema_interval.prover")
 
-from mathema.prove.obligations import sketch_of  # noqa: E402
 from mathema.ir import Range, apply, bind, conjuncts, item, var  # noqa: E402
 from mathema.plugin import Disproof, Goal, Proof  # noqa: E402
+from mathema.prove.obligations import sketch_of  # noqa: E402
 from mathema.registry import registry  # noqa: E402
 from mathema.testing import prove  # noqa: E402
 from mathema_interval import prover  # noqa: E402

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 
 import mathema
 import pytest
+from mathema.ir import Declined
+from mathema.prove.computation import Computation
+from mathema.registry import registry
 from mathema.search.trials import SearchOver, Trials
 from mathema.semantics.cases import build_case, fixed_points
 from mathema.semantics.problem import Problem
-from mathema.prove.computation import Computation
 from mathema.settings import Settings
 from mathema.verdict.check import Check
-from mathema.ir import Declined
-from mathema.registry import registry
 
 pytest.importorskip("mathema_interval.roundoff.prover")
 pytest.importorskip("mathema_z3")

@@ -11,11 +11,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mathema import ir, testing
-from mathema.semantics.value_reader import ConcreteReader
-from mathema.semantics.conversions import Conversions
 from mathema.ir import Declined, Range, apply, const, var
 from mathema.ir.exact import ball, precision
 from mathema.plugin import ALLOWANCE, FloatGoal
+from mathema.semantics.conversions import Conversions
+from mathema.semantics.value_reader import ConcreteReader
 
 pytest.importorskip("mathema_interval.roundoff.prover")
 

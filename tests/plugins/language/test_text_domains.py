@@ -14,12 +14,12 @@ import mathema
 import pytest
 from hypothesis import strategies
 from mathema.claims import Region
-from mathema.verdict.check import Check
 from mathema.errors import ClaimError
-from mathema_records.entries import witness_text, witnesses
 from mathema.registry import Plugin, registry
+from mathema.verdict.check import Check
 from mathema_language import budgets, domains
 from mathema_language.languages import provide
+from mathema_records.entries import witness_text, witnesses
 from pydantic import BaseModel, Field
 
 

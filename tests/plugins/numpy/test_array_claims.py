@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from mathema.verdict.check import Check
 from mathema.registry import registry
+from mathema.verdict.check import Check
 from numpy.typing import NDArray
 from scipy import special
 

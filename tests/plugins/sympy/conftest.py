@@ -1,11 +1,11 @@
 import mathema
 import pytest
-from mathema.semantics.cases import build_case, fixed_points
-from mathema.semantics.problem import Problem
-from mathema.routing import over_the_reals
 from mathema.ir import apply, conjunction
 from mathema.plugin import Goal, Proof
 from mathema.registry import registry
+from mathema.routing import over_the_reals
+from mathema.semantics.cases import build_case, fixed_points
+from mathema.semantics.problem import Problem
 from mathema.testing import prove
 
 

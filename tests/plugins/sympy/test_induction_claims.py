@@ -4,12 +4,12 @@ import math
 
 import mathema
 import pytest
-from mathema.semantics.cases import build_case, fixed_points
-from mathema.semantics.problem import Problem
-from mathema.prove.obligations import sketch_of
-from mathema.routing import over_the_reals
 from mathema.ir import apply, conjunction
 from mathema.plugin import Goal, Proof
+from mathema.prove.obligations import sketch_of
+from mathema.routing import over_the_reals
+from mathema.semantics.cases import build_case, fixed_points
+from mathema.semantics.problem import Problem
 from mathema.testing import prove
 from mathema_sympy.induction import prover
 

@@ -10,7 +10,6 @@ import mpmath
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from mathema.routing import ProofSession
 from mathema.ir import (
     INFINITY,
     PI,
@@ -30,6 +29,7 @@ from mathema.ir.exact import ball, precision
 from mathema.ir.polynomials import Intractable
 from mathema.plugin import Disproof, Goal, Proof
 from mathema.registry import registry
+from mathema.routing import ProofSession
 from mathema.testing import prove
 from mathema_sympy import cases, identities, rearrange, signs
 from mathema_sympy.calculus.derivatives import derivative, unfolded

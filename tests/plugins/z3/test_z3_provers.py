@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 pytest.importorskip("z3")
 
-from mathema.routing import ProofSession
 from mathema.ir import (
     UNDEFINED,
     Range,
@@ -26,6 +25,7 @@ from mathema.ir import (
     var,
 )
 from mathema.plugin import Disproof, Goal, Proof
+from mathema.routing import ProofSession
 from mathema.testing import prove
 from mathema_z3 import facts, provers, solving
 from mathema_z3.bits import KEPT, Bits

@@ -9,13 +9,12 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
+from mathema.origins import is_project_file
 from mathema.run.session import Session, source_files
 from mathema.sources.targets import Found
-from mathema.origins import is_project_file
-from mathema_records.locks import Locks
-from mathema_records.store import Store, Stored
-from mathema_records.survey import kept_claims
+
 from .listing import in_workers, is_public, is_test, listing
+from .stored import Locks, Store, Stored, kept_claims
 
 
 @dataclass(frozen=True)

@@ -11,15 +11,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mathema.run.session import Session
-from mathema.sources.targets import Found
-from mathema.run.tasks import Task, placed
-from mathema.run.supervisor import Lost
 from mathema.errors import ClaimError, MathemaError
+from mathema.run.session import Session
+from mathema.run.supervisor import Lost
+from mathema.run.tasks import Task, placed
 from mathema.sources.forms import definitions
-from mathema_records.store import Store, Stored
-from mathema_records.survey import kept_claims
+from mathema.sources.targets import Found
+
 from .listing import listing
+from .stored import Store, Stored, kept_claims
 from .tracing import Lines, Traced, trace_claim
 
 _NO_COVERAGE = (

@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from mathema.sources.claim import Claim
-from .docstring_writing import put_in_docstrings
-from mathema.sources.files import read_file
-from mathema.sources.places import claims_files
-from mathema.sources.writing import add_claim, restate_claim
-from mathema.run.session import Session, parsed
-from mathema.sources.files import is_about
-from mathema.sources.targets import Found
-from mathema.origins import is_project_file
 from mathema.errors import ClaimError, MathemaError
+from mathema.origins import is_project_file
+from mathema.run.session import Session, parsed
+from mathema.sources.claim import Claim
+from mathema.sources.files import is_about, read_file
+from mathema.sources.places import claims_files
+from mathema.sources.targets import Found
+from mathema.sources.writing import add_claim, restate_claim
+
+from .docstring_writing import put_in_docstrings
 
 
 @dataclass

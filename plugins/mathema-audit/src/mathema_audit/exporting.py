@@ -12,21 +12,29 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-
 from mathema import ir
-from mathema.sources.claim import Claim, named
-from mathema.semantics.cases import build_case
-from mathema.semantics.problem import Problem
-from mathema.prove.facts import Fact
-from mathema.run.session import Session
-from mathema.settings import project_table
-from mathema.sources.targets import Found
 from mathema.errors import ClaimError, MathemaError
 from mathema.plugin import Axiom
-from mathema_records.freshness import Environment, code_change, unsettled
-from mathema_records.store import Damaged, Store, Stored, replace_file
-from mathema_records.survey import Survey, Surveyed
+from mathema.prove.facts import Fact
+from mathema.run.session import Session
+from mathema.semantics.cases import build_case
+from mathema.semantics.problem import Problem
+from mathema.settings import project_table
+from mathema.sources.claim import Claim, named
+from mathema.sources.targets import Found
+
 from .listing import in_workers, is_public
+from .stored import (
+    Damaged,
+    Environment,
+    Store,
+    Stored,
+    Survey,
+    Surveyed,
+    code_change,
+    replace_file,
+    unsettled,
+)
 
 _MARK = "# Written by `mathema compendium export`."
 _PROJECT = """\

@@ -9,11 +9,12 @@ from contextlib import suppress
 from itertools import islice, product
 from typing import Any
 
-from mathema.sources.claim import Claim
-from mathema.semantics.parameters import VARIADIC, Parameter, region_of
-from mathema.semantics.problem import clauses_of
 from mathema.errors import ClaimError
 from mathema.examples import examples
+from mathema.semantics.parameters import VARIADIC, Parameter, region_of
+from mathema.semantics.problem import clauses_of
+from mathema.sources.claim import Claim
+
 from .traits import Traits
 
 MAX_CLAIMS, MAX_EXAMPLES, MAX_UNKNOWNS, MAX_LENGTH = 3, 2, 2, 12

@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from mathema import ir
-from mathema.semantics.lifting import LiftingContext
-from mathema.semantics.cases import build_case, fixed_points
-from mathema.semantics.parameters import VARIADIC, Parameter, parameters, region_of
-from mathema.sources.targets import Found
-from mathema.semantics.problem import any_call
 from mathema.errors import ClaimError
+from mathema.semantics.cases import build_case, fixed_points
+from mathema.semantics.lifting import LiftingContext
+from mathema.semantics.parameters import VARIADIC, Parameter, parameters, region_of
+from mathema.semantics.problem import any_call
 from mathema.signatures import annotations_of
+from mathema.sources.targets import Found
+
 from .guessing import domains, is_fixed
 from .traits import traits_of
 

@@ -10,10 +10,11 @@ from functools import partial
 from types import ModuleType
 from typing import Any, Literal
 
-from mathema.semantics.lifting import axioms_for, installed_rows
-from mathema.sources.targets import Found
 from mathema.origins import is_project_module
+from mathema.semantics.lifting import axioms_for, installed_rows
 from mathema.sources.forms import innermost, source_of
+from mathema.sources.targets import Found
+
 from .receivers import Receivers, package_of
 from .traits import chain_of, local_names, name_of
 

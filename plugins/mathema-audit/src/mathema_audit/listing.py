@@ -11,10 +11,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from mathema.run.session import Session, source_files
-from mathema.sources.targets import Found, Location, locate_file
 from mathema.origins import is_project_file
+from mathema.run.session import Session, source_files
 from mathema.run.supervisor import Lost
+from mathema.sources.targets import Found, Location, locate_file
 
 T = TypeVar("T")
 Item = TypeVar("Item")

@@ -13,11 +13,11 @@ from random import Random
 from typing import Any
 
 from mathema.claims import Point
-from mathema.sources.claim import Claim
+from mathema.plugin import Axiom
+from mathema.prove.facts import stand_in
 from mathema.semantics.lifting import signature_of
 from mathema.semantics.problem import Problem
-from mathema.prove.facts import stand_in
-from mathema.plugin import Axiom
+from mathema.sources.claim import Claim
 
 REALS = (-7.25, -2.5, -2.0, -1.0, -0.5, -0.0, 0.0, 2**-10, 0.3, 0.5, 1.0, 1.5, 2.675, 3.0, 41.5)
 INTS = (-12, -3, -1, 0, 1, 2, 5, 18)

@@ -11,17 +11,18 @@ from pkgutil import resolve_name
 from typing import Any, Literal
 
 from mathema import ir
-from mathema.search.agreement import Agreement
-from mathema.search.runs import Runner, call_text, outcome_text
-from mathema.semantics.value_reader import Logged
-from mathema.semantics.lifting import axioms_for, covers_installed_version
-from mathema.semantics.cases import as_decimals, build_case, environment
-from mathema.prove.facts import Fact
-from mathema.settings import Settings
-from mathema.verdict.check import Check
-from mathema.sandbox.calling import Interrupted, guarding
 from mathema.errors import ClaimError
 from mathema.plugin import Axiom
+from mathema.prove.facts import Fact
+from mathema.sandbox.calling import Interrupted, guarding
+from mathema.search.agreement import Agreement
+from mathema.search.runs import Runner, call_text, outcome_text
+from mathema.semantics.cases import as_decimals, build_case, environment
+from mathema.semantics.lifting import axioms_for, covers_installed_version
+from mathema.semantics.value_reader import Logged
+from mathema.settings import Settings
+from mathema.verdict.check import Check
+
 from .inspecting import Reading
 from .row_calls import Typing, points_of, problem_of, typings_of
 

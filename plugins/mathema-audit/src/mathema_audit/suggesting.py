@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from mathema.sources.claim import Claim
 from mathema.errors import ClaimError
 from mathema.results import Result
 from mathema.run.session import Session, parsed
-from mathema.sources.targets import Found
 from mathema.run.tasks import Task, perform_isolated
+from mathema.sources.claim import Claim
+from mathema.sources.targets import Found
 
 
 def plain_name(name: str) -> str:
@@ -49,3 +49,8 @@ def confirmed(run: Session, found: Found, claims: list[Claim]) -> list[tuple[Cla
             exact = replace(result, probes=result.probes[:1])
             passing.append((replace(claim, route="derive"), exact))
     return passing
+
+
+def suggestions(run: Session, found: Found) -> list[tuple[Claim, Result]]:
+    """The built-in claims that pass a full check, and that the function does not yet declare."""
+    return confirmed(run, found, candidates_for(run, found))

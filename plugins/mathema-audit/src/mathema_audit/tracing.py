@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-import sys
 import warnings
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import islice
 from types import FrameType
 from typing import Any
 
-from mathema import ir
-from mathema.verdict.builtin_subject import is_builtin
-from mathema.search.trials import SearchOver, Trials
 from mathema.run.tasks import Task
-from mathema.verdict.check import Check
+from mathema.sandbox.calling import guarding
 from mathema.sandbox.lines import Listener, following
-from mathema.sandbox.calling import guard, guarding
+from mathema.verdict.builtin_subject import is_builtin
+from mathema.verdict.check import Check
 
 MAX_PATHS = 40
 Lines = dict[str, set[int]]  # by file

@@ -10,11 +10,12 @@ from typing import Any, Literal
 
 from mathema.ir import UNDEFINED, Declined, Node, Span, Unlifted, nearest_float
 from mathema.ir.exact import precision
+from mathema.plain_data import is_finite, leaves
 from mathema.results import Blame, Probe
 from mathema.search.runs import Run, call_text
-from mathema.semantics.value_reader import Logged
-from mathema.plain_data import is_finite, leaves
 from mathema.semantics.cases import Case
+from mathema.semantics.value_reader import Logged
+
 from .losses import ACCURATE, Culprit, find_culprit, short
 from .rewrites import Suggestion, suggest
 from .shadow import BITS, UNIT, Shadow, distance, is_lost, is_opaque, numbers, ratio, written

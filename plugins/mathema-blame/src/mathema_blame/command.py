@@ -12,16 +12,16 @@ from decimal import ROUND_CEILING, ROUND_HALF_EVEN, Context
 from pathlib import Path
 
 import click
-
-from mathema.sources.claim import Claim
-from .measuring import Roundoff
-from mathema.sources.targets import Found
-from .describing import Description, describe
-from mathema.run.supervisor import Lost
+from mathema.cli.options import root_option, session
 from mathema.errors import ClaimError, MathemaError
 from mathema.output.json_format import strict_json
-from mathema.cli.options import root_option, session
 from mathema.output.text import printable
+from mathema.run.supervisor import Lost
+from mathema.sources.claim import Claim
+from mathema.sources.targets import Found
+
+from .describing import Description, describe
+from .measuring import Roundoff
 
 
 @click.command("describe")

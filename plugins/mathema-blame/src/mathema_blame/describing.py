@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from mathema import ir
-from mathema.sources.claim import Claim
-from mathema.ir import Complex, Declined, Instance, Node, Vector
+from mathema.ir import Declined, Node
 from mathema.plain_data import assignments, literal
-from mathema.semantics.cases import Case, build_case, fixed_points
-from mathema.semantics.problem import Problem
-from .measuring import Roundoff, measure
-from mathema.semantics.problem import clauses_of
 from mathema.run.tasks import Source
 from mathema.sandbox.calling import guarding
+from mathema.semantics.cases import Case, build_case, fixed_points
+from mathema.semantics.objects import scalars
+from mathema.semantics.problem import Problem, any_call, clauses_of
+from mathema.sources.claim import Claim
+
+from .measuring import Roundoff, measure
 
 NAMED_FROM = 6  # a repeated subexpression with this many operations is printed once, by name
 MAX_CASES_SHOWN, MAX_PIECES = 12, 24
@@ -42,12 +42,6 @@ class Description:
     declined: str = ""
     axioms: list[str] = field(default_factory=list)
     roundoff: Roundoff | None = None
-
-
-def any_call(function: Any, domain: str = "") -> Problem:
-    """A problem that calls the function once, over a domain such as `x in [0, 1]`."""
-    clause = domain if domain.split()[:1] in ([], ["for"], ["let"], ["∀"]) else f"for {domain}"
-    return Problem(function, Claim(f"{clause}{', ' * bool(clause)}f() == 0"))
 
 
 def describe(
@@ -169,24 +163,6 @@ def _latex(node: Node) -> str:
     import sympy
 
     return str(sympy.latex(ir.to_sympy(node)))
-
-
-def scalars(value: Any, path: str) -> Iterator[tuple[str, Any]]:
-    if isinstance(value, Vector):
-        elements = value.elements()
-        if elements is None:
-            index = ir.var("ijklm"[path.count("[") % 5], "int")
-            yield from scalars(value.at(index), f"{path}[{index.data}]")
-            return
-        value = elements
-    if isinstance(value, list | tuple | dict) and value:
-        for key, each in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from scalars(each, f"{path}[{key!r}]")
-    elif isinstance(value, Instance | Complex):
-        for name, each in (value.fields if isinstance(value, Instance) else vars(value)).items():
-            yield from scalars(each, f"{path}.{name}")
-    else:
-        yield path, value
 
 
 def shared_parts(roots: Sequence[Node]) -> dict[Node, Node]:

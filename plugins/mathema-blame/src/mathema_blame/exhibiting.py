@@ -4,41 +4,26 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from mathema.sources.claim import Claim, named
 from mathema.errors import MathemaError
-from mathema.registry import registry
 from mathema.results import WEAKEST_FIRST, Exhibit, Record, Result
+from mathema.run.exhibits import Origin
 from mathema.run.session import Session
-from mathema.settings import Settings
-from mathema.sources.targets import Found
-from mathema.run.tasks import Source
 from mathema.run.supervisor import Lost
+from mathema.run.tasks import Source
+from mathema.settings import Settings
+from mathema.sources.claim import Claim, named
 
 if TYPE_CHECKING:
     from mathema.ir import Node
     from mathema.semantics.problem import Problem
 
-Origin = tuple[Source, Sequence[Claim]]
 MAX_EXHIBITS, MAX_NODES = 50, 300
 _UNSAFE_TO_RUN = ("timeout", "crash", "side-effect")
-
-
-def is_drawn(trigger: str, format_: str = "") -> bool:
-    """Whether a reporter with this trigger is installed; with `format_`, under that name."""
-    if format_.lower() in ("text", "json"):  # the core's own, which need no search for plugins
-        return False
-    offered = registry().providers("reporters")
-    return any(trigger in p.triggers and format_.lower() in ("", p.name) for p in offered)
-
-
-def origins(functions: Iterable[Found]) -> dict[str, Origin]:
-    """What `with_exhibits` needs to know of these functions."""
-    return {each.location.key: (each.location, each.claims) for each in functions}
 
 
 def with_exhibits(
@@ -90,9 +75,9 @@ def exhibit(
 ) -> Exhibit:
     """Gather one in this process. A built-in claim has no sides, so its function is shown."""
     from mathema.ir import Declined
-    from mathema.semantics.problem import Problem
     from mathema.sandbox.calling import Interrupted, guarding
-    from mathema.semantics.problem import any_call
+    from mathema.semantics.problem import Problem, any_call
+
     from .slicing import slice_of
 
     function, funcs = source.load()
@@ -121,6 +106,7 @@ def _formula(problem: Problem) -> tuple[tuple[str, Node], ...]:
     from mathema import ir
     from mathema.semantics.cases import build_case, fixed_points
     from mathema.semantics.objects import scalars
+
     from .describing import shared_parts
 
     if problem.unserved or fixed_points(problem) != [{}]:

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 from mathema.ir import COMPARISONS, UNDEFINED, Node, nearest_float
 from mathema.ir.exact import ball
-from mathema.results import Loss
 from mathema.plain_data import literal
+from mathema.results import Loss
+
 from .shadow import Shadow, distance, exactly, is_lost, is_opaque, operands, ratio, step
 
 ACCURATE = 2.0**-50  # a relative error of a few roundings

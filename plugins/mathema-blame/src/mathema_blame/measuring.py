@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from mathema.sources.claim import Claim, parse
 from mathema.errors import ClaimError
 from mathema.ir import Declined, Unlifted
+from mathema.plain_data import assignments
+from mathema.prove.computation import error_bound
 from mathema.registry import registry
 from mathema.search.runs import Run, explain
 from mathema.search.trials import Trials
-from mathema.plain_data import assignments
-from mathema.semantics.domains import is_empty
 from mathema.semantics.cases import Case, build_case, fixed_points
+from mathema.semantics.domains import is_empty
 from mathema.semantics.problem import Problem
-from mathema.prove.computation import error_bound
+from mathema.sources.claim import Claim
 
 DRAWS, SECONDS = 1000, 6.0
 _MEASURE = "roundoff(f()) <= 0"
@@ -48,20 +47,6 @@ class _Maximising(Trials):
             return False
         self.worst = min(self.worst or run, run, key=lambda each: each.margin)
         return True
-
-
-def clauses_of(claim: Claim) -> str:
-    """A claim's text up to its relation."""
-    statement = claim.statement
-    pieces = statement.text.split(", ")
-    counts = len(statement.lets), len(statement.domains), len(statement.premises)
-    for end in range(1, len(pieces)):
-        clauses = ", ".join(pieces[:end])
-        with suppress(ClaimError):
-            part = parse(f"{clauses}, {_MEASURE}")
-            if (len(part.lets), len(part.domains), len(part.premises)) == counts:
-                return clauses
-    return ""
 
 
 def measure(function: Any, clauses: str) -> Roundoff | None:

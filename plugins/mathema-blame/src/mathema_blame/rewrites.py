@@ -11,9 +11,10 @@ from typing import NamedTuple
 from mathema import ir
 from mathema.ir import Declined, Node, Span, apply
 from mathema.plugin import Goal, Proof
-from mathema.semantics.value_reader import Logged
-from mathema.semantics.cases import Case
 from mathema.routing import ProofSession, over_the_reals
+from mathema.semantics.cases import Case
+from mathema.semantics.value_reader import Logged
+
 from .factoring import factored, tidy
 from .losses import ACCURATE
 from .shadow import Shadow, evaluate, is_lost, nodes_of, numbers, relative_error

@@ -11,8 +11,8 @@ from typing import Any
 from mathema import ir
 from mathema.ir import UNDEFINED, Complex, Declined, Instance, Lifted, Node, Vector
 from mathema.ir.exact import arb, ball
-from mathema.semantics.value_reader import Logged
 from mathema.semantics.lifting import LiftingContext
+from mathema.semantics.value_reader import Logged
 
 BITS = 2400  # enough to add the least float to the greatest; callers work at this precision
 MAX_NODES = 3000

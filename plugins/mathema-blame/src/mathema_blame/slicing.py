@@ -13,16 +13,17 @@ from mathema import ir
 from mathema.claims import Point, Term
 from mathema.ir.exact import precision
 from mathema.ir.ops import Undecided
+from mathema.plain_data import assignments, leaves
 from mathema.results import Slice
+from mathema.sandbox.calling import Raised, guard
 from mathema.search.runs import Run
 from mathema.search.trials import Trials
-from mathema.semantics.value_reader import BadResult, NoEvidence
-from mathema.plain_data import assignments, leaves
 from mathema.semantics.cases import Case, build_case, fixed_points
 from mathema.semantics.problem import Problem
-from .shadow import BITS, numbers, relative_error
+from mathema.semantics.value_reader import BadResult, NoEvidence
 from mathema.settings import Settings
-from mathema.sandbox.calling import Raised, guard
+
+from .shadow import BITS, numbers, relative_error
 
 POINTS, GLANCE, MAX_VARIABLES = 120, 12, 6
 _NO_VALUE = (Raised, BadResult, NoEvidence, Undecided, ArithmeticError, ValueError, TypeError)

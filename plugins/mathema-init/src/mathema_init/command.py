@@ -9,16 +9,16 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import click
-
-from mathema.sources.targets import Found
+from mathema.cli.options import root_of, root_option, session
 from mathema.errors import MathemaError, did_you_mean
 from mathema.hookspecs import Provider
 from mathema.registry import registry
 from mathema.reporting import printable, repository_of
 from mathema.scaffolds import NewFile, Setup
+from mathema.sources.targets import Found
 from mathema.sources.writing import home_of
+
 from .install_source import extras, install_command, is_archive, source_url
-from mathema.cli.options import root_of, root_option, session
 
 _IN_USE = "auto"  # what a bare `--agents` stands for
 _ATTRIBUTES = ".mathema/**/*.yaml text eol=lf\n"

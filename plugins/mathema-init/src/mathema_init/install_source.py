@@ -8,7 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from importlib_metadata import PackageNotFoundError, distribution
-
 from mathema.errors import MathemaError
 from mathema.registry import registry
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 import warnings
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
@@ -12,20 +11,20 @@ from typing import Any
 
 from mathema import ir
 from mathema.claims import Point
-from mathema.sources.claim import Claim
 from mathema.errors import MathemaError
 from mathema.ir import Declined, Node, apply
+from mathema.plain_data import assignments, portable
 from mathema.plugin import Model
 from mathema.registry import registry
-from mathema.plain_data import assignments, portable
-from mathema.semantics.cases import Case, build_case, fixed_points
-from mathema.semantics.problem import Problem
 from mathema.run.tasks import Source
-from mathema.semantics.objects import scalars
 from mathema.sandbox.calling import guarding
 from mathema.sandbox.lines import Listener, following
 from mathema.search.runs import Run
 from mathema.search.trials import Trials
+from mathema.semantics.cases import Case, build_case, fixed_points
+from mathema.semantics.objects import scalars
+from mathema.semantics.problem import Problem
+from mathema.sources.claim import Claim
 
 DRAWS, SECONDS, MAX_EVENTS = 600, 10.0, 3000
 Visit = tuple[Point, frozenset[int]]

@@ -2,31 +2,25 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any
 
 from mathema import api
 from mathema.claims import Domain, Point
-from mathema.sources.claim import Claim
-from mathema.sources.places import project_root
-from mathema.verdict.builtin_subject import is_builtin
-from .exploring import Visit, explore
-from mathema.search.runs import Runner
-from mathema.semantics.value_reader import NoEvidence
-from mathema.plain_data import portable
-from mathema.semantics.domains import is_empty
-from mathema.semantics.problem import Problem
-from mathema.semantics.problem import clauses_of
-from mathema.settings import Settings
-from mathema.sources.targets import source_place
-from mathema.semantics.problem import any_call
-from mathema.sources.import_reads import is_importing
-from mathema.run.supervisor import Lost, shared_pool
 from mathema.errors import ClaimError, MathemaError, did_you_mean
-from mathema_records import entries
-from mathema_records.store import Store, Stored
+from mathema.plain_data import portable
+from mathema.registry import registry
+from mathema.run.supervisor import Lost, shared_pool
+from mathema.search.runs import Runner
+from mathema.semantics.domains import is_empty
+from mathema.semantics.problem import Problem, any_call, clauses_of
+from mathema.semantics.value_reader import NoEvidence
+from mathema.settings import Settings
+from mathema.sources.claim import Claim
+from mathema.sources.import_reads import is_importing
+from mathema.verdict.builtin_subject import is_builtin
+
+from .exploring import Visit, explore
 
 
 class Inputs:
@@ -91,15 +85,7 @@ class Inputs:
 
     def witnesses(self) -> list[Point]:
         """Those stored for any claim of the function, cut down to these variables."""
-        function = self._problem.function
-        file = source_place(function)[0]
-        folders = [Path.cwd(), *([Path(file).parent] if os.path.isfile(file) else [])]
-        records = (
-            Store(root).read(api.key_of(function))
-            for root in dict.fromkeys(map(project_root, folders))
-        )
-        claims = [each for r in records if isinstance(r, Stored) for each in r.claims.values()]
-        stored = (p for each in claims for p in entries.witnesses(each.get("witnesses", ())))
+        stored = registry().service("witnesses")(self._problem.function)
         return [point for point in map(self._restored, stored) if point]
 
     def _restored(self, stored: Point) -> Point:

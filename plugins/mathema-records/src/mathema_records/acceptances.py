@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from mathema.sources.claim import Claim
 from mathema.errors import TargetError
 from mathema.results import WEAKEST_FIRST, Finding
+from mathema.sources.claim import Claim
+
 from .entries import claim_of, identity, result_of, verdicts
 from .people import is_attested
 from .store import Damaged, Data, Stored

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from mathema.errors import MathemaError, TargetError, did_you_mean
+
 from . import acceptances, entries
 from .locks import Locks, mirror, reaches, sealed, set_entry
 from .people import stamp

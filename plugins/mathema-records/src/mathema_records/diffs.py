@@ -11,6 +11,7 @@ from pathlib import Path
 
 from mathema.errors import MathemaError
 from mathema.results import Change
+
 from .acceptances import in_force
 from .entries import claim_of, identity, verdicts
 from .gate import plugin_gates

@@ -6,10 +6,11 @@ import ast
 from collections.abc import Iterable
 from typing import Any
 
-from mathema.sources.claim import Claim
 from mathema.plain_data import literal
 from mathema.results import WEAKEST_FIRST, Probe, Result
+from mathema.sources.claim import Claim
 from mathema.sources.forms import digest
+
 from .store import Data
 
 MAX_WITNESSES, MAX_RUN = 20, 200_000

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from mathema.sandbox.calling import guard
+from mathema.sources import import_reads as inputs
 from mathema.sources.claim import Claim
 from mathema.sources.targets import Found, Location, forget_project_modules, imported
-from mathema.sources import import_reads as inputs
-from mathema.sandbox.calling import guard
+
 from .reach import Fingerprint, fingerprint
 
 

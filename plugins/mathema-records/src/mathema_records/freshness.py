@@ -10,10 +10,11 @@ from functools import cached_property
 from typing import Any
 
 from mathema import __version__
-from mathema.sources.claim import Claim
 from mathema.origins import is_project_file
-from .entries import identity
+from mathema.sources.claim import Claim
 from mathema.sources.forms import digest
+
+from .entries import identity
 from .reach import Fingerprint, changes
 from .store import Store, Stored
 

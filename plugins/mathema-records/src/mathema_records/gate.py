@@ -8,12 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mathema.run.session import Session
-from mathema.settings import project_settings
-from mathema.run.exhibits import origins, with_exhibits
 from mathema.errors import MathemaError
 from mathema.registry import registry
 from mathema.results import Finding, Record, Report
+from mathema.run.exhibits import origins, with_exhibits
+from mathema.run.session import Session
+from mathema.settings import project_settings
+
 from .freshness import Environment
 from .store import Store
 from .verifying import Verification

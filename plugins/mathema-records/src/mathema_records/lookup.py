@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from mathema.sources.claim import Claim
-from mathema.run.session import Session
 from mathema.results import Finding
+from mathema.run.session import Session
+from mathema.sources.claim import Claim
+
 from . import acceptances
 from .locks import Locks
 from .renames import Renames

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-
 from mathema.errors import MathemaError
+
 from .store import VERSION, Damaged, Data, Store, read_versioned, replace_file
 
 if TYPE_CHECKING:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from mathema.results import Record, Result
 from mathema.run.session import Plan, Session, make_record
 from mathema.run.tasks import Checked, Task
-from mathema.results import Record, Result
+
 from . import acceptances, entries
 from .people import registered_keys
 from .store import Store, Stored

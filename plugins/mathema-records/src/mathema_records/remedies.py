@@ -6,9 +6,15 @@ import os
 import shlex
 from pathlib import Path
 
-from mathema.sources.targets import import_paths, locate_file
 from mathema.origins import is_project_file
 from mathema.results import Record, Report, Result
+from mathema.sources.targets import import_paths, locate_file
+
+
+def remedy(record: Record, result: Result, report: Report) -> str:
+    """The line that a report prints under a claim that can be accepted."""
+    command = accept_command(record, result, report)
+    return command and f"to accept the loss: {command}"
 
 
 def accept_command(record: Record, result: Result, report: Report) -> str:

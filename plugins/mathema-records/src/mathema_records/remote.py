@@ -13,14 +13,15 @@ from pathlib import Path
 from typing import Any
 
 from mathema import __version__
-from mathema.run.session import Session, source_files
-from mathema.sources.targets import Location
-from mathema.run.tasks import Checked, Task, perform_isolated
-from mathema.run.supervisor import Lost, Pool
 from mathema.errors import MathemaError, TargetError
 from mathema.registry import registry
-from .fingerprinting import fingerprint_at
+from mathema.run.session import Session, source_files
+from mathema.run.supervisor import Lost, Pool
+from mathema.run.tasks import Checked, Task, perform_isolated
 from mathema.sources.forms import digest
+from mathema.sources.targets import Location
+
+from .fingerprinting import fingerprint_at
 from .freshness import RULES, Environment
 
 _pools: dict[str, Pool] = {}  # on the other machine: the workers of each run that it admitted

@@ -8,8 +8,9 @@ from functools import cached_property
 from pathlib import Path
 
 from mathema.run.session import source_files
-from mathema.sources.targets import locate_file
 from mathema.sources.forms import definitions
+from mathema.sources.targets import locate_file
+
 from .locks import Locks, mirror, sealed, set_entry
 from .store import Store, Stored
 

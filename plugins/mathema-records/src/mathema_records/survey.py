@@ -10,17 +10,18 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from mathema.errors import MathemaError, TargetError
+from mathema.run.session import Session, source_files
+from mathema.run.supervisor import Lost
+from mathema.sources import import_reads as inputs
 from mathema.sources.claim import Claim
 from mathema.sources.docstrings import HEADING, mentions_claims
+from mathema.sources.forms import definitions, digest
 from mathema.sources.places import claims_files
-from mathema.run.session import Session, source_files
 from mathema.sources.targets import Found, Location, locate_file
-from mathema.sources import import_reads as inputs
-from mathema.run.supervisor import Lost
-from mathema.errors import MathemaError, TargetError
+
 from .entries import claim_of
 from .fingerprinting import take_fingerprints
-from mathema.sources.forms import definitions, digest
 from .freshness import installation
 from .reach import Fingerprint
 from .store import Store, Stored

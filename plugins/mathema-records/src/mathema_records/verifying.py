@@ -6,13 +6,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from mathema.sources.claim import Claim, named
-from mathema.run.session import make_record
-from mathema.run.tasks import Checked, Task
 from mathema.origins import is_project_file
 from mathema.results import Finding, Record, Report
-from . import acceptances, entries
+from mathema.run.session import make_record
+from mathema.run.tasks import Checked, Task
+from mathema.sources.claim import Claim, named
 from mathema.sources.forms import digest
+
+from . import acceptances, entries
 from .freshness import Environment, code_change, declared_digest, rules_change, unsettled
 from .locks import Locks, mirror
 from .lookup import Lookup

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import click
-
-from mathema.errors import MathemaError, did_you_mean
-from ..auditing import COLUMNS, Audit, Row, audit
 from mathema.cli.options import root_option, session
+from mathema.errors import MathemaError, did_you_mean
+
+from ..auditing import COLUMNS, Audit, Row, audit
 from .tables import counted, echo_json, echo_lines, format_option, jobs_option, raise_errors, table
 
 RANKED = 10

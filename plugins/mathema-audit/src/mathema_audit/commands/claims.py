@@ -7,17 +7,15 @@ from pathlib import Path
 from typing import Any
 
 import click
-
-from mathema.sources.claim import named
-from mathema.sources.files import read_entries
-from mathema.sources.writing import add_claim
-from ..suggesting import candidates_for, confirmed, plain_name
-from mathema.run.session import Session, parsed
-from mathema.sources.files import is_about
-from mathema.sources.targets import Found
-from mathema.errors import ClaimError, MathemaError, TargetError, did_you_mean
 from mathema.cli.options import running_options, session
+from mathema.errors import ClaimError, MathemaError, TargetError, did_you_mean
 from mathema.output.text import printable
+from mathema.run.session import Session, parsed
+from mathema.sources.claim import named
+from mathema.sources.targets import Found
+from mathema.sources.writing import add_claim, home_of
+
+from ..suggesting import candidates_for, confirmed, plain_name
 
 
 @click.command("claims")
@@ -100,11 +98,3 @@ def _adopt(run: Session, found: Found, names: tuple[str, ...]) -> None:
         add_claim(path, written_key, claim)
         place = Path(os.path.relpath(path)).as_posix()
         click.echo(printable(f"added `{claim.name}` to {place}: {claim.text}"))
-
-
-def home_of(root: Path, found: Found) -> tuple[Path, str]:
-    """The file and the key that hold the function's claims; else a file named after its module."""
-    for entry in read_entries([root]):
-        if is_about(entry, found.location.key, found.file):
-            return Path(entry.place.rpartition(":")[0]), entry.key
-    return root / "claims" / f"{found.location.module}.claims.yaml", found.location.key

@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import Any
 
 import click
-
-from mathema.semantics.lifting import installed_rows
+from mathema.cli.options import root_option, session
 from mathema.errors import MathemaError, did_you_mean
-from mathema_records.store import Store
 from mathema.registry import registry
+from mathema.semantics.lifting import installed_rows
+
 from .. import exporting
 from ..library_calls import library_calls
 from ..listing import in_workers, listing
 from ..row_checking import Outcome, check_row
-from mathema.cli.options import root_option, session
+from ..stored import Store
 from .tables import counted, echo_json, echo_lines, format_option, jobs_option, raise_errors, table
 
 

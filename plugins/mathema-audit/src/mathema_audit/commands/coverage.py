@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import click
-
-from mathema.errors import MathemaError
-from ..covering import Covered, coverage
 from mathema.cli.options import running_options, session
+from mathema.errors import MathemaError
+
+from ..covering import Covered, coverage
 from .tables import counted, echo_json, echo_lines, format_option, raise_errors, table
 
 _COLUMNS = ("statements", "proofs", "draws", "tests", "missing")

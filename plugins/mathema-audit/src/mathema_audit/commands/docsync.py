@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import click
-
-from mathema.sources.claim import Claim
-from mathema_records.store import Store
-from ..drift import Drift, drifts, mend
 from mathema.cli.options import root_option, session
+from mathema.sources.claim import Claim
+
+from ..drift import Drift, drifts, mend
+from ..stored import Store
 from .tables import counted, echo_json, echo_lines, format_option, raise_errors
 
 _WORDS = {

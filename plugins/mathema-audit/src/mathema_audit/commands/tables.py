@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import click
-
 from mathema.errors import MathemaError
 from mathema.output.text import printable
 

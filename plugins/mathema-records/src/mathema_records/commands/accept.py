@@ -6,22 +6,21 @@ from dataclasses import replace
 from typing import Any
 
 import click
-
-from mathema.sources.claim import Claim, named
-from mathema.sources.writing import add_claim
-from mathema.run.session import Session, parsed
-from mathema.sources.targets import Found
+from mathema.cli.options import running_options, session
 from mathema.errors import MathemaError
+from mathema.output.text import printable, record_text
+from mathema.results import Record
+from mathema.run.session import Session, parsed
+from mathema.sources.claim import Claim, named
+from mathema.sources.targets import Found
+from mathema.sources.writing import add_claim, home_of
+
 from .. import deciding
 from ..acceptances import KINDS, salvage
 from ..entries import result_of
 from ..store import Damaged, Stored
 from ..verifying import Verification
-from mathema.results import Record
 from .asking import attester, confirm
-from mathema.sources.writing import home_of
-from mathema.cli.options import running_options, session
-from mathema.output.text import printable, record_text
 
 
 @click.command("accept")

@@ -6,11 +6,11 @@ import sys
 from functools import partial
 
 import click
-
 from mathema.errors import MathemaError
+from mathema.output.text import printable
+
 from .. import people
 from ..deciding import Attest
-from mathema.output.text import printable
 
 
 def need_terminal(what: str) -> None:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 
 import click
+from mathema.cli.options import root_option, session
+from mathema.output.text import printable
 
 from ..deciding import lock
 from ..verifying import Verification
-from mathema.cli.options import root_option, session
-from mathema.output.text import printable
 
 
 @click.command("lock")

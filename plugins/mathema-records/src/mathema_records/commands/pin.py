@@ -5,12 +5,12 @@ from __future__ import annotations
 from pathlib import Path
 
 import click
-
+from mathema.cli.options import root_of, root_option
 from mathema.errors import MathemaError
+
 from .. import people
 from ..store import Store
 from .asking import ask_pin, need_terminal
-from mathema.cli.options import root_of, root_option
 
 
 @click.group("pin")

@@ -10,11 +10,11 @@ from itertools import groupby
 from pathlib import Path
 
 import click
-
-from ..diffs import changes
+from mathema.cli.options import root_of, root_option
 from mathema.reporting import markdown_table, printable
 from mathema.results import Change
-from mathema.cli.options import root_of, root_option
+
+from ..diffs import changes
 
 
 @click.command("review")

@@ -5,13 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 
 import click
-
+from mathema.cli.options import root_option, session
 from mathema.errors import TargetError
+from mathema.output.text import printable
+
 from .. import deciding
 from ..verifying import Verification
 from .asking import attester, confirm, need_terminal
-from mathema.cli.options import root_option, session
-from mathema.output.text import printable
 
 
 @click.command("unlock")

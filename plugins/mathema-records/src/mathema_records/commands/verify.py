@@ -7,10 +7,18 @@ from pathlib import Path
 from typing import Any
 
 import click
-
+from mathema.cli.options import (
+    finish,
+    renderer,
+    reported,
+    reporting_options,
+    running_options,
+    session,
+    spreading_options,
+)
 from mathema.run.exhibits import is_drawn
+
 from ..gate import gate
-from mathema.cli.options import finish, renderer, reported, reporting_options, running_options, session, spreading_options
 
 
 @click.command("verify")

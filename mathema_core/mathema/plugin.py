@@ -1,0 +1,70 @@
+"""What each kind of provider is handed and gives back, and `Project` for commands."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from .contracts import (
+    ALLOWANCE,
+    SIZE_LIMIT,
+    Axiom,
+    Disproof,
+    Executor,
+    Fault,
+    FloatGoal,
+    Formula,
+    Gate,
+    Goal,
+    Judge,
+    Lifting,
+    Model,
+    Outcome,
+    Proof,
+    Scope,
+    Search,
+    Session,
+    Subject,
+)
+from .examples import examples
+from .registry import registry
+
+__all__ = [
+    "ALLOWANCE",
+    "Axiom",
+    "Disproof",
+    "Executor",
+    "Fault",
+    "FloatGoal",
+    "Formula",
+    "Gate",
+    "Goal",
+    "Judge",
+    "Lifting",
+    "Model",
+    "Outcome",
+    "Proof",
+    "SIZE_LIMIT",
+    "Scope",
+    "Search",
+    "Session",
+    "Subject",
+    "Function",
+    "Project",
+    "examples",
+]
+
+if TYPE_CHECKING:
+    from .run.project import Function, Project
+
+    Inputs: Any
+else:
+
+    def __getattr__(name: str) -> Any:
+        """These bring the engine with them, so they are loaded on first use."""
+        if name == "Inputs":
+            return registry().service("inputs")
+        if name not in ("Function", "Project"):
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from .run import project
+
+        return getattr(project, name)

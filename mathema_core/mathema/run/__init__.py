@@ -1,0 +1,1 @@
+"""Tasks, the workers that do them, and a whole project."""

@@ -1,0 +1,1 @@
+"""The guarded, metered call of the user's code."""

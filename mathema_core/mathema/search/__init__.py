@@ -1,0 +1,1 @@
+"""Real runs: trials, shrinking, and the guards that hold a formula against them."""

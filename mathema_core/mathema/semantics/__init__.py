@@ -1,0 +1,1 @@
+"""What a claim means, on values and on graphs."""

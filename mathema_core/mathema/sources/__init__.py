@@ -1,0 +1,1 @@
+"""Where functions and their claims are found."""

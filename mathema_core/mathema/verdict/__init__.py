@@ -1,0 +1,1 @@
+"""From the evidence on a claim to its lines."""
