@@ -109,6 +109,15 @@ def test_the_floor_of_huge_results_does_not_hide_a_wrong_small_one():
     assert verdicts(steep, "for x in [1, 1000], f(x) == x^12")[0] == "falsified"
 
 
+def annuity(rate: float, n: int) -> float:
+    return ((1 + rate) ** n - 1) / rate
+
+
+def test_vast_results_excuse_no_loss_among_the_small_ones():
+    computation = lines(annuity, "for rate in [1e-18, 0.2], n in [1, 360], f(rate, n) >= 0.9*n")[1]
+    assert computation.verdict == "falsified" and "within" not in computation.note
+
+
 def sine(x: float) -> float:
     return x - x**3 / 6
 

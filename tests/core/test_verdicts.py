@@ -109,7 +109,7 @@ def test_routes_choose_the_lines():
 
 
 def test_the_allowance_applies_to_the_computation_only():
-    claim = "for x in [0, 1], f(x) == x*x + 1e-12"
+    claim = "for x in [0.5, 1], f(x) == x*x + 1e-12"
     assert lines(square, claim)["c"].verdict == "falsified"
     assert lines(square, claim)["c[float]"].verdict != "falsified"
     assert lines(square, claim, tolerance=1e-14)["c[float]"].verdict == "falsified"

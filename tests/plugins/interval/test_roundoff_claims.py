@@ -246,7 +246,7 @@ BROKEN = [
     (
         partial_total,
         "for xs in [-1e16, 1e16]^4, f(xs) == sum(xs)",
-        {},
+        {"tolerance": 1e-9},
         {"xs": [1e16, 1.0, -1e16, 0.0]},
     ),
     (cents, "for n in [0, 99] subset Z, f(n / 100) == n", {}, {"n": 29}),
@@ -287,7 +287,7 @@ BROKEN = [
     (
         average,
         "for xs in [-1e16, 1e16]^3, f(xs) * 3 - xs[0] - xs[1] == xs[2]",
-        {},
+        {"tolerance": 1e-9},
         {"xs": [1e16, 0.0, 0.5]},
     ),
 ]

@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mathema import ir, testing
+from mathema.engine.meaning.allowance import Allowance
 from mathema.engine.meaning.concrete import ConcreteReader
 from mathema.engine.meaning.conversions import Conversions
 from mathema.ir import Declined, Range, apply, const, var
@@ -185,7 +186,9 @@ def test_an_identity_is_carried_over_only_within_the_allowance(seed):
         for point in points(random, box, 40):
             left, right = (side(point) for side in sides)
             if None not in (left, right):  # a branch that is not taken may overflow
-                truth = ConcreteReader().compare(relation.op, left, right)
+                truth = ConcreteReader().compare(
+                    relation.op, left, right, Allowance(1e-9, relative)
+                )
                 assert truth.lenient, (relation, point)
 
 

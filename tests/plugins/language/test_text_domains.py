@@ -102,7 +102,7 @@ def first_line(function, claim):
 @pytest.mark.parametrize(
     ("function", "claim"),
     [
-        (emptied, "for order in L[Order], f(order) >= len(order.lines) >= 1"),
+        (emptied, "for order in L[Order], f(order) >= old(len(order.lines)) >= 1"),
         (canonical, "for text in L[json], f(f(text)) == f(text) and f(text) in L[json]"),
         (lambda xs: ",".join(xs), "for xs in L[ascii]^n, len(f(xs)) >= n - 1"),
     ],
@@ -115,7 +115,7 @@ def test_a_true_claim_about_records_holds(function, claim):
 @pytest.mark.parametrize(
     ("function", "claim", "witness"),
     [
-        (emptied, "for order in L[Order], f(order) != 2*len(order.lines)", None),
+        (emptied, "for order in L[Order], f(order) != 2*old(len(order.lines))", None),
         (port_of, "for config in L[PORT], f(config) >= 1", {"port": 8080}),
         (first_word, "for row in L[Row], len(f(row)) >= 0", {"kind": "out", "note": ""}),
         (older, "for user in L[User], f(user) in L[User]", {"name": "a", "age": 130}),

@@ -4,7 +4,7 @@ import statistics
 from random import Random
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from mathema_numbers import noise, student
 from mathema_numbers.comparing import compare
@@ -64,6 +64,7 @@ def test_verdicts(entry, how, verdict, right):
     st.sampled_from(["0.12", "3", "1.5e3", "12.5%", "10^{2}"]),
     st.sampled_from(["eq", "lt", "le", "gt", "ge"]),
 )
+@example(0.02, "0.12", "gt")
 def test_the_text_that_would_be_right_passes(value, text, relation):
     first = judged(entry := Entry("exact", value), text, relation)
     assert first.passes or judged(entry, first.suggestion, relation).passes

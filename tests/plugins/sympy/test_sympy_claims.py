@@ -221,7 +221,7 @@ TRUE = [
 FALSE = [
     ("for price in R, rate in [0, 1], f(price, rate) <= price", discounted),
     "for x in [-1, 1], sqrt(x^2) == x",
-    "for x in [0, 1], x / x == 1",
+    "for x in [-1, 1], |x| / x == 1",
     "for x in [0, 1.6], asin(sin(x)) == x",
     "for x in [-9, -1], atan(x) + atan(1/x) == pi/2",
     "for r in [0.1, 9], a in [-3, 3.1416], atan2(r*sin(a), r*cos(a)) == a",

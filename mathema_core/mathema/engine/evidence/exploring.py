@@ -74,6 +74,7 @@ class _Explorer(Trials):
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
+        self.problem.allowances.unsettled.clear()  # the runs that measure them are not its own
         self.visits: list[Visit] = []
         self._numbers: dict[Hashable, int] = {}
         self._turns: list[Hashable] = []

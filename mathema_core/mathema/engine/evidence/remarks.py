@@ -12,6 +12,7 @@ from .runs import Run, call_text, outcome_text
 from .trials import Trials
 
 FEW_ULPS = 64
+NEGLIGIBLE = 1e-6  # of the size of the results
 
 
 def on_inputs(trials: Trials) -> Iterator[str]:
@@ -42,6 +43,8 @@ def on_slight_failure(trials: Trials, run: Run) -> str:
     room = FEW_ULPS * math.ulp(max(run.size, *map(abs, sides)))
     if not truth.leeway.sides or -run.margin > room:
         return ""
+    if room > NEGLIGIBLE * trials.runner.sizing.size(truth.leeway, on_the_way=False):
+        return ""  # the rounding is as large as the results, so no leeway would be honest
     miss = (
         f"it misses by {-run.margin:.2g}, a few ulps" if run.margin else "it just touches the bound"
     )

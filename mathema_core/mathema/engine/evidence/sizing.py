@@ -25,6 +25,7 @@ from ..meaning.reading import Closure, Env
 from ..workers.calling import Interrupted, Raised, guard
 
 POINTS, TRIES = 12, 200
+SPREAD = 1000  # how far above the middle size the size of them all may be
 LENGTH = 4  # of a vector
 REACH = 10  # how far a range with no end is sampled
 NUDGE = 1e-9  # the stand-in for rounding: large enough to measure, too small to change a branch
@@ -78,9 +79,9 @@ class Sizing:
                 break
             finally:
                 guard.announce(None)
-        # The very largest may lie beside a pole.
-        *_, size = [0.0, *sorted(each for each in sizes if each < math.inf)][: max(2, len(sizes))]
-        return size
+        ranked = sorted(each for each in sizes if 0 < each < math.inf) or [0.0]
+        # The very largest may lie beside a pole, and a few vast results say nothing of the rest.
+        return min(ranked[max(len(ranked) - 2, 0)], SPREAD * ranked[(len(ranked) - 1) // 2])
 
     def _has_only_whole_numbers(self) -> bool:
         """Then nothing rounds, and runs on large numbers would only waste time."""

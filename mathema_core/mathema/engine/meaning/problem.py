@@ -72,7 +72,7 @@ class Problem(Variables):
         """Whether the claim is about complex numbers, so that a result may be one."""
         return (
             annotations_of(self.function).get("return") in (complex, "complex")
-            or any(region.kind == "complex" for region in self.regions.values())
+            or any(r.kind == "complex" or r.annotation is complex for r in self.regions.values())
             or any(t.kind == "number" and t.value.endswith("j") for t in self.terms())
         )
 
@@ -81,7 +81,7 @@ class Problem(Variables):
         for region in self.unserved:
             library = library_of(region.annotation)
             is_container = is_array(get_origin(region.annotation) or region.annotation)
-            lacks_plugin = library in _EXTRAS and library not in registry().plugins
+            lacks_plugin = library in _EXTRAS and not registry().providers("containers", [library])
             if (region.kind == "language" and "language" not in registry().plugins) or (
                 is_container and lacks_plugin
             ):

@@ -316,6 +316,8 @@ class Reader(ABC):
         )
 
     def _in_space(self, space: str, value: Any) -> Any:
+        if isinstance(value, str):
+            return self.truth(False)
         if space in ("R", "C"):
             size = self.scalar("abs" if space == "C" else "neg", value)  # only a number has these
             return self.compare("le", size, size)

@@ -130,6 +130,10 @@ def _supported_text(each: Occurrence, entry: Entry, value: Fraction, reach: Frac
 def _restyled(each: Occurrence, value: Fraction, reach: Fraction, finest: Fraction) -> str:
     """A bound is rounded outwards, past the noise."""
     shown, strict = each.printed, each.relation in ("lt", "gt") or bool(reach)
+    # A strict bound must be past a float both as it is and as it prints.
+    if each.relation in ("lt", "gt") and abs(value) < 1e308 and float(value) == value:
+        readings = value, Fraction(repr(float(value)))
+        value = max(readings) if each.relation == "lt" else min(readings)
     if each.relation in ("lt", "le"):
         return shown.restyled(
             value + reach, lambda x: math.floor(x) + 1 if strict else math.ceil(x)
