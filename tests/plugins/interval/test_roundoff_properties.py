@@ -14,6 +14,7 @@ from mathema import ir, testing
 from mathema.ir import Declined, Range, apply, const, var
 from mathema.ir.exact import ball, precision
 from mathema.plugin import ALLOWANCE, FloatGoal
+from mathema.semantics.allowance import Allowance
 from mathema.semantics.conversions import Conversions
 from mathema.semantics.value_reader import ConcreteReader
 
@@ -185,7 +186,9 @@ def test_an_identity_is_carried_over_only_within_the_allowance(seed):
         for point in points(random, box, 40):
             left, right = (side(point) for side in sides)
             if None not in (left, right):  # a branch that is not taken may overflow
-                truth = ConcreteReader().compare(relation.op, left, right)
+                truth = ConcreteReader().compare(
+                    relation.op, left, right, Allowance(1e-9, relative)
+                )
                 assert truth.lenient, (relation, point)
 
 

@@ -44,7 +44,7 @@ def admitted(inputs: Inputs) -> st.SearchStrategy[dict[str, Any]]:
         point = {name: draw(values_of(name, **sizes)) for name in inputs.domains}
         if not inputs.admits(point):
             point = draw(st.sampled_from(spares)) if spares else reject()
-        return inputs.build(point)
+        return dict(inputs.build(point))
 
     return points()
 
