@@ -6,6 +6,8 @@ here too, as the objects that their class holds. So a pack can describe a new li
 
 from __future__ import annotations
 
+import cmath
+import inspect
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -14,13 +16,15 @@ from mathema import ir
 from mathema.ir import Complex, Declined, Node, Value, Vector
 from mathema.libraries import Foreign
 
-from . import sequences
+from . import sequences, views
+from .classes import descends, is_python, name_of
 from .machine import LARGEST_EXPONENT, Machine
-from .values import Ref, Stream, Unknown, is_number, is_special, kind_of, lower
+from .sorts import sort_of
+from .values import Keywords, Ref, Stream, Unknown, is_number, kind_of, lower
 
-# A definition treats a vector and a scalar alike. These modules do not.
-_STRICT = ("builtins", "math", "statistics")
-_TAKE_SEQUENCES = ("fsum", "dist", "sumprod")
+# A definition treats a vector and a scalar alike, and names every parameter. These modules do not.
+_STRICT = ("builtins", "math", "cmath", "statistics")
+_TAKE_SEQUENCES = [getattr(math, name, None) for name in ("fsum", "dist", "sumprod")]
 
 
 def by_axiom(
@@ -32,8 +36,8 @@ def by_axiom(
     keywords = {name: _given(m, each) for name, each in kwargs.items()}
     try:
         result = m.context.describe_call(function, given, keywords, lambda *n: needs.append(n))
-        if result is not NotImplemented and not _fits(function, [*given, *keywords.values()]):
-            raise Declined(f"no axiom covers these arguments of `{function.__name__}`")
+        if result is not NotImplemented and not _fits(function, given, keywords):
+            raise Declined(f"no axiom covers these arguments of `{name_of(function)}`")
     except Declined:
         if not args or not isinstance(given[0], Stream | Ref | Foreign):
             raise
@@ -46,14 +50,36 @@ def by_axiom(
     return _taken(m, result)
 
 
-def _fits(function: Any, arguments: Sequence[Value]) -> bool:
-    module = getattr(function, "__module__", None)
+def _fits(function: Any, args: Sequence[Value], kwargs: Keywords) -> bool:
+    """Whether the real callable takes these arguments as the numbers that a definition reads."""
+    arguments = [*args, *kwargs.values()]
+    owner = getattr(function, "__objclass__", None)
+    module = getattr(owner or function, "__module__", None)
     if module not in _STRICT:
-        return True
-    if module == "statistics" or function.__name__ in _TAKE_SEQUENCES:
+        return not any(map(_is_disguised, arguments))
+    if kwargs and not _takes_keywords(function, args, kwargs):
+        return False
+    if owner and not (args and descends(kind_of(args[0]), owner)):
+        return False
+    if module == "statistics" or function in _TAKE_SEQUENCES:
         return all(isinstance(v, Vector) and all(map(is_number, samples(v))) for v in arguments)
-    numbers = [each for each in arguments if each is not None or function is not round]
-    return all(is_number(v) or (function is abs and kind_of(v) is complex) for v in numbers)
+    if function is round:
+        arguments = [each for each in arguments if each is not None]
+    takes_complex = function is abs or module == "cmath"
+    return all(is_number(v) or (takes_complex and sort_of(v) is complex) for v in arguments)
+
+
+def _is_disguised(value: Value) -> bool:
+    """Whether this is of a subclass of a number, whose own methods a library may call."""
+    return descends(type(value), int, float, complex) and is_python(type(value))
+
+
+def _takes_keywords(function: Any, args: Sequence[Value], kwargs: Keywords) -> bool:
+    try:
+        inspect.signature(function).bind(*args, **kwargs)
+    except (TypeError, ValueError):  # the second if it has no signature
+        return False
+    return True
 
 
 def samples(vector: Vector) -> list[Value]:
@@ -69,8 +95,9 @@ def _given(m: Machine, value: Value) -> Value:
     if type(value) in (list, tuple):
         return Vector.of([_given(m, each) for each in value], type(value))
     if type(value) is range:
-        return sequences.vector(value)
-    return Unknown("an infinity or nan") if is_special(value) else value
+        return views.vector(value)
+    is_infinite = descends(type(value), float, complex) and not cmath.isfinite(value)
+    return Unknown("an infinity or nan") if is_infinite else value
 
 
 def _taken(m: Machine, value: Value) -> Value:

@@ -6,13 +6,15 @@ something general there, until nothing else does.
 
 from __future__ import annotations
 
-from typing import Any
+import functools
+from functools import partial
 
 from mathema import ir
 from mathema.ir import Declined, Node, Unlifted, Value, apply
 
 from . import strings
-from .machine import Heap, Machine, Rehearsal
+from .budgets import MAX_TEXT_ROUNDS
+from .machine import Heap, Machine, Rehearsal, Thunk
 from .values import (
     UNBOUND,
     Appended,
@@ -26,7 +28,6 @@ from .values import (
     merge,
 )
 
-_MAX_ROUNDS = 6
 _LOST = Unknown("a value that a loop over text changes is not followed")
 
 
@@ -34,7 +35,7 @@ def each(m: Machine, text: Node, consume: Consumer) -> None:
     """Pass every character to a consumer, which may neither fail nor leave early."""
     character, before = ir.fresh("str", "c"), dict(m.heap)
     general: Heap = {}
-    for _ in range(_MAX_ROUNDS):
+    for _ in range(MAX_TEXT_ROUNDS):
         turn = _turn(m, general, lambda: consume(character))
         assert turn.end
         end = turn.end.heap
@@ -55,7 +56,7 @@ def each(m: Machine, text: Node, consume: Consumer) -> None:
     raise Declined("this loop over text does more than add a piece for each character")
 
 
-def _turn(m: Machine, general: Heap, body: Any) -> Rehearsal:
+def _turn(m: Machine, general: Heap, body: Thunk) -> Rehearsal:
     def run() -> None:
         m.heap.update(general)
         body()
@@ -69,7 +70,7 @@ def _turn(m: Machine, general: Heap, body: Any) -> Rehearsal:
     return turn
 
 
-def _general(key: Any, old: Value) -> Value:
+def _general(key: object, old: Value) -> Value:
     if type(key) is Cell:
         return ir.fresh("str") if is_text(old) else _LOST
     if type(key) is Ref and key.kind is list and type(old) is tuple and all(map(is_text, old)):
@@ -99,17 +100,20 @@ def _one_text(value: Value) -> Node | None:
     """Text, or what was appended to a list, in whichever shape it has."""
     result: Node | None = None
     for condition, one in reversed(alternatives(value)):
-        parts = [_one_text(each) for each in one] if type(one) is Appended else None
-        if not is_text(one) if parts is None else None in parts:
+        if type(one) is Appended:
+            parts = [part for part in map(_one_text, one) if part is not None]
+            if len(parts) < len(one):
+                return None
+            piece = functools.reduce(partial(apply, "str.concat"), parts or [ir.const("")])
+        elif is_text(one):
+            piece = ir.node(one)
+        else:
             return None
-        piece = ir.node(one) if parts is None else parts[0] if parts else ir.const("")
-        for part in parts[1:] if parts else ():
-            piece = apply("str.concat", piece, part)
         result = piece if result is None else apply("ite", condition, piece, result)
     return result
 
 
-def _final(m: Machine, key: Any, old: Value, added: Node | None, text: Node) -> Value:
+def _final(m: Machine, key: object, old: Value, added: Node | None, text: Node) -> Value:
     if added is None:
         unset = any(one is UNBOUND for _, one in alternatives(old))
         perhaps = apply("str.contains", text, ir.fresh("str"))  # no prover can say either way

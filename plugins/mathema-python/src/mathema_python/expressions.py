@@ -10,10 +10,21 @@ from typing import Any
 
 from mathema.ir import Declined, Value
 
-from . import calls, indexing, mappings, names, objects, operators, sequences, statements, strings
+from . import (
+    arithmetic,
+    attributes,
+    indexing,
+    mappings,
+    names,
+    operators,
+    sequences,
+    strings,
+    targets,
+)
+from .budgets import MAX_TEXTS
 from .machine import Machine
 from .source import Definition
-from .values import TEXT, Closure, Consumer, Scope, Unknown, alternatives, kind_of
+from .values import TEXT, Closure, Consumer, Scope, Truth, Unknown, alternatives, kind_of
 
 OPERATORS: dict[type, str] = {
     ast.Add: "add",
@@ -39,7 +50,6 @@ OPERATORS: dict[type, str] = {
     ast.UAdd: "pos",
     ast.Invert: "invert",
 }
-_MAX_TEXTS = 8  # that one f-string may choose between
 _Comprehension = ast.ListComp | ast.GeneratorExp | ast.DictComp | ast.SetComp
 
 
@@ -48,7 +58,7 @@ def evaluate(m: Machine, scope: Scope, node: ast.expr) -> Value:
     return _RULES.get(type(node), _unknown)(m, scope, node)
 
 
-def test(m: Machine, scope: Scope, node: ast.expr) -> operators.Truth:
+def test(m: Machine, scope: Scope, node: ast.expr) -> Truth:
     """An expression's truth."""
     if type(node) is ast.BoolOp:
         parts = [partial(test, m, scope, each) for each in node.values]
@@ -69,7 +79,7 @@ def _binary(m: Machine, scope: Scope, node: ast.BinOp) -> Value:
 
 def _unary(m: Machine, scope: Scope, node: ast.UnaryOp) -> Value:
     if type(node.op) is ast.Not:
-        return operators.negate(test(m, scope, node.operand))
+        return arithmetic.negate(test(m, scope, node.operand))
     operand = evaluate(m, scope, node.operand)
     m.where = node
     return operators.unary(m, OPERATORS[type(node.op)], operand)
@@ -83,8 +93,10 @@ def _short_circuit(m: Machine, node: ast.AST, parts: Sequence[Callable[[], Value
 
     def decide(first: Value) -> Value:
         settled = stops_on if kind_of(first) is bool else first
-        sides = [lambda: _short_circuit(m, node, parts[1:]), lambda: settled]
-        return m.branch(operators.truth(m, first), *(sides[::-1] if stops_on else sides))
+        go_on = partial(_short_circuit, m, node, parts[1:])
+        if stops_on:
+            return m.branch(operators.truth(m, first), lambda: settled, go_on)
+        return m.branch(operators.truth(m, first), go_on, lambda: settled)
 
     return m.split(parts[0](), decide)
 
@@ -104,7 +116,7 @@ def _compare(m: Machine, scope: Scope, node: ast.Compare) -> Value:
             return operators.binary(m, OPERATORS[op], a, b)
         asks_identity = op in (ast.Is, ast.IsNot)
         found = operators.identical(m, a, b) if asks_identity else indexing.contains(m, b, a)
-        return found if op in (ast.Is, ast.In) else operators.negate(found)
+        return found if op in (ast.Is, ast.In) else arithmetic.negate(found)
 
     if len(node.ops) == 1:
         return link(0)
@@ -139,7 +151,9 @@ def _call(m: Machine, scope: Scope, node: ast.Call) -> Value:
         value = evaluate(m, scope, keyword.value)
         more = {keyword.arg: value} if keyword.arg else mappings.fixed_entries(m, value)
         if kwargs.keys() & more.keys():
-            m.fail(TypeError, "repeats a keyword")
+            raise Declined("repeats a keyword")
+        if any(type(name) is not str for name in more):
+            raise Declined("passes a keyword that is not a string")
         kwargs.update(more)
     m.where = node
     if lone:
@@ -148,13 +162,13 @@ def _call(m: Machine, scope: Scope, node: ast.Call) -> Value:
         if scope.first is None:
             raise Declined("`super()` outside a method's own body")
         args = tuple(names.load(m, scope, name) for name in ("__class__", scope.first))
-    return m.split(args, lambda each: calls.call(m, function, each, kwargs))
+    return m.split(args, lambda each: m.call(function, *each, **kwargs))
 
 
 def _attribute(m: Machine, scope: Scope, node: ast.Attribute) -> Value:
     owner = evaluate(m, scope, node.value)
     m.where = node
-    return objects.attribute(m, owner, node.attr)
+    return attributes.attribute(m, owner, node.attr)
 
 
 def _subscript(m: Machine, scope: Scope, node: ast.Subscript) -> Value:
@@ -186,7 +200,7 @@ def _name(m: Machine, scope: Scope, node: ast.Name) -> Value:
 
 def _named(m: Machine, scope: Scope, node: ast.NamedExpr) -> Value:
     value = evaluate(m, scope, node.value)
-    statements.assign(m, scope, node.target, value)
+    targets.assign(m, scope, node.target, value)
     return value
 
 
@@ -202,8 +216,8 @@ def _comprehension(m: Machine, outer: Scope, node: _Comprehension) -> Value:
     m.trail.enter(node)
     start = sequences.iterator if isinstance(node, ast.GeneratorExp) else sequences.iterable
     source = start(m, evaluate(m, outer, node.generators[0].iter))
-    targets = [n for each in node.generators for n in ast.walk(each.target)]
-    own = {n.id: m.cell() for n in targets if type(n) is ast.Name and type(n.ctx) is ast.Store}
+    bound = [n for each in node.generators for n in ast.walk(each.target)]
+    own = {n.id: m.cell() for n in bound if type(n) is ast.Name and type(n.ctx) is ast.Store}
     scope = Scope(outer.function, outer.cells | own)
     parts = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
 
@@ -221,14 +235,14 @@ def _comprehension(m: Machine, outer: Scope, node: _Comprehension) -> Value:
             return None
 
         def visit(value: Value) -> None:
-            statements.assign(m, scope, clause.target, value)
+            targets.assign(m, scope, clause.target, value)
             sift(0)
 
         sequences.each(m, evaluate(m, scope, clause.iter) if depth else source, visit)
 
     stream = m.stream(run=run)
     kind = {ast.ListComp: list, ast.DictComp: dict, ast.SetComp: set}.get(type(node))
-    return calls.call(m, kind, [stream], {}) if kind else stream
+    return m.call(kind, stream) if kind else stream
 
 
 def _formatted(m: Machine, scope: Scope, node: ast.FormattedValue) -> Value:
@@ -236,13 +250,13 @@ def _formatted(m: Machine, scope: Scope, node: ast.FormattedValue) -> Value:
     spec = evaluate(m, scope, node.format_spec) if node.format_spec else ""
     m.where = node
     if node.conversion != -1:
-        value = calls.call(m, {"s": str, "r": repr, "a": ascii}[chr(node.conversion)], [value], {})
-    return calls.call(m, format, [value, spec], {})
+        value = m.call({"s": str, "r": repr, "a": ascii}[chr(node.conversion)], value)
+    return m.call(format, value, spec)
 
 
 def _joined(m: Machine, scope: Scope, node: ast.JoinedStr) -> Value:
     parts = [evaluate(m, scope, each) for each in node.values]
-    if math.prod(len(alternatives(part)) for part in parts) > _MAX_TEXTS:
+    if math.prod(len(alternatives(part)) for part in parts) > MAX_TEXTS:
         return TEXT
     return m.split_all(parts, lambda each: strings.concatenate(m, *each))
 
@@ -272,7 +286,7 @@ _RULES: dict[type, Callable[[Machine, Scope, Any], Value]] = {
     ast.Slice: _slice,
     ast.Tuple: lambda m, scope, node: _spread(m, scope, node.elts),
     ast.List: lambda m, scope, node: m.new(list, _spread(m, scope, node.elts)),
-    ast.Set: lambda m, scope, node: calls.call(m, set, [_spread(m, scope, node.elts)], {}),
+    ast.Set: lambda m, scope, node: m.call(set, _spread(m, scope, node.elts)),
     ast.Dict: _dict,
     ast.NamedExpr: _named,
     ast.Lambda: closure,

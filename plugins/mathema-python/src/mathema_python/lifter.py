@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -9,13 +10,28 @@ from typing import Any
 from mathema.ir import TRUE, Declined, Failure, Instance, Lifted, Node, Unlifted, Value
 from mathema.plugin import Lifting
 
-from . import calls, powers
+from . import calls, expressions, operators, powers
+from .budgets import PYTHON_FRAMES
 from .machine import Machine, TooLarge
 from .results import outcomes
 from .source import span_of
-from .values import lower
+from .values import Scope, Truth, lower
 
-_FRAMES = 4000  # one lifted call takes about twenty
+
+class Interpreter(Machine):
+    """The machine with Python's rules."""
+
+    def call(self, function: Value, /, *args: Value, **kwargs: Value) -> Value:
+        return calls.call(self, function, args, kwargs)
+
+    def binary(self, op: str, a: Value, b: Value) -> Value:
+        return operators.binary(self, op, a, b)
+
+    def truth(self, value: Value) -> Truth:
+        return operators.truth(self, value)
+
+    def evaluate(self, scope: Scope, node: ast.expr) -> Value:
+        return expressions.evaluate(self, scope, node)
 
 
 def lift(
@@ -25,14 +41,14 @@ def lift(
     context: Lifting,
 ) -> Lifted:
     """All that `function(*args, **kwargs)` can do, as graphs."""
-    m = Machine(context)
+    m = Interpreter(context)
     given = {name: _imported(value) for name, value in kwargs.items()}
 
     def run() -> Value:
         return outcomes(m, calls.call(m, function, [_imported(each) for each in args], given))
 
     limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(limit, _FRAMES))
+    sys.setrecursionlimit(max(limit, PYTHON_FRAMES))
     try:
         ends = m.attempt(run)
     except TooLarge as error:

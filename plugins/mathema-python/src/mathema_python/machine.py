@@ -7,8 +7,10 @@ Failures are ordered, so a path need not say that the earlier ones did not happe
 
 from __future__ import annotations
 
+import ast
 import math
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -19,12 +21,12 @@ from mathema import ir
 from mathema.ir import FALSE, TRUE, Declined, Failure, Node, NotReal, Range, Unlifted, Value, apply
 from mathema.plugin import SIZE_LIMIT, Lifting
 
+from .budgets import MAX_NODES, MAX_STEPS
+from .classes import descends
 from .source import span_of
 from .trail import Trail, Turning
-from .values import UNBOUND, Cell, Choice, Raised, Ref, Stream, merge, merge_contents
+from .values import UNBOUND, Cell, Choice, Raised, Ref, Scope, Stream, Truth, merge, merge_contents
 
-MAX_STEPS = 200_000  # statements and iterations
-MAX_NODES = 20_000
 LARGEST_FLOAT = int(sys.float_info.max)
 LARGEST_EXPONENT = math.log(sys.float_info.max)  # the last float that `exp` takes
 Path = tuple[Node, ...]
@@ -32,6 +34,8 @@ Heap = dict[Any, Value]
 Thunk = Callable[[], Value]
 _EXACT = frozenset(["var", "item", "neg", "abs", "min", "max", "ite"])
 _OVERFLOWS = frozenset(["exp", "expm1", "pow", "sinh", "cosh", "gamma", "lgamma", "library"])
+# These say that Python has no rule for an operand, which a model that has none cannot know.
+_NEVER_PREDICTED = (TypeError, AttributeError)
 _NOTES: dict[type, str] = {
     ZeroDivisionError: "divides by zero",
     ValueError: "is outside its domain",
@@ -80,8 +84,12 @@ class _Recorded(Heap):
         return _Recorded(self, self.read)
 
 
-class Machine:
-    """The current state, and all that has been set aside."""
+class Machine(ABC):
+    """The current state, and all that has been set aside.
+
+    Python's rules depend on each other in a circle: an operator calls a method, whose body has
+    operators. The lower ones reach the higher through the abstract methods here.
+    """
 
     def __init__(self, context: Lifting) -> None:
         self.context = context
@@ -106,6 +114,22 @@ class Machine:
         self._unfollowed: tuple[type, ...] = ()
         self._bounds: dict[Node, Any] = {}
         self._seen: dict[Node, None] = {}
+
+    @abstractmethod
+    def call(self, function: Value, /, *args: Value, **kwargs: Value) -> Value:
+        """The result of any call."""
+
+    @abstractmethod
+    def binary(self, op: str, a: Value, b: Value) -> Value:
+        """An arithmetic operator or a rich comparison."""
+
+    @abstractmethod
+    def truth(self, value: Value) -> Truth:
+        """What `if` makes of a value."""
+
+    @abstractmethod
+    def evaluate(self, scope: Scope, node: ast.expr) -> Value:
+        """An expression's value."""
 
     def tick(self) -> None:
         """Count a step."""
@@ -181,7 +205,7 @@ class Machine:
     @property
     def catches_overflow(self) -> bool:
         """Whether an `OverflowError` here would be handled."""
-        return any(issubclass(OverflowError, handler.catches) for handler in self.handlers)
+        return any(descends(OverflowError, *handler.catches) for handler in self.handlers)
 
     def _refuse_overflow(self, root: Node) -> None:
         """The reals do not overflow, so the graph cannot say what a handler of that does."""
@@ -302,7 +326,16 @@ class Machine:
         return end.value
 
     def fail(self, error: type[BaseException], note: str = "") -> NoReturn:
-        """Raise an exception in the lifted code."""
+        """Raise an exception that a model expects of the values that it understands."""
+        if error in _NEVER_PREDICTED:
+            raise Declined(note or f"may raise {error.__name__}")
+        self._raise(error, note)
+
+    def fail_as(self, witnessed: Exception) -> NoReturn:
+        """Raise what Python really raised when it was asked."""
+        self._raise(type(witnessed), "")
+
+    def _raise(self, error: type[BaseException], note: str) -> NoReturn:
         note = note or _NOTES.get(error) or f"raises {error.__name__}"
         if self.foreign and error is ZeroDivisionError:
             error = NotReal  # a library's scalar gives an infinity or nan instead
@@ -316,7 +349,7 @@ class Machine:
         if issubclass(error, self._unfollowed):
             error = Unlifted
         for handler in reversed(self.handlers):
-            if error is not Unlifted and issubclass(error, handler.catches):
+            if error is not Unlifted and descends(error, *handler.catches):
                 self.leave(handler, raised)
         self.failures.append(Failure(self.reached, error, raised.span, raised.note))
         raise Stopped
@@ -455,9 +488,10 @@ def join(ends: list[Exit]) -> Exit:
     """Several states as one. Those that parted last merge first, which keeps conditions short."""
     stack: list[Exit] = []
     for end in ends:
-        while len(stack) > 1 and _shared(stack[-2].path, stack[-1].path) > _shared(
-            stack[-1].path, end.path
-        ):
+        while len(stack) > 1:
+            older, newer = stack[-2].path, stack[-1].path
+            if _shared(older, newer) <= _shared(newer, end.path):
+                break
             stack[-2:] = [_join_two(*stack[-2:])]
         stack.append(end)
     while len(stack) > 1:

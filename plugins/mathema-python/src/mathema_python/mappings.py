@@ -3,20 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from mathema.ir import Declined, Value
 
-from . import indexing, names, objects, operators, sequences
+from . import names, operators, sequences, slicing
+from .classes import inherits
 from .machine import Machine
-from .values import Choice, Ref, is_number, is_plain, kind_of
+from .sorts import LIVE_VIEW, STAND_IN, Family, not_understood, one_of, sort_of
+from .values import Choice, Ref, alternatives, is_key, is_number, is_text, is_tuple, kind_of
+
+# Any other iterable may have a method `keys`, which makes Python read it as a mapping.
+PAIRS = one_of(dict, tuple, list, Family.ITERATOR, Family.VIEW) | LIVE_VIEW
 
 
 def entries(m: Machine, owner: Value) -> Value:
     """A dict's contents, or a choice of them."""
     if kind_of(owner) is not dict:
         raise Declined(f"a `{kind_of(owner).__name__}` is used as a dict")
-    return m.heap[owner] if type(owner) is Ref else owner
+    if type(owner) is Ref:
+        return m.heap[owner]
+    checked = entries, id(owner)
+    if checked not in m.memo:
+        for key in owner:
+            _key(key)
+        m.memo[checked] = owner  # kept, so that no other dict gets its id
+    return owner
 
 
 def fixed_entries(m: Machine, owner: Value) -> dict[Any, Value]:
@@ -27,17 +40,23 @@ def fixed_entries(m: Machine, owner: Value) -> dict[Any, Value]:
     return found
 
 
-def is_key(value: Value) -> bool:
-    """Whether a value is concrete and can be hashed without running user code."""
-    if type(value) is tuple:
-        return all(map(is_key, value))
-    return type(value) is float or (is_plain(value) and type(value) not in (list, set))
-
-
 def _key(value: Value) -> Value:
     if not is_key(value):
         raise Declined("a key or a member of a set is not a constant")
     return value
+
+
+def check_hashable(value: Value) -> None:
+    """Decline a value unless it can be hashed, and its hash agrees with what it equals."""
+    for _, each in alternatives(value):
+        cls = kind_of(each)
+        if is_tuple(each) and inherits(cls, tuple, "__eq__", "__hash__"):
+            for part in each:
+                check_hashable(part)
+            continue
+        by_identity = sort_of(each) not in STAND_IN and inherits(cls, object, "__eq__", "__hash__")
+        if not (is_number(each) or is_text(each) or is_key(each) or by_identity):
+            raise not_understood("hashing {}", each)
 
 
 def find(m: Machine, owner: Value, key: Value, missing: Callable[[], Value]) -> Value:
@@ -46,11 +65,9 @@ def find(m: Machine, owner: Value, key: Value, missing: Callable[[], Value]) -> 
     def look(table: dict[Any, Value]) -> Value:
         if is_key(key):
             return names.outer(table[key]) if key in table else missing()
-        if not is_number(key) and type(key) is not tuple and kind_of(key) is not str:
-            _key(key)
-        objects.check_hashable(key)
+        check_hashable(key)
         for each, value in table.items():
-            m.branch(operators.same(m, key, each), lambda v=value: m.leave(look, v), lambda: None)  # type: ignore[misc]
+            m.branch(operators.same(m, each, key), partial(m.leave, look, value), lambda: None)
         return missing()
 
     if type(key) is Choice:
@@ -68,17 +85,27 @@ def update(m: Machine, owner: Value, source: Value = (), /, **more: Value) -> No
     """`owner.update(source, **more)`."""
     if kind_of(source) is dict:
         source = m.split(entries(m, source), lambda table: tuple(table.items()))
+    elif sort_of(source) not in PAIRS:
+        raise not_understood("making a dict from {}", source)
     for pairs in (source, tuple(more.items())):
-        sequences.each(m, pairs, lambda p: store(m, owner, *indexing.unpack(m, p, 2, None)))
+        sequences.each(m, pairs, lambda p: store(m, owner, *slicing.unpack(m, p, 2, None)))
 
 
 def constant_set(m: Machine, source: Value = (), /) -> Value:
     """A set. It is treated as made outside the call, so it is never changed."""
     if type(source) in (set, frozenset):
-        return set(source)
+        return set(map(_key, source))
     return m.split(sequences.elements(m, source), lambda items: set(map(_key, items)))
 
 
 def members(m: Machine, source: Value) -> tuple[Value, ...]:
     """A set's members in a fixed order, for uses where the real order does not show."""
     return tuple(sorted(map(_key, source), key=repr))
+
+
+def ordered_members(m: Machine, source: Value) -> tuple[Value, ...]:
+    """The same for sorting, where the real order shows unless all the members can be compared."""
+    found = members(m, source)
+    if not all(map(is_number, found)) and not all(map(is_text, found)):
+        raise Declined("orders a set that is not all numbers or all text")
+    return found

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import ast
-import builtins
 import math
+import sys
+from importlib.util import resolve_name
 from types import FunctionType, ModuleType
 from typing import Any
 
 from mathema import ir
 from mathema.ir import Declined, Node, Value
 
-from . import expressions, statements
+from .budgets import MAX_FORMULAS
 from .machine import Machine
 from .source import File, file_named
 from .values import UNBOUND, Choice, Ref, Scope
 
 _FAMOUS = {math.pi: ir.PI, math.e: ir.apply("exp", 1), math.tau: ir.apply("mul", 2, ir.PI)}
-_MAX_TABLE = 64
 
 
 class _Module(Scope):
@@ -65,9 +65,10 @@ def _outside(m: Machine, scope: Scope, name: str) -> Value:
         return module_value(m, function.__globals__, name, file)
     if isinstance(scope, _Module) and name in file.bindings:
         return _from_source(m, function.__globals__, name, file)
-    if name not in vars(builtins):
+    built_ins: dict[str, Value] = function.__builtins__  # type: ignore[attr-defined]
+    if name not in built_ins:
         raise Declined(f"`{name}` is not defined")
-    return vars(builtins)[name]
+    return built_ins[name]
 
 
 def _is_state(live: Value, name: str, file: File) -> bool:
@@ -94,7 +95,7 @@ def module_value(m: Machine, namespace: dict[str, Any], name: str, file: File | 
     key = id(namespace), name
     if key not in m.memo:
         m.memo[key] = outer(live)  # also what a formula that names itself reads
-        trial = Machine(m.context)
+        trial = type(m)(m.context)
         trial.memo = m.memo
         ends = trial.attempt(lambda: _from_source(trial, namespace, name, file))
         if ends and not trial.failures:
@@ -103,7 +104,7 @@ def module_value(m: Machine, namespace: dict[str, Any], name: str, file: File | 
 
 
 def _has_floats(live: Value) -> bool:
-    if type(live) in (tuple, list, dict) and len(live) <= _MAX_TABLE:
+    if type(live) in (tuple, list, dict) and len(live) <= MAX_FORMULAS:
         return any(type(x) is float for x in (live.values() if type(live) is dict else live))
     return type(live) is float and math.isfinite(live)
 
@@ -113,7 +114,7 @@ def _from_source(m: Machine, namespace: dict[str, Any], name: str, file: File) -
     m.tick()
     if isinstance(binding, ast.Import | ast.ImportFrom):
         alias = next(a for a in binding.names if (a.asname or a.name) in (name, "*"))
-        module = statements.imported(binding, alias, namespace.get("__package__"))
+        module = imported(binding, alias, namespace.get("__package__"))
         if isinstance(binding, ast.Import):
             return module
         original = name if alias.name == "*" else alias.name
@@ -124,7 +125,7 @@ def _from_source(m: Machine, namespace: dict[str, Any], name: str, file: File) -
     file.adopt(binding)
     m.calls.append(binding)
     try:
-        return expressions.evaluate(m, _Module(FunctionType(_EMPTY, namespace)), binding)
+        return m.evaluate(_Module(FunctionType(_EMPTY, namespace)), binding)
     finally:
         m.calls.pop()
 
@@ -145,3 +146,15 @@ def _explained(live: Value, formula: Value, trial: Machine) -> Value:
     if type(live) in (tuple, list) and type(formula) in (tuple, list) and len(live) == len(formula):
         return type(live)(_explained(a, b, trial) for a, b in zip(live, formula, strict=True))
     return live if type(formula) is float else outer(live)
+
+
+def imported(node: ast.Import | ast.ImportFrom, alias: ast.alias, package: str | None) -> Any:
+    """The module that an import reads. It must be loaded already, since importing runs code."""
+    if isinstance(node, ast.Import):
+        name = alias.name if alias.asname else alias.name.partition(".")[0]
+    else:
+        name = "." * node.level + (node.module or "")
+        name = resolve_name(name, package) if package else name
+    if name not in sys.modules or (isinstance(node, ast.Import) and alias.name not in sys.modules):
+        raise Declined(f"imports `{name}`, which is not loaded yet")
+    return sys.modules[name]

@@ -5,90 +5,70 @@ from __future__ import annotations
 import math
 import operator
 import re
-from enum import Enum, Flag
+from collections.abc import Callable
 from types import FunctionType
-from typing import Any
 
-from mathema import ir
-from mathema.ir import Complex, Declined, Instance, Node, Value, Vector, apply
+from mathema.ir import Complex, Declined, Instance, Node, Value, apply
 from mathema.libraries import Foreign
 
-from . import calls, objects, powers, sequences, strings
+from . import arithmetic, sequences, strings
+from .budgets import MAX_BITS
+from .classes import defines, descends, inherits, is_member, is_named_tuple, lookup
+from .concrete import refuse, run_pure
 from .machine import LARGEST_FLOAT, Machine
+from .protocol import special
+from .sorts import (
+    BUILT_IN,
+    INTEGER,
+    LIBRARY,
+    NONE,
+    NUMBER,
+    OBJECT,
+    REAL,
+    SEQUENCE,
+    SET,
+    STAND_IN,
+    STR,
+    TUPLE,
+    Family,
+    not_understood,
+    one_of,
+    sort_of,
+)
 from .values import (
     Choice,
-    Closure,
-    Partial,
-    Raised,
     Ref,
+    Truth,
     Unknown,
     alternatives,
-    floatness,
+    is_key,
     is_number,
     is_plain,
     is_special,
-    is_view,
+    is_text,
     kind_of,
-    lower,
 )
 
-Truth = Node | bool
-MAX_BITS = 1 << 17
+ARITHMETIC = (
+    "add", "sub", "mul", "div", "floordiv", "mod", "pow", "matmul",
+    "bitand", "bitor", "bitxor", "lshift", "rshift",
+)  # fmt: skip
 DUNDERS = {"div": "truediv", "bitand": "and", "bitor": "or", "bitxor": "xor"}
 _BITWISE = {"bitand": "and", "bitor": "or", "bitxor": "ne", "lshift": "", "rshift": ""}
 _MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}
 _ON_INTS = {name: getattr(operator, name) for name in ("add", "sub", "mul", *_MIRRORED)}
 _ON_INTS |= {"bitand": operator.and_, "bitor": operator.or_, "bitxor": operator.xor}
 _DIVISIONS = {"floordiv": operator.floordiv, "mod": operator.mod}
-_NUMERIC = {name for name in (*vars(int), *vars(float)) if name.startswith("__")} - {
-    "__new__", "__doc__", "__repr__", "__str__", "__format__", "__hash__", "__getnewargs__"
-}  # fmt: skip
-_BUILT_IN = (type(None), bool, int, float, complex, str, bytes, tuple, list, dict, range)
-# What Python or the lifter may hold several copies of.
-_COPIED = (
-    Node,
-    Foreign,
-    Vector,
-    Complex,
-    Unknown,
-    Partial,
-    Raised,
-    Instance,
-    set,
-    frozenset,
-    *_BUILT_IN[1:],
-)
-
-
-def operate(m: Machine, op: str, *operands: Value) -> Value:
-    """One operation of the graph, with its failures."""
-    is_power = op == "pow" and all(map(is_number, operands)) and not m.foreign
-    result = powers.power(m, *operands) if is_power else ir.operate(op, operands, m.require)
-    for part in (result.real, result.imag) if isinstance(result, Complex) else (result,):
-        if part.op != "const":
-            m.computed(part)
-    return lower(result)
-
-
-def negate(condition: Truth) -> Truth:
-    """Not."""
-    return not condition if isinstance(condition, bool) else apply("not", condition)
-
-
-def whole(m: Machine, value: Value) -> Value:
-    """A value that Python needs to be an int, such as an index."""
-    if isinstance(value, int):
-        return int.__index__(value) + 0
-    if type(value) is Choice:
-        return m.split(value, lambda one: whole(m, one))
-    if isinstance(value, Foreign):
-        return objects.special(m, value, "__index__")
-    if not is_number(value):
-        raise Declined(f"a {kind_of(value).__name__} is used as an integer")
-    number = ir.number(value)
-    if number.type == "real":
-        m.require(apply("not", floatness(number)), TypeError, "needs an int, not a float")
-    return lower(apply("trunc", number))
+_CONVERSIONS: dict[type, Callable[[Value], Value]] = {
+    int: lambda value: int.__add__(value, 0),
+    float: float.__pos__,
+    str: str.__str__,
+    tuple: tuple,
+}
+_REPEATABLE = one_of(list, tuple, str)
+# Python or the lifter may hold several copies of these, so their identity is not known.
+_COPIED = (BUILT_IN - NONE) | TUPLE | LIBRARY | (STAND_IN - {Family.ITERATOR}) | one_of(slice)
+_NEEDS_NO_METHOD = one_of(FunctionType, Family.BOUND, Family.ITERATOR)  # to be true
 
 
 def binary(m: Machine, op: str, a: Value, b: Value) -> Value:
@@ -100,34 +80,43 @@ def binary(m: Machine, op: str, a: Value, b: Value) -> Value:
             return _DIVISIONS[op](a, b)
     if type(a) is Choice or type(b) is Choice:
         return m.split_all([a, b], lambda pair: binary(m, op, *pair))
-    x, y = _as_number(a, op), _as_number(b, op)
-    if op != "matmul":
-        if is_number(x) and is_number(y):
-            return _arithmetic(m, op, x, y)
-        if all(is_number(each) or is_special(each) for each in (x, y)):
-            return _with_special(m, op, x, y)
-        if all(is_number(each) or type(each) in (Complex, complex) for each in (x, y)):
-            return operate(m, op, x, y)
-    if kind_of(a) in _BUILT_IN and kind_of(b) in _BUILT_IN:
-        return _on_built_ins(m, op, a, b)
+    if op == "mod" and kind_of(a) is str:
+        return m.call(str.__mod__, a, b)
+    x, y = _as_built_in(a, op), _as_built_in(b, op)
+    if all(kind_of(each) in BUILT_IN and sort_of(each) is not Family.OPAQUE for each in (x, y)):
+        return _on_built_ins(m, op, x, y)
+    if is_plain(a) and is_plain(b):
+        return run_pure(m, _function(op), a, b)
     return _by_method(m, op, a, b)
 
 
-def _as_number(value: Value, op: str) -> Value:
-    """A member of an `IntEnum` as its value."""
-    if isinstance(value, Flag) and op in _BITWISE:
+def _function(op: str) -> Callable[[Value, Value], Value]:
+    function: Callable[[Value, Value], Value] = getattr(operator, _method_names(op)[0])
+    return function
+
+
+def _method_names(op: str) -> tuple[str, str]:
+    """The special methods of the left and of the right operand."""
+    name = DUNDERS.get(op, op)
+    return f"__{name}__", f"__{_MIRRORED.get(op, 'r' + name)}__"
+
+
+def _as_built_in(value: Value, op: str) -> Value:
+    """A named tuple or an enum's member as its base's value, if the operator is its base's."""
+    cls = type(value)
+    if cls is Node or not (is_member(value) or is_named_tuple(value)):
         return value
-    mixed = isinstance(value, Enum) and isinstance(value, int | float)
-    if mixed and not any(objects.overrides(type(value), name) for name in _NUMERIC):
-        return value._value_
+    for base, convert in _CONVERSIONS.items():
+        if descends(cls, base) and inherits(cls, base, *_method_names(op)):
+            return convert(value)
     return value
 
 
 def _arithmetic(m: Machine, op: str, a: Value, b: Value) -> Value:
     if op in _BITWISE:
         if _BITWISE[op] and kind_of(a) is bool and kind_of(b) is bool:
-            return operate(m, _BITWISE[op], a, b)
-        a, b = whole(m, a), whole(m, b)
+            return arithmetic.operate(m, _BITWISE[op], a, b)
+        a, b = arithmetic.whole(m, a), arithmetic.whole(m, b)
     if op not in _MIRRORED and kind_of(a) is kind_of(b) is bool:
         m.refuse_foreign("arithmetic on two bools")
     on_ints = type(b) is Node and float not in (kind_of(a), kind_of(b))
@@ -135,7 +124,7 @@ def _arithmetic(m: Machine, op: str, a: Value, b: Value) -> Value:
         result = apply("ipow", a, b)
         m.computed(result)
         return result
-    return operate(m, op, a, b)
+    return arithmetic.operate(m, op, a, b)
 
 
 def _with_special(m: Machine, op: str, a: Value, b: Value) -> Value:
@@ -147,34 +136,46 @@ def _with_special(m: Machine, op: str, a: Value, b: Value) -> Value:
     if op in _MIRRORED or op in ("add", "sub"):
         return getattr(operator, op)(x, y)
     if op == "mul" and Node not in (type(a), type(b)):
-        return a * b
+        return run_pure(m, operator.mul, a, b)
     raise Declined("arithmetic on an infinity or nan")
 
 
 def _on_built_ins(m: Machine, op: str, a: Value, b: Value) -> Value:
     left, right = kind_of(a), kind_of(b)
-    if op == "mod" and left is str:
-        return calls.call(m, str.__mod__, [a, b], {})
+    if op != "matmul":
+        if is_number(a) and is_number(b):
+            return _arithmetic(m, op, a, b)
+        if left in REAL and right in REAL:
+            return _with_special(m, op, a, b)
+        if left in NUMBER and right in NUMBER and not (is_special(a) or is_special(b)):
+            return arithmetic.operate(m, op, a, b)
+    kinds = {left, right}
+    if kinds & NUMBER and kinds & SEQUENCE and (op != "mul" or float in kinds):
+        m.refuse_foreign("an operator between a number and a sequence")
     if op == "add" and left is right is str:
         return strings.concatenate(m, a, b)
-    if op == "mul" and (left in (list, tuple, str) or right in (list, tuple, str)):
-        items, count = (a, b) if left in (list, tuple, str) else (b, a)
-        return sequences.repeat(m, items, whole(m, count))
+    if op == "mul" and left in _REPEATABLE and right in REAL:
+        return sequences.repeat(m, a, arithmetic.whole(m, b))
+    if op == "mul" and left in REAL and right in _REPEATABLE:
+        return sequences.repeat(m, b, arithmetic.whole(m, a))
     if left is right and left in (list, tuple):
         if op == "add":
             return sequences.concatenate(m, a, b)
         if op in _MIRRORED:
             return _compare_sequences(m, op, a, b)
-    if is_plain(a) and is_plain(b):
-        name = DUNDERS.get(op, op)
-        return calls.run_pure(m, getattr(operator, f"__{name}__"), [a, b], {})
-    if left is not right and op in ("eq", "ne"):
-        return op == "ne"
-    if a is None or b is None:
-        m.fail(TypeError, "is given None")
-    if op in ("eq", "ne") and left is str and Unknown not in (type(a), type(b)):
-        return operate(m, op, a, b)
-    return _by_method(m, op, a, b)
+    if op in ("mul", "mod") and bytes in kinds:
+        raise Declined("repeating or formatting bytes is not lifted")
+    if left in SET and right in SET and all(map(is_key, (*a, *b))):
+        if op in _MIRRORED:  # which of two equal members a new set keeps depends on their order
+            return run_pure(m, _function(op), a, b)
+    elif is_plain(a) and is_plain(b):
+        return run_pure(m, _function(op), a, b)
+    if op in ("eq", "ne"):
+        if is_text(a) and is_text(b):
+            return arithmetic.operate(m, op, a, b)
+        if left is not right and not kinds <= SET:
+            return op == "ne"
+    return refuse(m, f"`{_function(op).__name__}` of {{}} and {{}}", _function(op), a, b)
 
 
 def _compare_sequences(m: Machine, op: str, a: Value, b: Value) -> Value:
@@ -199,37 +200,63 @@ def same(m: Machine, a: Value, b: Value) -> Truth:
 
 
 def _by_method(m: Machine, op: str, a: Value, b: Value) -> Value:
-    if is_view(a) or is_view(b):
-        raise Declined("an operator on a view of a dict")
-    name = DUNDERS.get(op, op)
+    """An operator by the special methods of its operands, in the order that Python tries them."""
+    declined = not_understood(f"`{_function(op).__name__}` of {{}} and {{}}", a, b)
+    if sort_of(a) in STAND_IN or sort_of(b) in STAND_IN:
+        raise declined
     left, right = kind_of(a), kind_of(b)
-    tries = [(a, f"__{name}__", b)]
+    if left is bytes or (op == "mul" and _may_repeat(a, b)):
+        raise declined
+    forward, reflected = _method_names(op)
+    tries = [(a, forward, b)]
     if op in _MIRRORED or left is not right:
-        tries.append((b, f"__{_MIRRORED.get(op, 'r' + name)}__", a))
-        redefined = objects.lookup(right, tries[1][1]) is not objects.lookup(left, tries[1][1])
-        if left is not right and issubclass(right, left) and (op in _MIRRORED or redefined):
-            tries.reverse()
-    if left is not right:  # a built-in has no method for another class, unless it is a subclass
-        tries = [
-            t
-            for t in tries
-            if kind_of(t[0]) not in _BUILT_IN or issubclass(kind_of(t[2]), _BUILT_IN)
-        ]
-    modelled = [t for t in tries if m.context.model_of(objects.lookup(kind_of(t[0]), t[1]))]
-    if modelled and (left in _BUILT_IN or right in _BUILT_IN):
-        tries = modelled
+        tries.append((b, reflected, a))
+    is_subclass = left is not right and descends(right, left)
+    if is_subclass and (op in _MIRRORED or not inherits(right, left, reflected)):
+        tries.reverse()
 
     def attempt(rest: list[tuple[Value, str, Value]]) -> Value:
-        if not rest:
-            if op not in ("eq", "ne"):
-                m.fail(TypeError)
-            return identical(m, a, b) if op == "eq" else negate(identical(m, a, b))
-        result = objects.special(m, *rest[0])
-        return m.split(result, lambda one: attempt(rest[1:]) if one is NotImplemented else one)
+        if rest:
+            result = _try_method(m, *rest[0])
+            return m.split(result, lambda one: attempt(rest[1:]) if one is NotImplemented else one)
+        if op not in ("eq", "ne"):
+            raise declined
+        return identical(m, a, b) if op == "eq" else arithmetic.negate(identical(m, a, b))
 
-    if is_plain(a) and is_plain(b) and op in ("eq", "ne"):
-        return _ON_INTS[op](a, b)
     return attempt(tries)
+
+
+def _may_repeat(a: Value, b: Value) -> bool:
+    """Whether a product may be a sequence repeated by a library's integer, whatever its model."""
+    for items, count in ((a, b), (b, a)):
+        is_sequence = descends(kind_of(items), list, tuple, str, bytes)
+        if is_sequence and sort_of(count) not in BUILT_IN | OBJECT | TUPLE:
+            return True
+    return False
+
+
+def _try_method(m: Machine, owner: Value, name: str, other: Value) -> Value:
+    """One operand's answer, which is `NotImplemented` if it has none."""
+    cls = kind_of(owner)
+    if cls in BUILT_IN and not _built_in_may_answer(m, cls, name, kind_of(other)):
+        return NotImplemented
+    if defines(cls, name):
+        return special(m, owner, name, other)
+    if name != "__ne__" or not defines(cls, "__eq__"):
+        return NotImplemented
+    equal = special(m, owner, "__eq__", other)
+    return m.split(
+        equal, lambda one: one if one is NotImplemented else arithmetic.negate(truth(m, one))
+    )
+
+
+def _built_in_may_answer(m: Machine, cls: type, name: str, other: type) -> bool:
+    """A built-in class has operators only for the built-in classes and their subclasses."""
+    if cls in INTEGER and descends(other, float):
+        return False
+    if cls is float and descends(other, float) and m.context.model_of(lookup(other, name)):
+        return False  # a library's float, whose own method comes first
+    return any(base in BUILT_IN for base in other.__mro__)
 
 
 def in_place(m: Machine, op: str, a: Value, b: Value) -> Value:
@@ -238,11 +265,16 @@ def in_place(m: Machine, op: str, a: Value, b: Value) -> Value:
         return binary(m, op, a, b)
     if type(a) is Choice:
         return m.split(a, lambda one: in_place(m, op, one, b))
+    name = f"__i{DUNDERS.get(op, op)}__"
+    if op == "mul" and kind_of(a) not in BUILT_IN and sort_of(b) in SEQUENCE | STR | one_of(bytes):
+        raise not_understood("multiplying {} in place by {}", a, b)  # Python never repeats `b`
+    if sort_of(a) is Family.OPAQUE_TEXT or not defines(kind_of(a), name):
+        return binary(m, op, a, b)
     if kind_of(a) is list:  # the right operand's reflected method comes before the list's own
-        kinds = {kind_of(each) for _, each in alternatives(b)} - {*_BUILT_IN}
-        if any(objects.lookup(kind, f"__r{DUNDERS.get(op, op)}__") for kind in kinds):
+        kinds = {kind_of(each) for _, each in alternatives(b)} - BUILT_IN
+        if any(defines(kind, _method_names(op)[1]) for kind in kinds):
             raise Declined("this operand may not change the list in place")
-    result = objects.special(m, a, f"__i{DUNDERS.get(op, op)}__", b)
+    result = special(m, a, name, b)
     return m.split(result, lambda one: binary(m, op, a, b) if one is NotImplemented else one)
 
 
@@ -252,16 +284,18 @@ def unary(m: Machine, op: str, value: Value) -> Value:
         return m.split(value, lambda one: unary(m, op, one))
     if type(value) is int or (type(value) is float and op != "invert"):
         return getattr(operator, op)(value)
-    if not is_number(value) and type(value) not in (Complex, complex):
-        result = objects.special(m, value, f"__{op}__")
-        return m.fail(TypeError) if result is NotImplemented else result
+    sort = sort_of(value)
+    if sort not in BUILT_IN:
+        return special(m, value, f"__{op}__")
+    if sort not in NUMBER:
+        refuse(m, f"`{op}` of {{}}", getattr(operator, op), value)
     if kind_of(value) is bool:
         m.refuse_foreign("this operator on a bool")
     if op == "invert":
-        return binary(m, "sub", unary(m, "neg", whole(m, value)), 1)
+        return binary(m, "sub", unary(m, "neg", arithmetic.whole(m, value)), 1)
     if op == "neg":
-        return operate(m, "neg", value)
-    return whole(m, value) if kind_of(value) is bool else value
+        return arithmetic.operate(m, "neg", value)
+    return arithmetic.whole(m, value) if kind_of(value) is bool else value
 
 
 def identical(m: Machine, a: Value, b: Value) -> Truth:
@@ -272,42 +306,47 @@ def identical(m: Machine, a: Value, b: Value) -> Truth:
     if kinds == {bool}:
         if Node in (type(a), type(b)):
             m.refuse_foreign("`is`")
-        return truth(m, operate(m, "eq", a, b))
+        return truth(m, arithmetic.operate(m, "eq", a, b))
     if any(type(each) is Unknown and each.kind is object for each in (a, b)):
         raise Declined(a.reason if type(a) is Unknown else b.reason)
+    if any(isinstance(each, Foreign) for each in (a, b)) and kinds & NUMBER:
+        raise Declined("`is` between a number and a library's value")
     if len(kinds) > 1 and kinds != {int, float}:
         return False
     if Ref in (type(a), type(b)):
         return a is b
-    if any(isinstance(each, _COPIED) and not isinstance(each, Enum) for each in (a, b)):
+    if any(sort_of(each) in _COPIED or type(each) is Instance for each in (a, b)):
         raise Declined("`is` between values that Python may or may not share")
     return a is b
 
 
 def truth(m: Machine, value: Value) -> Truth:
     """What `if` makes of a value."""
-    result: Any
+    result: Truth = _truth(m, value)
+    return result
+
+
+def _truth(m: Machine, value: Value) -> Value:
     if type(value) is bool:
         return value
     if type(value) is Node:
         nothing = "" if value.type == "str" else 0
-        result = value if value.type == "bool" else operate(m, "ne", value, nothing)
-    elif kind_of(value) is re.Match:
-        result = True
-    elif type(value) is Choice:
-        result = m.split(value, lambda one: truth(m, one))
-    elif type(value) is Unknown:
-        raise Declined(value.reason)
-    elif type(value) is Complex:
-        result = operate(m, "ne", value, 0)
-    elif is_view(value):
-        result = m.split(sequences.view(m, value), bool)
-    elif type(value) in (*_BUILT_IN, set, frozenset, Closure, Partial, FunctionType):
-        result = bool(value)
-    elif objects.lookup(kind_of(value), "__bool__") and kind_of(value) is not range:
-        result = truth(m, objects.special(m, value, "__bool__"))
-    elif objects.lookup(kind_of(value), "__len__"):
-        result = binary(m, "gt", sequences.length(m, value), 0)
-    else:
-        result = True
-    return result  # type: ignore[no-any-return]
+        return value if value.type == "bool" else arithmetic.operate(m, "ne", value, nothing)
+    if type(value) is Choice:
+        return m.split(value, lambda one: truth(m, one))
+    if type(value) is Complex:
+        return arithmetic.operate(m, "ne", value, 0)
+    if type(value) in BUILT_IN:
+        return bool(value)
+    cls, sort = kind_of(value), sort_of(value)
+    if sort in _NEEDS_NO_METHOD or cls is re.Match:
+        return True
+    if sort is Family.VIEW:
+        return m.split(sequences.view(m, value), bool)
+    if sort in (Family.OPAQUE, Family.OPAQUE_TEXT):
+        raise not_understood("the truth of {}", value)
+    if defines(cls, "__bool__") and sort is not range:
+        return truth(m, special(m, value, "__bool__"))
+    if defines(cls, "__len__"):
+        return binary(m, "gt", sequences.length(m, value), 0)
+    return True

@@ -8,16 +8,18 @@ from dataclasses import dataclass, field
 from mathema import ir
 from mathema.ir import Declined, Failure, Node, Unlifted, Value, apply
 
-from . import calls
+from . import functions
+from .budgets import (
+    MAX_CALL_DEPTH,
+    MAX_RECURSION_ROUNDS,
+    MAX_UNCERTAIN_CALLS,
+    MAX_UNCERTAIN_DEPTH,
+    SHALLOW_DEPTH,
+)
 from .machine import Machine, Path, Rehearsal, Stopped
 from .shapes import LOST, Shape
 from .values import Closure, alternatives, lower
 
-MAX_DEPTH = 120
-MAX_UNCERTAIN = 12  # levels that are reached only under a symbolic condition
-MAX_UNCERTAIN_CALLS = 200
-MAX_ROUNDS = 10
-SHALLOW = 2  # levels that are written out when nothing else works
 _STEPS = frozenset(["add", "sub", "mul", "div", "floordiv", "mod", "rshift"])
 Bound = Mapping[str, Value]
 
@@ -74,7 +76,7 @@ def _same_function(a: Closure, b: Closure) -> bool:
 def _enter(m: Machine, frame: _Frame, bound: Bound) -> Value:
     frame.paths.append(m.given + m.path)
     try:
-        return calls.enter(m, frame.callee, bound)
+        return functions.enter(m, frame.callee, bound)
     finally:
         frame.paths.pop()
 
@@ -83,14 +85,14 @@ def _again(m: Machine, frame: _Frame, bound: Bound) -> Value:
     if frame.binder:
         return frame.binder.again(bound)
     depth, uncertain = len(frame.paths), len({*frame.paths, m.given + m.path}) - 1
-    if frame.obstacle and depth > SHALLOW:
+    if frame.obstacle and depth > SHALLOW_DEPTH:
         raise frame.obstacle
-    frame.advances |= depth == MAX_DEPTH or (
+    frame.advances |= depth == MAX_CALL_DEPTH or (
         depth == 1 and any(map(_advances, frame.bound.values(), bound.values()))
     )
     frame.uncertain_calls += bool(uncertain)
-    too_many = uncertain > MAX_UNCERTAIN or frame.uncertain_calls > MAX_UNCERTAIN_CALLS
-    if not frame.obstacle and (too_many or depth >= MAX_DEPTH):
+    too_many = uncertain > MAX_UNCERTAIN_DEPTH or frame.uncertain_calls > MAX_UNCERTAIN_CALLS
+    if not frame.obstacle and (too_many or depth >= MAX_CALL_DEPTH):
         raise _TooDeep(frame)
     settled = all(condition.free for condition in m.given + m.path)
     if (
@@ -166,14 +168,14 @@ class _Binder:
 
     def _settled(self) -> Rehearsal:
         m, before = self.m, dict(self.m.heap)
-        for _ in range(MAX_ROUNDS):
+        for _ in range(MAX_RECURSION_ROUNDS):
             general = {name: shape.value() for name, shape in self.parameters.items()}
             if any(each is LOST for value in general.values() for _, each in alternatives(value)):
                 raise Declined("recurs on something other than numbers")
             self.grown, self.frame.binder = False, self
             try:
                 with m.handling(()):
-                    rehearsal = m.rehearse(lambda: calls.enter(m, self.frame.callee, general))  # noqa: B023
+                    rehearsal = m.rehearse(lambda: functions.enter(m, self.frame.callee, general))  # noqa: B023
             finally:
                 self.frame.binder = None
             end = rehearsal.end

@@ -6,31 +6,31 @@ from mathema import ir
 from mathema.ir import FALSE, TRUE, Declined, Instance, Node, NotReal, Unlifted, Value, Vector
 from mathema.libraries import Foreign
 
-from . import libraries
 from .axioms import samples
+from .budgets import MAX_ALTERNATIVES, MAX_NESTING
+from .host import host_of
 from .machine import Machine
-from .objects import Super
 from .values import (
-    MAX_ALTERNATIVES,
     Closure,
     Partial,
     Raised,
     Ref,
     Sifted,
     Stream,
+    Super,
     Unknown,
     alternatives,
     is_number,
     is_special,
+    is_tuple,
 )
 
-_MAX_DEPTH = 32  # of containers
 Outcomes = list[tuple[Node, Value]]
 
 
 def outcomes(m: Machine, value: Value, given: Node = TRUE, depth: int = 0) -> Outcomes:
     """The shapes that a value may have where `given` holds. The others become failures."""
-    if depth > _MAX_DEPTH:
+    if depth > MAX_NESTING:
         raise Declined("returns containers that are nested too deeply")
     found: Outcomes = []
     for when, one in alternatives(value):
@@ -53,7 +53,7 @@ def _frozen(m: Machine, cls: type, value: Value, given: Node, depth: int) -> Out
         return []
     if isinstance(value, Vector):
         return [(given, Vector(value.length, value.at, list) if cls is list else value)]
-    if not isinstance(value, tuple) and type(value) not in (list, dict):
+    if not is_tuple(value) and type(value) not in (list, dict):
         return [(given, value)]
     rows: Outcomes = [(given, ())]
     for part in value.values() if type(value) is dict else value:
@@ -69,7 +69,7 @@ def _frozen(m: Machine, cls: type, value: Value, given: Node, depth: int) -> Out
 
 def _foreign(m: Machine, value: Foreign, given: Node) -> Outcomes:
     found: Outcomes = []
-    m.branch(given, lambda: found.append((given, value.returned(libraries.host(m)))), lambda: None)
+    m.branch(given, lambda: found.append((given, value.returned(host_of(m)))), lambda: None)
     return found
 
 
@@ -87,8 +87,8 @@ def _obstacle(value: Value) -> str:
         return value.reason
     if type(value) is Sifted:
         return "returns a list whose length depends on a loop's conditions"
-    if type(value) in (Stream, Closure, Partial, Raised, Super):
-        return "returns an iterator, a function or an exception"
+    if type(value) in (Stream, Closure, Partial, Raised, Super, slice):
+        return "returns an iterator, a function, a slice or an exception"
     if isinstance(value, Vector) and not all(map(_is_numeric, samples(value))):
         return "returns a list of symbolic length that is not all numbers"
     return ""

@@ -3,44 +3,31 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
 from enum import EnumMeta
 from typing import Any
 
-from mathema import ir
-from mathema.ir import Declined, Node, Value, Vector, apply
+from mathema.ir import Declined, Node, Value, Vector
 from mathema.libraries import Foreign
 
-from . import characters, libraries, loops, mappings, objects, strings
-from .machine import Machine, TooLarge
+from . import characters, loops, strings, views
+from .budgets import FITS_IN_MEMORY, MAX_ELEMENTS
+from .concrete import refuse
+from .host import host_of
+from .machine import Machine
+from .protocol import special
+from .sorts import ITERABLE, LIVE_VIEW, NONE, NUMBER, SEQUENCE, Family, one_of, sort_of
 from .values import (
     Appended,
     Choice,
     Consumer,
-    Progression,
     Ref,
     Sifted,
     Stream,
-    Unknown,
-    is_number,
     is_view,
     kind_of,
     lower,
-    merge,
+    same_keys,
 )
-
-MAX_ELEMENTS = 10_000
-_MAX_STORED = 10**7  # elements that are taken to fit in memory
-_MAX_SELECTED = 300  # elements that a symbolic index may choose from
-_DICT_VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
-
-
-def is_sequence(value: Value) -> bool:
-    """Whether this is a list, a tuple or a range that behaves as the built-in one does."""
-    cls = kind_of(value)
-    if issubclass(cls, tuple):
-        return not any(objects.overrides(cls, f"__{n}__") for n in ("iter", "len", "getitem"))
-    return cls in (list, range)
 
 
 def view(m: Machine, value: Value) -> Value:
@@ -48,37 +35,40 @@ def view(m: Machine, value: Value) -> Value:
     if type(value) is Choice:
         return m.split(value, lambda one: view(m, one))
     if type(value) is Stream:
-        return value.view() if value.view else collect(m, value)
+        return value.view() if value.view else view(m, collect(m, value))
     if type(value) is Ref and value.kind is list:
         return m.split(m.heap[value], lambda contents: view(m, contents))
     if isinstance(value, Foreign):
         m.foreign = True
-        return view(m, value.elements(libraries.host(m)))
+        return view(m, value.elements(host_of(m)))
     if type(value) in (Appended, Sifted):
         raise Declined("reads a list whose length depends on a loop's conditions")
-    if isinstance(value, Vector) and is_sequence(value):
+    sort = sort_of(value)
+    if isinstance(value, Vector) and sort in SEQUENCE:
         fixed = value.elements()
         return value if fixed is None else lower(tuple(fixed))
     if type(value) is range:
         return value
-    if is_sequence(value) or type(value) in (str, bytes, *_DICT_VIEWS) or type(value) is EnumMeta:
+    if sort is dict:
+        return m.split(m.heap[value] if type(value) is Ref else value, tuple)
+    if sort in SEQUENCE | LIVE_VIEW or type(value) in (str, bytes, EnumMeta):
         return tuple(value)
-    if kind_of(value) is dict:
-        return m.split(mappings.entries(m, value), tuple)
-    if value is None or is_number(value):
-        m.fail(TypeError, "is not a sequence")
-    if objects.overrides(kind_of(value), "__iter__"):
-        return view(m, objects.special(m, value, "__iter__"))
-    reason = value.reason if type(value) is Unknown else None
-    raise Declined(reason or f"iterates over a `{kind_of(value).__name__}`")
+    if sort is Family.OBJECT:
+        return view(m, iterable(m, value))
+    return refuse(m, "iterating over {}", iter, value)
 
 
 def iterable(m: Machine, value: Value) -> Value:
     """A value that is about to be iterated over, with its own `__iter__` called."""
-    if value is None or is_number(value):
-        m.fail(TypeError, "is not a sequence")
-    if objects.overrides(kind_of(value), "__iter__") and not isinstance(value, Foreign):
-        return objects.special(m, value, "__iter__")
+    if type(value) is Choice:
+        return m.split(value, lambda one: iterable(m, one))
+    sort = sort_of(value)
+    if sort is Family.OBJECT:
+        return special(m, value, "__iter__")
+    if sort not in ITERABLE:
+        refuse(m, "iterating over {}", iter, value)
+    if isinstance(value, Foreign):
+        value.elements(host_of(m))  # a scalar is refused now, though it may never be read
     return value
 
 
@@ -91,76 +81,10 @@ def iterator(m: Machine, value: Value) -> Value:
     return iterable(m, value)
 
 
-def size(items: Value) -> Value:
-    """The length of a view."""
-    if type(items) is range:
-        return max(0, -((items.start - items.stop) // items.step))
-    return lower(items.length) if isinstance(items, Vector) else len(items)
-
-
-def vector(items: Value) -> Vector:
-    """A view as a `Vector`."""
-    if isinstance(items, Vector):
-        return items
-    if type(items) is range:
-        return progression(items.start, items.stop, items.step, ir.const(size(items)))
-    return Vector(ir.const(len(items)), lambda index: select(items, lower(index)))
-
-
-def progression(start: Value, stop: Value, step: Value, count: Node) -> Progression:
-    """A range as a `Vector`."""
-
-    def at(index: Node) -> Node:
-        return plus(start, index if step == 1 else apply("mul", index, step))
-
-    return Progression(count, at, range, start, stop, step)
-
-
-def plus(a: Value, b: Value) -> Node:
-    """The sum of two ints, with constant offsets gathered."""
-    a, b = (lower(each) for each in ((b, a) if type(lower(a)) is int else (a, b)))
-    if type(a) is Node and type(b) is int:
-        if a.op in ("add", "sub") and a.args[1].op == "const":
-            a, b = a.args[0], b + a.args[1].data * (1 if a.op == "add" else -1)
-        return apply("add" if b > 0 else "sub", a, abs(b)) if b else a
-    return apply("add", a, b)
-
-
-def minus(a: Value, b: Value) -> Node:
-    """The difference of two ints."""
-    return plus(a, -lower(b)) if type(lower(b)) is int else apply("sub", a, b)
-
-
-def extreme(m: Machine, op: str, a: Value, b: Value) -> Node:
-    """The `min` or `max` of two ints, without the operation if the order is known."""
-    for first, second in ((a, b), (b, a)):
-        if m.known(apply("le" if op == "min" else "ge", first, second)):
-            return ir.node(first)
-    return apply(op, a, b)
-
-
-def select(items: Sequence[Value], index: Value) -> Value:
-    """The element at an index that is in range."""
-    if type(index) is int:
-        return items[index]
-    if not 0 < len(items) <= _MAX_SELECTED:
-        raise Declined(f"a symbolic index into {len(items)} elements")
-    result = items[-1]
-    for position in reversed(range(len(items) - 1)):
-        result = merge(apply("eq", index, position), items[position], result)
-    return result
-
-
-def element(items: Value, index: Value) -> Value:
-    """The element of a view at an index from 0 that is in range."""
-    if type(index) is int and not isinstance(items, Vector):
-        return items[index]
-    return lower(vector(items).at(ir.node(index)))
-
-
 def each(m: Machine, source: Value, consume: Consumer) -> None:
     """Pass every element to a consumer, in order."""
-    source = iterable(m, source)
+    if type(source) is not Choice and not isinstance(source, Foreign):
+        source = iterable(m, source)
     if type(source) is Choice:
         m.split(source, lambda one: each(m, one, consume))
     elif type(source) is Node:
@@ -199,7 +123,7 @@ def watched(source: Value) -> tuple[Any, ...]:
 
 
 def _walk(m: Machine, source: Value, items: Value, consume: Consumer) -> None:
-    refs, count = watched(source), size(items)
+    refs, count = watched(source), views.size(items)
     if not refs:
         return loops.for_loop(m, items, consume)
     before = [m.heap[ref] for ref in refs]
@@ -217,20 +141,15 @@ def _walk(m: Machine, source: Value, items: Value, consume: Consumer) -> None:
         return now
 
     def visit(index: Value) -> None:
-        consume(element(current(), index))
+        consume(views.element(current(), index))
         current()
 
-    indices = range(count) if type(count) is int else progression(0, count, 1, count)
+    indices = range(count) if type(count) is int else views.progression(0, count, 1, count)
     return loops.for_loop(m, indices, visit)
 
 
-def same_length(a: Value, b: Value) -> bool:
-    """Whether the contents of two lists have one fixed length."""
-    return type(a) is tuple and type(b) is tuple and len(a) == len(b)
-
-
 def _same_places(a: Value, b: Value) -> bool:
-    return same_length(a, b) or (type(a) is type(b) is dict and list(a) == list(b))
+    return views.same_length(a, b) or (type(a) is type(b) is dict and same_keys(a, b))
 
 
 def _walk_sifted(m: Machine, source: Ref, consume: Consumer) -> None:
@@ -247,9 +166,8 @@ def _walk_sifted(m: Machine, source: Ref, consume: Consumer) -> None:
 def collect(m: Machine, source: Value) -> Ref:
     """`list(source)`."""
     if type(source) is Ref and source.kind is list:
-        return m.new(
-            list, m.split(m.heap[source], lambda old: old if type(old) is Sifted else view(m, old))
-        )
+        copied = m.split(m.heap[source], lambda old: old if type(old) is Sifted else view(m, old))
+        return m.new(list, copied)
     if type(source) is not Stream and type(source) is not Choice:
         return m.new(list, contents(m, source))
     result = m.new(list, ())
@@ -259,10 +177,14 @@ def collect(m: Machine, source: Value) -> Ref:
 
 def _stored(m: Machine, items: Value) -> Value:
     if kind_of(items) is range:
-        m.limit(size(items), _MAX_STORED)
-    if type(items) is range and size(items) <= MAX_ELEMENTS:
+        m.limit(views.size(items), FITS_IN_MEMORY)
+    if type(items) is range and views.size(items) <= MAX_ELEMENTS:
         return tuple(items)
-    return items if type(items) is tuple else Vector(vector(items).length, vector(items).at)
+    return (
+        items
+        if type(items) is tuple
+        else Vector(views.vector(items).length, views.vector(items).at)
+    )
 
 
 def contents(m: Machine, source: Value) -> Value:
@@ -282,14 +204,9 @@ def elements(m: Machine, source: Value) -> Value:
     return m.split(contents(m, source), fixed)
 
 
-def as_tuple(items: Value) -> Value:
-    """Contents as a tuple value."""
-    return items if type(items) is tuple else Vector(items.length, items.at, tuple)
-
-
 def like(m: Machine, model: Value, items: Value) -> Value:
     """Contents as a new list if the model is one, otherwise as a tuple."""
-    return m.new(list, items) if kind_of(model) is list else m.split(items, as_tuple)
+    return m.new(list, items) if kind_of(model) is list else m.split(items, views.as_tuple)
 
 
 def owned(value: Value) -> Ref:
@@ -305,33 +222,16 @@ def append(m: Machine, target: Value, value: Value) -> None:
     def extended(old: Value) -> Value:
         if type(old) is Appended:
             return Appended((*old, value))
-        return joined(old if type(old) is tuple else view(m, old), (value,))
+        return views.joined(old if type(old) is tuple else view(m, old), (value,))
 
     m.update(owned(target), extended)
 
 
-def joined(a: Value, b: Value) -> Value:
-    """The contents of two sequences, one after the other."""
-    if type(a) is tuple and type(b) is tuple:
-        if len(a) + len(b) > MAX_ELEMENTS:
-            raise TooLarge(f"builds a list of more than {MAX_ELEMENTS:,} elements")
-        return a + b
-    if a == () or b == ():
-        return b if a == () else a
-    x, y = vector(a), vector(b)
-
-    def at(index: Node) -> Value:
-        early = apply("lt", index, x.length)
-        if early.op == "const":
-            return x.at(index) if early.data else y.at(minus(index, x.length))
-        return merge(early, x.at(index), y.at(minus(index, x.length)))
-
-    return Vector(plus(x.length, y.length), at)
-
-
 def concatenate(m: Machine, a: Value, b: Value) -> Value:
     """`a + b`."""
-    return like(m, a, m.split_all([contents(m, a), contents(m, b)], lambda pair: joined(*pair)))
+    return like(
+        m, a, m.split_all([contents(m, a), contents(m, b)], lambda pair: views.joined(*pair))
+    )
 
 
 def repeat(m: Machine, source: Value, count: Value) -> Value:
@@ -339,13 +239,13 @@ def repeat(m: Machine, source: Value, count: Value) -> Value:
 
     def repeated(items: Value) -> Value:
         if type(count) is int and type(items) in (tuple, str):
-            if len(items) * count > MAX_ELEMENTS:
+            if len(items) * count > MAX_ELEMENTS or abs(count) > sys.maxsize:
                 raise Declined(f"builds a sequence of more than {MAX_ELEMENTS:,} elements")
             return items * count
         if type(items) is not tuple or len(items) != 1:
             raise Declined("repeats a sequence a symbolic number of times")
-        m.limit(count, _MAX_STORED)
-        return Vector(extreme(m, "max", count, 0), lambda index: items[0])
+        m.limit(count, FITS_IN_MEMORY)
+        return Vector(views.extreme(m, "max", count, 0), lambda index: items[0])
 
     if kind_of(source) is str:
         is_fixed = type(source) is str and type(count) is int
@@ -364,37 +264,16 @@ def length(m: Machine, value: Value) -> Value:
     if type(value) is Appended:
         return view(m, value)
     if kind_of(value) is range:
-        m.limit(size(value), sys.maxsize)
+        m.limit(views.size(value), sys.maxsize)
     if type(value) in (set, frozenset, str):
         return len(value)
     if isinstance(value, Vector):
-        return size(value)
-    if is_sequence(value) or kind_of(value) is dict or type(value) is EnumMeta:
-        return m.split(view(m, value), size)
-    if type(value) is Stream:
-        raise Declined("takes the length of an iterator")
+        return views.size(value)
+    sort = sort_of(value)
+    if sort in SEQUENCE | one_of(dict, EnumMeta):
+        return m.split(view(m, value), views.size)
     if (pieces := strings.pieces_of(m, value)) and pieces.count:
         return pieces.count()
-    result = objects.special(m, value, "__len__")
-    return m.fail(TypeError, "has no length") if result is NotImplemented else result
-
-
-def span(m: Machine, start: Value, stop: Value, step: Value) -> Value:
-    """`range(start, stop, step)`."""
-    start, stop = lower(start), lower(stop)
-    if type(start) is type(stop) is type(step) is int:
-        return range(start, stop, step)
-    if type(step) is not int:
-        count = apply("neg", apply("floordiv", minus(start, stop), step))
-    else:
-        count = minus(stop, start) if step > 0 else minus(start, stop)
-        if abs(step) > 1:
-            count = apply("floordiv", plus(count, abs(step) - 1), abs(step))
-    return progression(start, stop, step, extreme(m, "max", count, 0))
-
-
-def backwards(items: Value) -> Value:
-    """A view in reverse."""
-    if not isinstance(items, Vector):
-        return items[::-1]
-    return Vector(items.length, lambda index: items.at(minus(plus(items.length, -1), index)))
+    if sort in NONE | NUMBER:
+        refuse(m, "the length of {}", len, value)
+    return special(m, value, "__len__")

@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping
 from mathema import ir
 from mathema.ir import FALSE, Complex, Node, Value, apply
 
+from .budgets import MAX_FORMS
+from .classes import is_member
 from .values import (
     INT_OR_FLOAT,
     UNBOUND,
@@ -17,11 +19,11 @@ from .values import (
     is_number,
     is_plain,
     is_special,
+    is_tuple,
     kind_of,
     lower,
 )
 
-MAX_FORMS = 6
 LOST = Unknown("a value that a loop or a recursion changes is not followed")
 Reading = Callable[[Node], Node]  # what to put for each variable
 
@@ -145,7 +147,7 @@ def _key(value: Value) -> Value:
     """What two values of one form share: a list that is equal, or else the object itself."""
     if is_number(value):
         return ["bool" if kind_of(value) is bool else "number"]
-    if isinstance(value, tuple | Complex):
+    if is_tuple(value) or type(value) is Complex:
         return [type(value), len(_parts(value))]
     if type(value) in (str, bytes) or is_special(value):
         return [type(value), repr(value)]
@@ -155,14 +157,14 @@ def _key(value: Value) -> Value:
 def _parts(value: Value) -> tuple[Value, ...]:
     if type(value) is Complex:
         return value.real, value.imag
-    return tuple(tuple.__iter__(value)) if isinstance(value, tuple) else ()
+    return tuple(value) if is_tuple(value) else ()
 
 
 def _is_followed(value: Value) -> bool:
     """Whether a value means the same on every turn, as one made during a turn does not."""
-    if isinstance(value, tuple | Complex):
+    if is_tuple(value) or type(value) is Complex:
         return all(_is_followed(one) for part in _parts(value) for _, one in alternatives(part))
-    plain = is_plain(value) and type(value) not in (set, frozenset, range)
+    plain = is_member(value) or (is_plain(value) and type(value) is not range)
     return plain or value is UNBOUND or is_number(value) or is_special(value)
 
 

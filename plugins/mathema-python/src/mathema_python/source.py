@@ -16,7 +16,7 @@ from typing import Any
 from mathema.ir import Declined, Span
 
 Definition = ast.FunctionDef | ast.Lambda
-_FUTURE = __future__.annotations.compiler_flag
+LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
 _MUTATORS = {name for cls in (list, dict, set) for name in vars(cls)} - {
     *dir(tuple), *dir(frozenset), *dir(MappingProxyType)
@@ -97,9 +97,9 @@ class File:
         try:
             # Imports change how calls compile, and a notebook compiles each statement alone.
             return any(
-                each.co_firstlineno == line and _essence(each) == _essence(code)
+                each.co_firstlineno == line and essence(each) == essence(code)
                 for body in ([*self._imports, top], [top])
-                for each in _codes(_compile(body, code.co_flags & _FUTURE))
+                for each in _codes(_compile(body, code.co_flags & LAZY_ANNOTATIONS))
             )
         finally:
             node.lineno, node.end_lineno = place
@@ -179,15 +179,16 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
             yield from _codes(constant)
 
 
-def _essence(code: Any) -> Any:
+def essence(code: Any) -> Any:
+    """What two pieces of code share if they do the same, wherever they were written."""
     if isinstance(code, frozenset):
-        return frozenset(map(_essence, code))
+        return frozenset(map(essence, code))
     if not isinstance(code, CodeType):
         return code if type(code) is int else repr(code)
     names = code.co_names, code.co_varnames, code.co_freevars, code.co_cellvars
     counts = code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount
     handlers = getattr(code, "co_exceptiontable", b"")
-    return code.co_code, handlers, names, counts, [_essence(each) for each in code.co_consts]
+    return code.co_code, handlers, names, counts, [essence(each) for each in code.co_consts]
 
 
 _parse = lru_cache(maxsize=64)(File)

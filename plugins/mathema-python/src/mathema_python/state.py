@@ -8,7 +8,7 @@ from typing import Any
 from mathema import ir
 from mathema.ir import Declined, Node, Value, Vector
 
-from . import sequences
+from . import views
 from .machine import Heap
 from .shapes import LOST, Shape
 from .values import (
@@ -18,8 +18,10 @@ from .values import (
     Sifted,
     alternatives,
     is_data,
+    is_tuple,
     lower,
     merge,
+    same_keys,
 )
 
 Values = dict[Node, Node]
@@ -48,7 +50,7 @@ class State:
             new = heap.get(key, old)
             if new is self._general.get(key, old):
                 continue
-            if _is_list(key) and self.places.get(key, True) and not sequences.same_length(old, new):
+            if _is_list(key) and self.places.get(key, True) and not views.same_length(old, new):
                 self.places[key], grown = None, True
                 continue
             if key not in self.places:
@@ -62,7 +64,7 @@ class State:
         if type(key) is not Ref or _is_list(key):
             return contents
         first = self.before[key]
-        if type(first) is not dict or type(contents) is not dict or list(contents) != list(first):
+        if type(first) is not dict or type(contents) is not dict or not same_keys(contents, first):
             raise Declined("adds or removes keys in a loop of symbolic length")
         return tuple(contents.values())
 
@@ -110,7 +112,7 @@ def _grown(start: Value, added: Value, count: Node, after: Callable[[Node], Valu
     if not is_data(element):
         return LOST
     if when is ir.TRUE and type(start) in (tuple, Vector):
-        return sequences.joined(start, Vector(count, lambda i: _substituted(element, after(i))))
+        return views.joined(start, Vector(count, lambda i: _substituted(element, after(i))))
     if type(start) is tuple and not start:
         return Sifted(Vector(count, lambda i: _substituted((when, element), after(i))))
     return LOST
@@ -120,7 +122,7 @@ def _substituted(value: Value, values: Values) -> Value:
     *others, (_, result) = alternatives(value)
     if type(result) is Node:
         result = lower(ir.substitute(result, values))
-    elif isinstance(result, tuple):
+    elif is_tuple(result):
         result = tuple.__new__(type(result), [_substituted(each, values) for each in result])
     for when, each in others:
         result = merge(ir.substitute(when, values), _substituted(each, values), result)

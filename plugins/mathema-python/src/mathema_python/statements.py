@@ -3,28 +3,19 @@
 from __future__ import annotations
 
 import ast
+import operator
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from importlib.util import resolve_name
 from typing import Any
 
 from mathema.ir import Declined, Value
 from mathema.libraries import Foreign
 
-from . import (
-    calls,
-    expressions,
-    indexing,
-    libraries,
-    loops,
-    names,
-    objects,
-    operators,
-    patterns,
-    sequences,
-)
+from . import attributes, expressions, hints, loops, names, operators, patterns, sequences, targets
+from .classes import descends, is_class
+from .host import host_of
 from .machine import Exit, Handler, Machine
 from .source import own_nodes, span_of
 from .values import UNBOUND, Raised, Scope, alternatives
@@ -43,39 +34,14 @@ def _unknown(m: Machine, scope: Scope, node: ast.stmt) -> None:
     raise Declined("this kind of statement is not lifted")
 
 
-def assign(m: Machine, scope: Scope, target: ast.expr, value: Value) -> None:
-    """Bind a value to a name, an attribute, an element or several of those."""
-    if type(target) is ast.Name:
-        names.store(m, scope, target.id, value)
-    elif isinstance(target, ast.Tuple | ast.List):
-        starred = [type(each) is ast.Starred for each in target.elts]
-        star = starred.index(True) if True in starred else None
-        parts = indexing.unpack(m, value, len(starred), star)
-        for each, part in zip(target.elts, parts, strict=True):
-            assign(m, scope, each.value if type(each) is ast.Starred else each, part)
-    else:
-        _place(m, scope, target)[1](value)
-
-
-def _place(
-    m: Machine, scope: Scope, target: ast.expr
-) -> tuple[Callable[[], Value], Callable[[Value], object]]:
-    """How to read and write an attribute or an element."""
-    assert isinstance(target, ast.Attribute | ast.Subscript)
-    owner = expressions.evaluate(m, scope, target.value)
-    if isinstance(target, ast.Attribute):
-        at = m, owner, target.attr
-        return partial(objects.attribute, *at), partial(objects.set_attribute, *at)
-    key = expressions.evaluate(m, scope, target.slice)
-    m.where = target
-    return partial(indexing.subscript, m, owner, key), partial(indexing.store, m, owner, key)
-
-
 def _assign(m: Machine, scope: Scope, node: ast.Assign | ast.AnnAssign) -> None:
+    places = node.targets if isinstance(node, ast.Assign) else [node.target]
     if node.value:
         value = expressions.evaluate(m, scope, node.value)
-        for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
-            assign(m, scope, target, value)
+        for target in places:
+            targets.assign(m, scope, target, value)
+    elif type(places[0]) is not ast.Name:  # Python evaluates such a target, to no purpose
+        _unknown(m, scope, node)
 
 
 def _augment(m: Machine, scope: Scope, node: ast.AugAssign) -> None:
@@ -83,12 +49,15 @@ def _augment(m: Machine, scope: Scope, node: ast.AugAssign) -> None:
     if type(target) is ast.Name:
         old, write = names.load(m, scope, target.id), None
     else:
-        read, write = _place(m, scope, target)
+        read, write = targets.place(m, scope, target)
         old = read()
     operand = expressions.evaluate(m, scope, node.value)
     m.where = node
     value = operators.in_place(m, expressions.OPERATORS[type(node.op)], old, operand)
-    write(value) if write else assign(m, scope, target, value)
+    if write:
+        write(value)
+    else:
+        targets.assign(m, scope, target, value)
 
 
 def _delete(m: Machine, scope: Scope, node: ast.Delete) -> None:
@@ -98,7 +67,7 @@ def _delete(m: Machine, scope: Scope, node: ast.Delete) -> None:
             names.store(m, scope, target.id, UNBOUND)
         elif isinstance(target, ast.Subscript):
             owner, key = (expressions.evaluate(m, scope, n) for n in (target.value, target.slice))
-            calls.call(m, objects.attribute(m, owner, "__delitem__"), [key], {})
+            m.call(operator.delitem, owner, key)
         else:
             _unknown(m, scope, node)
 
@@ -119,7 +88,7 @@ def _loop(m: Machine, scope: Scope, node: ast.For | ast.While) -> None:
         body = partial(m.catch, (scope, ast.Continue), body)
 
     def visit(value: Value) -> None:
-        assign(m, scope, node.target, value)  # type: ignore[union-attr]
+        targets.assign(m, scope, node.target, value)  # type: ignore[union-attr]
         body()
 
     def repeat() -> Value:
@@ -152,7 +121,7 @@ def _raise(m: Machine, scope: Scope, node: ast.Raise) -> None:
         raise Declined("the cause of this exception was not made here")
 
     def throw(one: Value) -> None:
-        one = calls.call(m, one, [], {}) if isinstance(one, type) else one
+        one = m.call(one) if is_class(one) else one
         if not isinstance(one, Raised):
             raise Declined("what is raised here was not made here")
         m.throw(replace(one, span=span_of(node), note=f"raises {one.kind.__name__}"))
@@ -194,9 +163,8 @@ def _try(m: Machine, scope: Scope, node: ast.Try) -> None:
         if state.target is not None:
             m.leave(state.target, state.value)
 
-    m.resume(
-        [e for state in leaving + ends for e in m.attempt(partial(finish, state))], path, waiting
-    )
+    finished = [end for state in leaving + ends for end in m.attempt(partial(finish, state))]
+    m.resume(finished, path, waiting)
     return None
 
 
@@ -219,8 +187,8 @@ def _caught(m: Machine, scope: Scope, clause: ast.ExceptHandler) -> tuple[type, 
     # Python evaluates this only after the body, which may have changed what it reads.
     with m.reading() as read, m.out_of_order():
         named = expressions.evaluate(m, scope, clause.type) if clause.type else BaseException
-    classes = named if isinstance(named, tuple) else (named,)
-    if read or not all(isinstance(c, type) and issubclass(c, BaseException) for c in classes):
+    classes = named if type(named) is tuple else (named,)
+    if read or not all(is_class(c) and descends(c, BaseException) for c in classes):
         raise Declined("what this handler catches is not a fixed class")
     return classes
 
@@ -235,8 +203,9 @@ def _handle(m: Machine, scope: Scope, clause: ast.ExceptHandler, states: list[Ex
             names.store(m, scope, clause.name, UNBOUND)
     finally:
         scope.handling = outer
-        for state in m.exits[waiting:] if clause.name in scope.cells else ():
-            state.heap[scope.cells[clause.name or ""]] = UNBOUND
+        if clause.name and clause.name in scope.cells:
+            for state in m.exits[waiting:]:
+                state.heap[scope.cells[clause.name]] = UNBOUND
 
 
 def _with(m: Machine, scope: Scope, node: ast.With, at: int = 0) -> None:
@@ -246,34 +215,23 @@ def _with(m: Machine, scope: Scope, node: ast.With, at: int = 0) -> None:
     if not isinstance(manager, Foreign) or node.items[at].optional_vars or scope.emit:
         m.where = node
         return _unknown(m, scope, node)
-    return manager.within(libraries.host(m), lambda: _with(m, scope, node, at + 1))
+    return manager.within(host_of(m), lambda: _with(m, scope, node, at + 1))
 
 
 def _define(m: Machine, scope: Scope, node: ast.FunctionDef) -> None:
     decorators = [expressions.evaluate(m, scope, each) for each in node.decorator_list]
     function = expressions.closure(m, scope, node)
+    hints.check(m, scope, node)
     for decorator in reversed(decorators):
-        function = calls.call(m, decorator, [function], {})
+        function = m.call(decorator, function)
     names.store(m, scope, node.name, function)
-
-
-def imported(node: ast.Import | ast.ImportFrom, alias: ast.alias, package: str | None) -> Any:
-    """The module that an import reads. It must be loaded already, since importing runs code."""
-    if isinstance(node, ast.Import):
-        name = alias.name if alias.asname else alias.name.partition(".")[0]
-    else:
-        name = "." * node.level + (node.module or "")
-        name = resolve_name(name, package) if package else name
-    if name not in sys.modules or (isinstance(node, ast.Import) and alias.name not in sys.modules):
-        raise Declined(f"imports `{name}`, which is not loaded yet")
-    return sys.modules[name]
 
 
 def _import(m: Machine, scope: Scope, node: ast.Import | ast.ImportFrom) -> None:
     for alias in node.names:
-        value = imported(node, alias, scope.function.__globals__.get("__package__"))
+        value = names.imported(node, alias, scope.function.__globals__.get("__package__"))
         if isinstance(node, ast.ImportFrom):
-            value = objects.attribute(m, value, alias.name)
+            value = attributes.attribute(m, value, alias.name)
         names.store(m, scope, alias.asname or alias.name.partition(".")[0], value)
 
 
@@ -290,7 +248,7 @@ _RULES: dict[type, Callable[[Machine, Scope, Any], object]] = {
     ast.Assert: _assert,
     ast.Try: _try,
     ast.With: _with,
-    ast.Match: lambda m, scope, node: patterns.run_match(m, scope, node),
+    ast.Match: lambda m, scope, node: patterns.run_match(m, scope, node, partial(run, m, scope)),
     ast.FunctionDef: _define,
     **dict.fromkeys([ast.Import, ast.ImportFrom], _import),
     **dict.fromkeys([ast.Pass, ast.Global, ast.Nonlocal], lambda m, scope, node: None),

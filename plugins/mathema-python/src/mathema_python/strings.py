@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from mathema import ir
 from mathema.ir import Declined, Node, Value, apply
 
-from . import indexing, operators, sequences
+from . import arithmetic, views
+from .budgets import MAX_PADDING
 from .machine import Machine
 from .source import span_of
 from .values import TEXT, Ref, Unknown, is_text, lower
@@ -83,7 +84,7 @@ def padded(m: Machine, text: Value, width: Value, fill: Value, align: str) -> Va
         is_odd = apply("eq", apply("mod", width, 2), 1)
         left = apply("ite", is_odd, apply("sub", gap, left), left)
     right = gap if align == "<" else apply("sub", gap, left)
-    pad = operate if type(width) is int and abs(width) < 10_000 else _counted
+    pad = operate if type(width) is int and abs(width) < MAX_PADDING else _counted
     before = "" if align == "<" else pad(m, "repeat", fill, left)
     return concatenate(m, before, text, "" if align == ">" else pad(m, "repeat", fill, right))
 
@@ -96,12 +97,12 @@ def subscript(m: Machine, text: Value, key: Value) -> Value:
     """`text[key]`."""
     size = lower(apply("str.len", text))
     if type(key) is not slice:
-        at = operators.whole(m, key)
-        indexing.position(m, size, at)
-        after = sequences.plus(at, 1)
+        at = arithmetic.whole(m, key)
+        arithmetic.position(m, size, at)
+        after = views.plus(at, 1)
         return operate(m, "slice", text, at, apply("ite", apply("eq", after, 0), size, after))
     parts = key.start, key.stop, key.step
-    start, stop, step = (None if part is None else operators.whole(m, part) for part in parts)
+    start, stop, step = (None if part is None else arithmetic.whole(m, part) for part in parts)
     if (start, stop, step) == (None, None, -1):
         return operate(m, "reverse", text)
     if step not in (None, 1):

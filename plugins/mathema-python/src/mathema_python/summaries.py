@@ -13,13 +13,13 @@ from functools import partial
 from mathema import ir
 from mathema.ir import FALSE, TRUE, Declined, Failure, Node, Range, Unlifted, Value, apply
 
-from . import sequences
+from . import views
+from .budgets import MAX_LOOP_ROUNDS
 from .machine import Machine, Rehearsal, Stopped
 from .source import span_of
 from .state import State
 from .values import lower
 
-MAX_ROUNDS = 12
 Turn = Callable[[Value], object]  # runs the body, given how many turns came before
 Values = dict[Node, Node]
 
@@ -33,8 +33,8 @@ def summarise(m: Machine, turn: Turn, count: Node | None, done: object = None) -
     # A start such as None or an infinity is usually gone after one turn.
     def peeled() -> None:
         turn(0)
-        rest = None if count is None else sequences.plus(count, -1)
-        _Summary(m, lambda index: turn(lower(sequences.plus(index, 1))), rest, done).run()
+        rest = None if count is None else views.plus(count, -1)
+        _Summary(m, lambda index: turn(lower(views.plus(index, 1))), rest, done).run()
 
     starts = TRUE if count is None else apply("ge", count, 1)
     m.catch(done or peeled, lambda: m.branch(starts, peeled, lambda: None))
@@ -62,7 +62,7 @@ class _Summary:
             m.given += (self.more,)
             self.turn(self.index)
 
-        for _ in range(MAX_ROUNDS):
+        for _ in range(MAX_LOOP_ROUNDS):
             rehearsal = m.rehearse(general_turn)
             if rehearsal.end is None or not self.state.widen(rehearsal.end.heap):
                 if rehearsal.end is None and self.state.places:

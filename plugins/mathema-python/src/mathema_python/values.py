@@ -4,22 +4,25 @@ from __future__ import annotations
 
 import ast
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from enum import Enum
 from types import FunctionType, MethodType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mathema import ir
 from mathema.ir import FALSE, TRUE, Complex, Declined, Instance, Node, Value, Vector, apply
 from mathema.libraries import Foreign
 
-if TYPE_CHECKING:
-    from .source import Definition
+from .budgets import MAX_ALTERNATIVES
+from .classes import hashes_as_usual, is_member, is_named_tuple, is_standard_enum
+from .source import Definition
 
-MAX_ALTERNATIVES = 300
 INT_OR_FLOAT = "either"  # begins the name of a real variable that may hold an int
 UNBOUND: Any = object()
+Truth = Node | bool
+Whole = Node | int
+Items = tuple[Value, ...] | range | Vector  # what iterating over something would now give
+Keywords = Mapping[str, Value]
 Consumer = Callable[[Value], object]
 _KEEP_INTS = ("statistics.mean", "statistics.variance", "statistics.pvariance")  # when they can
 _KINDS = {"bool": bool, "int": int, "real": float, "str": str}
@@ -132,6 +135,16 @@ class Raised:
     kind: type[BaseException]
     span: ir.Span | None = None
     note: str = ""
+    fields: Ref | None = None  # what the class's own `__init__` set
+    printable: bool = True  # whether writing out its arguments runs only Python's own code
+
+
+@dataclass(eq=False)
+class Super:
+    """What `super()` gives."""
+
+    after: type
+    instance: Value
 
 
 def lower(value: Value) -> Value:
@@ -169,7 +182,7 @@ def is_text(value: Value) -> bool:
 
 def is_special(value: Value) -> bool:
     """Whether this is an infinity or nan."""
-    return isinstance(value, float) and not math.isfinite(value)
+    return type(value) is float and not math.isfinite(value)
 
 
 def is_view(value: Value) -> bool:
@@ -177,22 +190,42 @@ def is_view(value: Value) -> bool:
     return type(value) is Stream and value.reusable
 
 
+def is_tuple(value: Value) -> bool:
+    """Whether this is a tuple or a named tuple, of fixed length."""
+    return type(value) is tuple or is_named_tuple(value)
+
+
 def is_plain(value: Value) -> bool:
-    """Whether this is concrete, holds no float and runs no user code when it is compared."""
-    if type(value) in (tuple, frozenset, list, set):
+    """Whether a built-in may really be run on this.
+
+    It is concrete and has no code of the user's. It holds no float, which stands for a decimal,
+    and no set, whose order differs from run to run.
+    """
+    if value is None or type(value) in (int, bool, str, bytes, range, type):
+        return True
+    if type(value) in (tuple, list):
         return all(map(is_plain, value))
-    if isinstance(value, Enum):
-        return not isinstance(type(value).__eq__, FunctionType) and not isinstance(value, float)
-    return value is None or type(value) in (int, bool, str, bytes, range, type)
+    return is_standard_enum(type(value)) and is_key(vars(value)["_value_"])
+
+
+def is_key(value: Value) -> bool:
+    """Whether this is concrete, and is hashed and compared without running the user's code."""
+    if type(value) in (tuple, frozenset):
+        return all(map(is_key, value))
+    if type(value) is float:
+        return not math.isnan(value)
+    if is_member(value):
+        return hashes_as_usual(type(value))
+    return type(value) is not list and is_plain(value)
 
 
 def is_data(value: Value) -> bool:
     """Whether this is made of numbers, constants and tuples, in every shape that it may have."""
     if type(value) is Choice:
         return all(is_data(each) for _, each in value.options)
-    if isinstance(value, tuple):
+    if is_tuple(value):
         return all(map(is_data, value))
-    return is_number(value) or is_special(value) or is_plain(value)
+    return is_number(value) or is_special(value) or is_plain(value) or is_key(value)
 
 
 def floatness(value: Node) -> Node:
@@ -206,6 +239,11 @@ def floatness(value: Node) -> Node:
 def is_float(value: Node) -> bool:
     """Whether a number is certainly a float."""
     return _floatness(value) is TRUE
+
+
+def may_be_int(value: Value) -> bool:
+    """Whether this has the kind `float`, though the running program may have an int."""
+    return type(value) is Node and value.type == "real" and not is_float(value)
 
 
 def _stays_float(source: Node) -> bool:
@@ -260,12 +298,12 @@ def _alike(a: Value, b: Value) -> bool:
         return True
     if type(a) is not type(b):
         return False
-    if isinstance(a, tuple):
+    if is_tuple(a) and is_tuple(b):
         return len(a) == len(b)
     if type(a) is Vector:
         return a.kind is b.kind and a.length is b.length
     if type(a) in (str, bytes, float):
-        return bool(a == b)
+        return bool(a == b)  # never so for nan, which is known by its identity
     return type(a) is Complex
 
 
@@ -279,7 +317,7 @@ def merge(condition: Node, yes: Value, no: Value) -> Value:
         return _choose(condition, yes, no, _alike, merge)
     if is_number(yes) or is_text(yes):
         return lower(_pick(condition, ir.node(yes), ir.node(no)))
-    if isinstance(yes, tuple):
+    if is_tuple(yes):
         parts = [merge(condition, a, b) for a, b in zip(yes, no, strict=True)]
         return tuple.__new__(type(yes), parts)
     if isinstance(yes, Vector):
@@ -294,7 +332,7 @@ def merge_contents(condition: Node, yes: Value, no: Value) -> Value:
 
     def alike(a: Value, b: Value) -> bool:
         if type(a) is dict and type(b) is dict:
-            return [(type(key), key) for key in a] == [(type(key), key) for key in b]
+            return same_keys(a, b)
         return _alike(a, b)
 
     if not alike(yes, no):
@@ -302,6 +340,17 @@ def merge_contents(condition: Node, yes: Value, no: Value) -> Value:
     if type(yes) is dict:
         return {key: merge(condition, value, no[key]) for key, value in yes.items()}
     return merge(condition, yes, no)
+
+
+def same_keys(a: Collection[Value], b: Collection[Value]) -> bool:
+    """Whether two dicts have the same keys in the same order. 1, 1.0 and True all differ here."""
+
+    def same(x: Value, y: Value) -> bool:
+        if type(x) is tuple and type(y) is tuple:
+            return same_keys(x, y)
+        return x is y or (type(x) is type(y) and bool(x == y))
+
+    return len(a) == len(b) and all(map(same, a, b))
 
 
 def alternatives(value: Value) -> list[tuple[Node, Value]]:

@@ -1,6 +1,9 @@
 """Library callables that are structure rather than arithmetic, so that no axiom can state them."""
 
-from . import containers, iteration, methods, scalars, text
-from .table import MODELS, is_pure
+from . import containers, functional, iteration, methods, scalars, sorting, text
+from .catalogue import CATALOGUE, is_pure
 
-__all__ = ["MODELS", "containers", "is_pure", "iteration", "methods", "scalars", "text"]
+__all__ = [
+    "CATALOGUE", "containers", "functional", "is_pure", "iteration", "methods", "scalars",
+    "sorting", "text",
+]  # fmt: skip

@@ -14,23 +14,42 @@ from mathema import ir
 from mathema.ir import Declined, Node, Value, Vector, apply
 from mathema.libraries import Foreign
 
-from .. import calls, indexing, libraries, loops, mappings, operators, sequences
+from .. import arithmetic, indexing, libraries, loops, mappings, operators, sequences, views
+from ..budgets import MAX_ELEMENTS
+from ..concrete import run_pure
+from ..host import host_of
 from ..machine import Machine
-from ..values import UNBOUND, Consumer, Stream, is_number, is_view, kind_of, lower
-from .table import model
+from ..sorts import (
+    INDEX,
+    INTEGER,
+    ITERABLE,
+    LIBRARY,
+    LIST,
+    NUMBER,
+    OBJECT,
+    REAL,
+    SEQUENCE,
+    STR,
+    TUPLE,
+    Family,
+    one_of,
+    sort_of,
+)
+from ..values import UNBOUND, Consumer, Items, Stream, is_number, is_view, kind_of, lower
+from .catalogue import ANY, model
 
 _COMPENSATED = sys.version_info >= (3, 12)
 
 
-@model(range)
+@model(range, first=INDEX | REAL, stop=INDEX | REAL, step=INDEX | REAL)
 def _range(m: Machine, first: Value, stop: Value = UNBOUND, step: Value = 1, /) -> Value:
     ends = (0, first) if stop is UNBOUND else (first, stop)
-    start, stop, step = (operators.whole(m, each) for each in (*ends, step))
+    start, stop, step = (arithmetic.whole(m, each) for each in (*ends, step))
     m.require(apply("ne", step, 0), ValueError)
-    return sequences.span(m, start, stop, step)
+    return views.span(m, start, stop, step)
 
 
-@model(len)
+@model(len, value=ANY)
 def _length(m: Machine, value: Value, /) -> Value:
     return sequences.length(m, value)
 
@@ -40,7 +59,7 @@ def _rearranged(m: Machine, sources: Sequence[Value], combine: Callable[..., Val
     sources = [_settled(m, sequences.iterable(m, each)) for each in sources]
 
     def view() -> Value:
-        return m.split_all([sequences.view(m, s) for s in sources], lambda views: combine(*views))
+        return m.split_all([sequences.view(m, s) for s in sources], lambda found: combine(*found))
 
     return m.stream(view=view, watched=tuple(r for s in sources for r in sequences.watched(s)))
 
@@ -69,49 +88,45 @@ def _taken_early(m: Machine, items: Value, places: Iterable[Any]) -> Stream:
     return stream
 
 
-@model(iter)
+@model(iter, source=ITERABLE)
 def _iter(m: Machine, source: Value, /) -> Value:
     source = sequences.iterable(m, source)
     is_iterator = type(source) is Stream and not is_view(source)
     return source if is_iterator else _rearranged(m, [source], lambda items: items)
 
 
-@model(reversed)
+@model(reversed, source=SEQUENCE | STR)
 def _reversed(m: Machine, source: Value, /) -> Value:
-    if not sequences.is_sequence(source) and type(source) is not str:
-        return NotImplemented
-    return _rearranged(m, [source], sequences.backwards)
+    return _rearranged(m, [source], views.backwards)
 
 
-def _zipped(m: Machine, views: Sequence[Value], strict: bool = False) -> Value:
-    sizes = [sequences.size(each) for each in views]
-    count = functools.reduce(lambda a, b: lower(sequences.extreme(m, "min", a, b)), sizes or [0])
+def _zipped(m: Machine, columns: Sequence[Items], strict: bool = False) -> Value:
+    sizes = [views.size(each) for each in columns]
+    count = functools.reduce(lambda a, b: lower(views.extreme(m, "min", a, b)), sizes or [0])
     for size in sizes[1:] if strict else ():
         # Python raises only once the shorter one runs out, which a consumer may never reach.
         m.require(apply("eq", size, sizes[0]), ir.Unlifted, "zips sequences of different lengths")
 
     def row(index: Value) -> tuple[Value, ...]:
-        return tuple(sequences.element(each, lower(index)) for each in views)
+        return tuple(views.element(each, lower(index)) for each in columns)
 
-    if type(count) is int and count <= sequences.MAX_ELEMENTS:
+    if type(count) is int and count <= MAX_ELEMENTS:
         return tuple(map(row, range(count)))
     return Vector(ir.node(count), row)
 
 
-@model(zip)
+@model(zip, sources=ITERABLE, strict=one_of(bool))
 def _zip(m: Machine, *sources: Value, strict: Value = False) -> Value:
-    return _rearranged(m, sources, lambda *views: _zipped(m, views, strict is not False))
+    return _rearranged(m, sources, lambda *columns: _zipped(m, columns, strict is not False))
 
 
-@model(enumerate)
+@model(enumerate, iterable=ITERABLE, start=INDEX)
 def _enumerate(m: Machine, iterable: Value, start: Value = 0) -> Value:
-    first = operators.whole(m, start)
+    first = arithmetic.whole(m, start)
 
     def numbered(items: Value) -> Value:
-        count = ir.node(sequences.size(items))
-        return _zipped(
-            m, [sequences.progression(first, sequences.plus(count, first), 1, count), items]
-        )
+        count = ir.node(views.size(items))
+        return _zipped(m, [views.progression(first, views.plus(count, first), 1, count), items])
 
     def step(index: Value, value: Value, emit: Consumer) -> Value:
         emit((index, value))
@@ -122,36 +137,38 @@ def _enumerate(m: Machine, iterable: Value, start: Value = 0) -> Value:
     return _rearranged(m, [iterable], numbered)
 
 
-@model(itertools.pairwise)
+@model(itertools.pairwise, source=ITERABLE)
 def _pairwise(m: Machine, source: Value, /) -> Value:
-    source = _settled(m, source)
+    source = _settled(m, sequences.iterable(m, source))
     items = sequences.collect(m, source)
     pairs = _zip(m, items, indexing.subscript(m, items, slice(1, None)))
     return _taken_early(m, pairs, sequences.watched(source))
 
 
-@model(map)
+@model(map, function=ANY, first=ITERABLE, others=ITERABLE)
 def _map(m: Machine, function: Value, first: Value, /, *others: Value) -> Value:
     source = _zip(m, first, *others) if others else sequences.iterator(m, first)
 
     def run(emit: Consumer) -> None:
-        sequences.each(m, source, lambda v: emit(calls.call(m, function, v if others else [v], {})))
+        sequences.each(
+            m, source, lambda v: emit(m.call(function, *v) if others else m.call(function, v))
+        )
 
     return m.stream(run=run)
 
 
-@model(filter)
+@model(filter, function=ANY, source=ITERABLE)
 def _filter(m: Machine, function: Value, source: Value, /) -> Value:
     source = sequences.iterator(m, source)
 
     def sift(emit: Consumer, value: Value) -> None:
-        verdict = value if function is None else calls.call(m, function, [value], {})
+        verdict = value if function is None else m.call(function, value)
         m.branch(operators.truth(m, verdict), lambda: emit(value), lambda: None)
 
     return m.stream(run=lambda emit: sequences.each(m, source, functools.partial(sift, emit)))
 
 
-@model(itertools.chain)
+@model(itertools.chain, sources=ITERABLE)
 def _chain(m: Machine, *sources: Value) -> Value:
     def run(emit: Consumer) -> None:
         for source in sources:
@@ -160,7 +177,7 @@ def _chain(m: Machine, *sources: Value) -> Value:
     return m.stream(run=run)
 
 
-@model(itertools.product)
+@model(itertools.product, sources=ITERABLE)
 def _product(m: Machine, *sources: Value) -> Value:
     lists = [sequences.collect(m, each) for each in sources]
 
@@ -173,10 +190,10 @@ def _product(m: Machine, *sources: Value) -> Value:
     return m.stream(run=run)
 
 
-@model(itertools.count)
+@model(itertools.count, start=one_of(int, float), step=one_of(int, float))
 def _count(m: Machine, start: Value = 0, step: Value = 1) -> Value:
     if not is_number(start) or not is_number(step):
-        return NotImplemented
+        raise Declined("counts from or by an infinity or nan")
 
     def run(emit: Consumer) -> None:
         current = m.cell(start)
@@ -190,46 +207,43 @@ def _count(m: Machine, start: Value = 0, step: Value = 1) -> Value:
     return m.stream(run=run)
 
 
-@model(itertools.repeat)
+@model(itertools.repeat, value=ANY, times=INTEGER)
 def _repeat(m: Machine, value: Value, times: Value = UNBOUND, /) -> Value:
     if times is not UNBOUND:
-        m.limit(operators.whole(m, times), sys.maxsize)
+        m.limit(arithmetic.whole(m, times), sys.maxsize)
     turns = _count(m) if times is UNBOUND else _range(m, times)
     return m.stream(run=lambda emit: sequences.each(m, turns, lambda _: emit(value)))
 
 
-@model(itertools.starmap)
+@model(itertools.starmap, function=ANY, source=ITERABLE)
 def _starmap(m: Machine, function: Value, source: Value, /) -> Value:
     source = sequences.iterator(m, source)
 
     def result(row: Value) -> Value:
-        return m.split(sequences.elements(m, row), lambda args: calls.call(m, function, args, {}))
+        return m.split(sequences.elements(m, row), lambda args: m.call(function, *args))
 
     return m.stream(run=lambda emit: sequences.each(m, source, lambda row: emit(result(row))))
 
 
-@model(itertools.combinations)
+@model(itertools.combinations, source=ITERABLE, size=one_of(int))
 def _combinations(m: Machine, source: Value, size: Value, /) -> Value:
     def rows(items: tuple[Value, ...]) -> Value:
-        if (
-            type(size) is not int
-            or size < 0
-            or math.comb(len(items), size) > sequences.MAX_ELEMENTS
-        ):
+        is_fixed = type(size) is int and 0 <= size <= MAX_ELEMENTS
+        if not is_fixed or math.comb(len(items), size) > MAX_ELEMENTS:
             raise Declined("these combinations are too many to follow")
         return tuple(itertools.combinations(items, size))
 
     return _iter(m, m.split(sequences.elements(m, source), rows))
 
 
-@model(itertools.accumulate)
+@model(itertools.accumulate, iterable=ITERABLE, func=ANY, initial=ANY)
 def _accumulate(m: Machine, iterable: Value, func: Value = None, *, initial: Value = None) -> Value:
     iterable = sequences.iterator(m, iterable)
 
     def run(emit: Consumer) -> None:
         def step(total: Value, value: Value) -> Value:
             if total is not UNBOUND:
-                value = calls.call(m, operator.add if func is None else func, [total, value], {})
+                value = m.call(operator.add if func is None else func, total, value)
             emit(value)
             return value
 
@@ -257,45 +271,45 @@ def _fold_from_first(
     return m.split(result, lambda one: empty() if one is UNBOUND else one)
 
 
-@model(functools.reduce)
+@model(functools.reduce, function=ANY, source=ITERABLE, initial=ANY)
 def _reduce(m: Machine, function: Value, source: Value, initial: Value = UNBOUND, /) -> Value:
     def step(total: Value, value: Value) -> Value:
-        return calls.call(m, function, [total, value], {})
+        return m.call(function, total, value)
 
     if initial is not UNBOUND:
         return fold(m, source, step, initial)
-    return _fold_from_first(m, source, step, lambda: m.fail(TypeError, "is given nothing"))
+    return _fold_from_first(m, source, step, lambda: run_pure(m, functools.reduce, max, ()))
 
 
-@model(sum)
+@model(sum, defers=True, source=ITERABLE, start=NUMBER | LIST | TUPLE | OBJECT | LIBRARY)
 def _sum(m: Machine, source: Value, /, start: Value = 0) -> Value:
-    if isinstance(source, Vector) and not sequences.is_sequence(source):
+    if isinstance(source, Vector) and sort_of(source) not in SEQUENCE:
         return NotImplemented
-    if isinstance(source, Foreign) and start == 0:
-        total = source.attribute(libraries.host(m), "__sum__")
+    if isinstance(source, Foreign) and type(start) is int and start == 0:
+        total = source.attribute(host_of(m), "__sum__")
         if total is not NotImplemented:
             m.foreign = True
             return libraries.taken(m, total)
-    if kind_of(start) in (str, bytes):
-        m.fail(TypeError, "cannot add up text")
     terms = 0
 
     def add(total: Value, value: Value) -> Value:
         nonlocal terms
         terms += 1
-        plain = total == 0 and type(total) is int and kind_of(value) is int
+        plain = type(total) is int and total == 0 and kind_of(value) is int
         return value if plain else operators.binary(m, "add", total, value)
 
     if _COMPENSATED and type(start) is Node and start.type == "real":
         start = ir.apply("float", start)  # so that it is not taken for this sum's first terms
     total = fold(m, source, add, start)
     if _COMPENSATED and type(total) is Node and total.type == "real":
-        exact = terms + (type(start) is not int or start != 0) <= 2 and not total.height
+        if type(start) is not int or start != 0:
+            terms += 1
+        exact = terms <= 2 and not total.height  # compensation changes nothing in one addition
         return total if exact else ir.library("sum", total)
     return total
 
 
-@model(math.prod)
+@model(math.prod, source=ITERABLE, start=NUMBER | OBJECT | LIBRARY)
 def _multiplied(m: Machine, source: Value, /, *, start: Value = 1) -> Value:
     return fold(m, source, functools.partial(operators.binary, m, "mul"), start)
 
@@ -308,7 +322,7 @@ def _extreme(op: str) -> Callable[..., Value]:
         x, y = best[0], value[0]
         numbers = is_number(x) and is_number(y) and bool not in (kind_of(x), kind_of(y))
         if numbers and x is best[1] and y is value[1] and Node in (type(x), type(y)):
-            return (operators.operate(m, op, x, y),) * 2
+            return (arithmetic.operate(m, op, x, y),) * 2
         wins = operators.truth(m, operators.binary(m, better, y, x))
         return m.branch(wins, lambda: value, lambda: best)
 
@@ -316,12 +330,12 @@ def _extreme(op: str) -> Callable[..., Value]:
         m: Machine, first: Value, /, *rest: Value, key: Value = None, default: Value = UNBOUND
     ) -> Value:
         if rest and default is not UNBOUND:
-            m.fail(TypeError, "takes no default beside several values")
+            raise Declined("gives a default beside several values")
         source = (first, *rest) if rest else first
-        if isinstance(source, Vector) and not sequences.is_sequence(source):
+        if isinstance(source, Vector) and sort_of(source) not in SEQUENCE:
             return NotImplemented
         if type(source) in (set, frozenset) and key is None:
-            source = mappings.members(m, source)
+            source = mappings.ordered_members(m, source)
 
         def empty() -> Value:
             return m.fail(ValueError, "is given nothing") if default is UNBOUND else default
@@ -341,7 +355,7 @@ def _extreme(op: str) -> Callable[..., Value]:
             )
 
         def pairs(emit: Consumer) -> None:
-            sequences.each(m, source, lambda v: emit((calls.call(m, key, [v], {}), v)))
+            sequences.each(m, source, lambda v: emit((m.call(key, v), v)))
 
         best = _fold_from_first(
             m, m.stream(run=pairs), functools.partial(keep, m), lambda: (None, empty())
@@ -351,27 +365,26 @@ def _extreme(op: str) -> Callable[..., Value]:
     return run
 
 
-model(min)(_extreme("min"))
-model(max)(_extreme("max"))
+for _function in (min, max):
+    model(_function, defers=True, first=ANY, rest=ANY, key=ANY, default=ANY)(
+        _extreme(_function.__name__)
+    )
 
 
-@model(any)
+@model(any, source=ITERABLE)
 def _any(m: Machine, source: Value, /) -> Value:
     return indexing.find(m, source, functools.partial(operators.truth, m))
 
 
-@model(all)
+@model(all, source=ITERABLE)
 def _all(m: Machine, source: Value, /) -> Value:
-    return operators.negate(
-        indexing.find(m, source, lambda v: operators.negate(operators.truth(m, v)))
+    return arithmetic.negate(
+        indexing.find(m, source, lambda v: arithmetic.negate(operators.truth(m, v)))
     )
 
 
-@model(next)
+@model(next, source=one_of(Family.ITERATOR), default=ANY)
 def _next(m: Machine, source: Value, default: Value = UNBOUND, /) -> Value:
-    if type(source) is not Stream or is_view(source):
-        return NotImplemented
-
     def first() -> Value:
         sequences.each(m, source, lambda value: m.leave(source, value))
         return m.fail(StopIteration, "finds nothing") if default is UNBOUND else default

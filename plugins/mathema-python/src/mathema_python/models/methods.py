@@ -10,105 +10,115 @@ from typing import Any
 from mathema import ir
 from mathema.ir import Declined, Node, Value, apply
 
-from .. import calls, mappings, operators, sequences, strings
+from .. import arithmetic, mappings, sequences, strings
+from ..budgets import MAX_PADDING, MAX_TRANSLATED
+from ..concrete import run_pure
 from ..machine import Machine
-from ..strings import Pieces, concatenate, need_text, operate
+from ..sorts import DICT, INTEGER, ITERABLE, NONE, STR, Family, one_of
+from ..strings import Pieces
 from ..values import Stream, Unknown, is_plain, lower
-from .table import model
+from .catalogue import model
 
-_MAX_TABLE = 200  # entries of a table for `translate`
+_PATTERN = one_of(str, re.Pattern)
+_FLAG = one_of(int, re.RegexFlag)
 _FLAGS = {re.ASCII: "a", re.IGNORECASE: "i", re.MULTILINE: "m", re.DOTALL: "s", re.VERBOSE: "x"}
 
 
-def _direct(name: str, count: int, m: Machine, /, *texts: Value) -> Value:
-    if len(texts) != count:
-        raise Declined(f"these arguments of `{name}` are not understood")
-    need_text(*texts)
-    return operate(m, name, *texts)
+def _of_one(name: str, m: Machine, text: Value, /) -> Value:
+    return strings.operate(m, name, text)
 
 
-for _name, _count in {
-    **dict.fromkeys([*ir.strings.CASES, *ir.strings.TESTS], 1),
-    "count": 2,
-    "find": 2,
-    "replace": 3,
-}.items():
-    model(getattr(str, _name))(partial(_direct, _name, _count))
-model(str.__contains__)(partial(_direct, "contains", 2))
-model(str.__len__)(partial(_direct, "len", 1))
+def _of_two(name: str, m: Machine, text: Value, part: Value, /) -> Value:
+    return strings.operate(m, name, text, part)
+
+
+for _name in (*ir.strings.CASES, *ir.strings.TESTS):
+    model(getattr(str, _name), text=STR)(partial(_of_one, _name))
+model(str.__len__, text=STR)(partial(_of_one, "len"))
+model(str.count, text=STR, part=STR)(partial(_of_two, "count"))
+model(str.find, text=STR, part=STR)(partial(_of_two, "find"))
+model(str.__contains__, text=STR, part=STR)(partial(_of_two, "contains"))
+
+
+@model(str.replace, text=STR, old=STR, new=STR)
+def _replace(m: Machine, text: Value, old: Value, new: Value, /) -> Value:
+    return strings.operate(m, "replace", text, old, new)
 
 
 def _has_affix(name: str, m: Machine, text: Value, affix: Value, /) -> Value:
     options = affix if type(affix) is tuple else (affix,)
-    return lower(ir.disjunction(ir.node(_direct(name, 2, m, text, each)) for each in options))
+    strings.need_text(*options)
+    return lower(ir.disjunction(ir.node(strings.operate(m, name, text, each)) for each in options))
 
 
 def _strip(names: tuple[str, ...], m: Machine, text: Value, chars: Value = None, /) -> Value:
     more = [] if chars is None else [chars]
-    need_text(text, *more)
+    strings.need_text(text, *more)
     for name in names:
-        text = operate(m, name, text, *more)
+        text = strings.operate(m, name, text, *more)
     return text
 
 
 def _justify(align: str, m: Machine, text: Value, width: Value, fill: Value = " ", /) -> Value:
-    need_text(text)
+    strings.need_text(text)
     if type(fill) is not str or len(fill) != 1:
         raise Declined("the fill is not one fixed character")
-    return strings.padded(m, text, operators.whole(m, width), fill, align)
+    return strings.padded(m, text, arithmetic.whole(m, width), fill, align)
 
 
-model(str.startswith)(partial(_has_affix, "startswith"))
-model(str.endswith)(partial(_has_affix, "endswith"))
-model(str.lstrip)(partial(_strip, ("lstrip",)))
-model(str.rstrip)(partial(_strip, ("rstrip",)))
-model(str.strip)(partial(_strip, ("lstrip", "rstrip")))
-model(str.ljust)(partial(_justify, "<"))
-model(str.rjust)(partial(_justify, ">"))
-model(str.center)(partial(_justify, "center"))
+model(str.startswith, text=STR, affix=STR | one_of(tuple))(partial(_has_affix, "startswith"))
+model(str.endswith, text=STR, affix=STR | one_of(tuple))(partial(_has_affix, "endswith"))
+model(str.lstrip, text=STR, chars=STR | NONE)(partial(_strip, ("lstrip",)))
+model(str.rstrip, text=STR, chars=STR | NONE)(partial(_strip, ("rstrip",)))
+model(str.strip, text=STR, chars=STR | NONE)(partial(_strip, ("lstrip", "rstrip")))
+model(str.ljust, text=STR, width=INTEGER, fill=STR)(partial(_justify, "<"))
+model(str.rjust, text=STR, width=INTEGER, fill=STR)(partial(_justify, ">"))
+model(str.center, text=STR, width=INTEGER, fill=STR)(partial(_justify, "center"))
 
 
-@model(str.zfill)
+@model(str.zfill, text=STR, width=INTEGER)
 def zero_filled(m: Machine, text: Value, width: Value, /) -> Value:
     """`text.zfill(width)`, where the zeros go after a sign."""
     signed = _has_affix("startswith", m, text, ("+", "-"))
-    gap = apply("sub", operators.whole(m, width), apply("str.len", text))
-    zeros = operate(m, "repeat", "0", gap) if _is_small(width) else strings.repeat(m, "0", gap)
+    gap = apply("sub", arithmetic.whole(m, width), apply("str.len", text))
+    zeros = (
+        strings.operate(m, "repeat", "0", gap) if _is_small(width) else strings.repeat(m, "0", gap)
+    )
     sign, rest = (strings.subscript(m, text, each) for each in (slice(1), slice(1, None)))
-    either = concatenate(m, sign, zeros, rest), concatenate(m, zeros, text)
+    either = strings.concatenate(m, sign, zeros, rest), strings.concatenate(m, zeros, text)
     return lower(apply("ite", signed, *either))
 
 
 def _is_small(width: Value) -> bool:
-    return type(width) is int and abs(width) < 10_000
+    return type(width) is int and abs(width) < MAX_PADDING
 
 
-@model(str.removeprefix)
+@model(str.removeprefix, text=STR, prefix=STR)
 def _remove_prefix(m: Machine, text: Value, prefix: Value, /) -> Value:
-    found = _direct("startswith", 2, m, text, prefix)
+    found = strings.operate(m, "startswith", text, prefix)
     rest = strings.subscript(m, text, slice(lower(apply("str.len", prefix)), None))
     return lower(apply("ite", found, rest, text))
 
 
-@model(str.removesuffix)
+@model(str.removesuffix, text=STR, suffix=STR)
 def _remove_suffix(m: Machine, text: Value, suffix: Value, /) -> Value:
-    found = apply("and", _direct("endswith", 2, m, text, suffix), apply("ne", suffix, ""))
+    found = apply("and", strings.operate(m, "endswith", text, suffix), apply("ne", suffix, ""))
     rest = strings.subscript(m, text, slice(lower(apply("neg", apply("str.len", suffix)))))
     return lower(apply("ite", found, rest, text))
 
 
-@model(str.index)
+@model(str.index, text=STR, part=STR)
 def _index(m: Machine, text: Value, part: Value, /) -> Value:
-    m.require(_direct("contains", 2, m, text, part), ValueError, "may not find its text")
-    return operate(m, "find", text, part)
+    m.require(strings.operate(m, "contains", text, part), ValueError, "may not find its text")
+    return strings.operate(m, "find", text, part)
 
 
 def _check_separator(m: Machine, text: Value, separator: Value) -> None:
-    need_text(text, separator)
+    strings.need_text(text, separator)
     m.require(apply("ne", separator, ""), ValueError, "has an empty separator")
 
 
-@model(str.partition)
+@model(str.partition, text=STR, separator=STR)
 def _partition(m: Machine, text: Value, separator: Value, /) -> Value:
     _check_separator(m, text, separator)
     found, at = apply("str.contains", text, separator), apply("str.find", text, separator)
@@ -118,47 +128,49 @@ def _partition(m: Machine, text: Value, separator: Value, /) -> Value:
     return tuple(lower(apply("ite", found, *pair)) for pair in pairs)
 
 
-@model(str.split)
+@model(str.split, text=STR, sep=STR | NONE)
 def _split(m: Machine, text: Value, /, sep: Value = None) -> Value:
     if sep is None:
         words = _strip(("lstrip", "rstrip"), m, text)
-        return strings.as_list(m, Pieces(lambda glue: operate(m, "sub", words, r"\s+", glue)))
+        return strings.as_list(
+            m, Pieces(lambda glue: strings.operate(m, "sub", words, r"\s+", glue))
+        )
     _check_separator(m, text, sep)
     pieces = Pieces(
-        joined=lambda glue: operate(m, "replace", text, sep, glue),
-        count=lambda: lower(apply("add", operate(m, "count", text, sep), 1)),
+        joined=lambda glue: strings.operate(m, "replace", text, sep, glue),
+        count=lambda: lower(apply("add", strings.operate(m, "count", text, sep), 1)),
         first=lambda: _partition(m, text, sep)[0],
     )
     return strings.as_list(m, pieces)
 
 
-@model(str.join)
+@model(str.join, glue=STR, source=ITERABLE | one_of(Family.OPAQUE))
 def _join(m: Machine, glue: Value, source: Value, /) -> Value:
-    need_text(glue)
+    strings.need_text(glue)
     source = sequences.collect(m, source) if type(source) is Stream else source
     if pieces := strings.pieces_of(m, source):
         return pieces.joined(glue)
 
     def joined(parts: list[Value]) -> Value:
-        need_text(*parts)
-        return concatenate(m, *[each for part in parts for each in (glue, part)][1:])
+        strings.need_text(*parts)
+        return strings.concatenate(m, *[each for part in parts for each in (glue, part)][1:])
 
     return m.split(sequences.elements(m, source), lambda parts: m.split_all(parts, joined))
 
 
-@model(str.maketrans)
+@model(str.maketrans, args=STR | DICT)
 def _make_table(m: Machine, *args: Value) -> Value:
     given = [mappings.fixed_entries(m, args[0])] if len(args) == 1 else args
     if not is_plain(list(given[0].items()) if len(args) == 1 else args):
         raise Declined("this table is not fixed")
-    return m.new(dict, calls.run_pure(m, str.maketrans, given, {}))
+    return m.new(dict, run_pure(m, str.maketrans, *given))
 
 
-@model(str.translate)
+@model(str.translate, text=STR, table=DICT)
 def _translate(m: Machine, text: Value, table: Value, /) -> Value:
-    need_text(text)
+    strings.need_text(text)
     entries = mappings.fixed_entries(m, table)
-    if len(entries) > _MAX_TABLE or not is_plain(list(entries.items())):
+    if len(entries) > MAX_TRANSLATED or not is_plain(list(entries.items())):
         raise Declined("this table is too large, or is not fixed")
     body = character = ir.fresh("str", "c")
     for code in entries:
@@ -187,33 +199,37 @@ def _source(pattern: Any, flags: Any) -> str:
     raise Declined("this pattern is not understood")
 
 
-@model(re.compile)
+@model(re.compile, pattern=_PATTERN, flags=_FLAG)
 def _compile(m: Machine, pattern: Value, flags: Value = 0) -> Value:
     _source(pattern, flags)
     return re.compile(pattern, flags)
 
 
 def _find(name: str, m: Machine, /, pattern: Value, string: Value, flags: Value = 0) -> Value:
-    need_text(string)
-    found: Node | bool = operate(m, name, string, _source(pattern, flags))
+    strings.need_text(string)
+    found: Node | bool = strings.operate(m, name, string, _source(pattern, flags))
     return m.branch(found, lambda: Unknown("looks into a match", re.Match), lambda: None)
 
 
-@model(re.sub)
+@model(re.sub, pattern=_PATTERN, repl=STR, string=STR, flags=_FLAG)
 def _substitute(
     m: Machine, pattern: Value, repl: Value, string: Value, *, flags: Value = 0
 ) -> Value:
-    need_text(string)
+    strings.need_text(string)
     if type(repl) is not str or "\\" in repl:
         raise Declined("this replacement is not plain text")
-    return operate(m, "sub", string, _source(pattern, flags), repl)
+    return strings.operate(m, "sub", string, _source(pattern, flags), repl)
 
 
 def _find_compiled(name: str, m: Machine, pattern: Value, /, string: Value) -> Value:
     return _find(name, m, pattern, string)
 
 
-model(re.Pattern.sub)(lambda m, pattern, /, repl, string: _substitute(m, pattern, repl, string))
+@model(re.Pattern.sub, pattern=_PATTERN, repl=STR, string=STR)
+def _substitute_compiled(m: Machine, pattern: Value, /, repl: Value, string: Value) -> Value:
+    return _substitute(m, pattern, repl, string)
+
+
 for _name in ("fullmatch", "match", "search"):
-    model(getattr(re, _name))(partial(_find, _name))
-    model(getattr(re.Pattern, _name))(partial(_find_compiled, _name))
+    model(getattr(re, _name), pattern=_PATTERN, string=STR, flags=_FLAG)(partial(_find, _name))
+    model(getattr(re.Pattern, _name), pattern=_PATTERN, string=STR)(partial(_find_compiled, _name))

@@ -1,14 +1,15 @@
-"""Types, conversions, operators as functions, and functions of functions."""
+"""Classes, attributes and conversions."""
 
 from __future__ import annotations
 
-import abc
-import builtins
+import collections.abc
 import dataclasses
-import functools
 import math
 import operator
+import re
 import typing
+from collections.abc import Callable
+from functools import partial
 from types import FunctionType, UnionType
 from typing import Any
 
@@ -16,264 +17,234 @@ from mathema import ir
 from mathema.ir import Complex, Declined, Node, Value
 from mathema.libraries import Foreign
 
-from .. import calls, indexing, objects, operators
+from .. import arithmetic, attributes, generated, operators
+from ..classes import MISSING, defines, descends, is_class, lookup
+from ..concrete import run_pure
+from ..construction import SIMPLE_ERRORS
 from ..machine import Machine
-from ..values import (
-    Partial,
-    Unknown,
-    floatness,
-    is_float,
-    is_number,
-    is_plain,
-    is_special,
-    kind_of,
+from ..protocol import special
+from ..sorts import (
+    CLASS,
+    INTEGER,
+    LIBRARY,
+    LIST,
+    NONE,
+    NUMBER,
+    OBJECT,
+    REAL,
+    STAND_IN,
+    STR,
+    Family,
+    not_understood,
+    one_of,
+    sort_of,
 )
-from .table import model
+from ..values import Ref, Super, floatness, is_float, is_number, is_plain, is_special, kind_of
+from .catalogue import ANY, model
 
-_ERRORS = [
-    c for c in vars(builtins).values() if isinstance(c, type) and issubclass(c, BaseException)
+_CONVERTIBLE = NONE | REAL | OBJECT | LIBRARY
+_CLASSES = CLASS | one_of(tuple, UnionType)
+_SELF_DESCRIBING = (
+    NUMBER | NONE | STR | LIST | one_of(tuple)
+)  # no attributes but those of their class
+_STANDARD_HOOKS = [
+    lookup(each, "__subclasshook__")
+    for each in (object, *vars(collections.abc).values())
+    if is_class(each)
 ]
 
 
-def _by_class(m: Machine, value: Value, use: typing.Callable[[type], Value]) -> Value:
-    if type(value) is Unknown and value.kind is object:
-        raise Declined(value.reason)
-    cls = kind_of(value)
-    if cls.__module__.startswith(__name__.rpartition(".models")[0]):
-        raise Declined("the class of an iterator")
-    if type(value) is Partial and use(cls) is not use(functools.partial):
-        raise Declined("the class of a callable")
-    m.inspects_numbers |= type(value) is Node and value.op != "var" and use(complex) is not use(cls)
+def _by_class(m: Machine, value: Value, use: Callable[[type], Value]) -> Value:
+    cls, sort = kind_of(value), sort_of(value)
+    is_known = sort not in STAND_IN or sort in (Family.EXCEPTION, Family.OPAQUE_TEXT)
+    if (not is_known and cls is not re.Match) or defines(cls, "__class__"):
+        raise not_understood("the class of {}", value)
+    if type(value) is Node and value.op != "var" and use(complex) is not use(cls):
+        m.inspects_numbers = True
     if type(value) is Node and value.type == "real" and use(int) is not use(float):
         return m.branch(floatness(value), lambda: use(float), lambda: use(int))
     return use(cls)
 
 
-@model(type)
+@model(type, value=ANY)
 def _type(m: Machine, value: Value, /) -> Value:
     if type(value) is Node:
         m.refuse_foreign("`type`")
     return _by_class(m, value, lambda cls: cls)
 
 
-@model(isinstance)
-def is_instance(m: Machine, value: Value, classes: Value, /) -> Value:
-    """`isinstance`."""
+@model(isinstance, value=ANY, classes=_CLASSES)
+def _is_instance(m: Machine, value: Value, classes: Value, /) -> Value:
     if type(value) is Node and value.op != "var" and (value.type == "bool" or classes is not float):
         m.refuse_foreign("`isinstance`")
     return _by_class(m, value, lambda cls: _is_subclass(m, cls, classes))
 
 
-@model(issubclass)
+@model(issubclass, cls=CLASS, classes=_CLASSES)
 def _is_subclass(m: Machine, cls: Value, classes: Value, /) -> bool:
-    if type(classes) is tuple or isinstance(classes, UnionType):
-        options = classes if type(classes) is tuple else typing.get_args(classes)
-        return any(_is_subclass(m, cls, each) for each in options)
-    check = objects.lookup(type(classes), "__instancecheck__")
-    if not isinstance(cls, type) or check not in (
-        vars(meta)["__instancecheck__"] for meta in (type, abc.ABCMeta)
-    ):
-        raise Declined("this class decides for itself what its instances are")
+    for each in _listed(classes):
+        if sort_of(each) not in CLASS or lookup(each, "__subclasshook__") not in _STANDARD_HOOKS:
+            raise Declined("this class decides for itself what its instances are")
+    if not is_class(cls):
+        raise not_understood("asking what {} descends from", cls)
     return issubclass(cls, classes)
 
 
-@model(callable)
+def _listed(classes: Value) -> list[Value]:
+    if type(classes) is UnionType:
+        classes = typing.get_args(classes)
+    if type(classes) is not tuple:
+        return [classes]
+    return [each for part in classes for each in _listed(part)]
+
+
+@model(callable, value=ANY)
 def _callable(m: Machine, value: Value, /) -> Value:
-    return _by_class(m, value, lambda cls: objects.lookup(cls, "__call__") is not None)
+    if sort_of(value) is Family.BOUND:
+        return True
+    return _by_class(m, value, lambda cls: defines(cls, "__call__"))
 
 
-@model(hasattr)
+@model(hasattr, owner=ANY, name=STR)
 def _has_attribute(m: Machine, owner: Value, name: Value, /) -> Value:
-    if type(name) is str and (is_number(owner) or kind_of(owner) in (list, tuple, str, type(None))):
-        return _by_class(m, owner, lambda cls: objects.lookup(cls, name) is not None)
-    _get_attribute(m, owner, name)
-    return True
+    if type(name) is not str or sort_of(owner) not in _SELF_DESCRIBING:
+        _get_attribute(m, owner, name)
+        return True
+    is_input = type(owner) is Node and owner.op == "var"
+    if sort_of(owner) in NUMBER and not is_input:
+        m.refuse_foreign("`hasattr`")
+    return _by_class(m, owner, lambda cls: lookup(cls, name) is not MISSING)
 
 
-@model(getattr)
-def _get_attribute(m: Machine, owner: Value, name: Value, *default: Value) -> Value:
+@model(getattr, owner=ANY, name=STR, default=ANY)
+def _get_attribute(m: Machine, owner: Value, name: Value, default: Value = None, /) -> Value:
+    """The default is never needed, since a missing attribute is declined."""
     if type(name) is not str:
         raise Declined("the name of an attribute is not fixed")
     with m.not_following(AttributeError):
-        return objects.attribute(m, owner, name)
+        return attributes.attribute(m, owner, name)
 
 
-@model(object.__setattr__)
-def _set_field(m: Machine, owner: Value, name: Value, value: Value, /) -> Value:
-    return objects.set_field(m, owner, name, value) if type(name) is str else NotImplemented
+@model(object.__setattr__, owner=OBJECT, name=STR, value=ANY)
+def _set_field(m: Machine, owner: Value, name: Value, value: Value, /) -> None:
+    if type(name) is not str:
+        raise Declined("the name of an attribute is not fixed")
+    attributes.set_field(m, owner, name, value)
 
 
-@model(object.__init__)
+@model(object.__init__, owner=OBJECT)
 def _initialise(m: Machine, owner: Value, /) -> None:
     return None
 
 
-@model(*{cls.__init__ for cls in _ERRORS if not issubclass(cls, OSError | SyntaxError)})
+@model(*{lookup(cls, "__init__") for cls in SIMPLE_ERRORS}, owner=ANY, message=ANY)
 def _initialise_error(m: Machine, owner: Value, /, *message: Value) -> None:
-    return None
+    if type(owner) is not Ref:
+        raise Declined("initialises an exception that is already made")
 
 
-@model(super)
+@model(super, after=ANY, instance=ANY)
 def _super(m: Machine, after: Value, instance: Value, /) -> Value:
-    return objects.Super(after, instance)
+    cls = instance if is_class(instance) else kind_of(instance)
+    if sort_of(instance) in STAND_IN | NUMBER or not is_class(after) or not descends(cls, after):
+        raise Declined("these arguments of `super` are not lifted")
+    return Super(after, instance)
 
 
-@model(dataclasses.replace)
+@model(dataclasses.replace, owner=OBJECT, changes=ANY)
 def _replace(m: Machine, owner: Value, /, **changes: Value) -> Value:
     cls = kind_of(owner)
-    if not dataclasses.is_dataclass(cls):
-        return NotImplemented
-    kept = [each.name for each in dataclasses.fields(cls) if each.init]
-    given = {name: objects.attribute(m, owner, name) for name in kept if name not in changes}
-    return calls.call(m, cls, [], given | changes)
+    if not dataclasses.is_dataclass(cls) or generated.init_only(cls) or defines(cls, "__class__"):
+        raise not_understood("`replace` of {}", owner)
+    fields = [each.name for each in dataclasses.fields(cls) if each.init]
+    if not changes.keys() <= set(fields):
+        raise Declined("replaces something that is not a field")
+    kept = {name: attributes.attribute(m, owner, name) for name in fields if name not in changes}
+    return m.call(cls, **changes, **kept)
 
 
-@model(bool, operator.truth)
+@model(bool, value=ANY)
 def _truth(m: Machine, value: Value = False, /) -> Value:
     return operators.truth(m, value)
 
 
-@model(float)
+model(operator.truth, value=ANY)(lambda m, value, /: operators.truth(m, value))
+
+
+@model(float, defers=True, value=_CONVERTIBLE | STR)
 def _float(m: Machine, value: Value = 0.0, /) -> Value:
     if type(value) is str:
-        return calls.run_pure(m, float, [value], {})
+        return run_pure(m, float, value)
     if type(value) is float:
         return value
     if type(value) in (int, bool) and abs(value) <= 2**53:
         return float(value)
     if type(value) is Node and value.op in ("var", "item") and is_float(value):
         return value
-    return _overloaded("float")(m, value)
+    return _convert(float, m, value)
 
 
-def _overloaded(name: str) -> typing.Callable[..., Value]:
-    """A built-in that an object's own special method answers; on numbers its axiom does."""
-
-    def run(m: Machine, *args: Value, **kwargs: Value) -> Value:
-        foreign = name == "abs" and args and isinstance(args[0], Foreign)
-        if args and not kwargs and (foreign or objects.overrides(kind_of(args[0]), f"__{name}__")):
-            return objects.special(m, args[0], f"__{name}__", *args[1:])
-        if len(args) == 1 and args[0] is None:
-            m.fail(TypeError, "is given None")
-        if name == "abs" and len(args) == 1 and type(args[0]) is float:
-            return abs(args[0])
-        return NotImplemented
-
-    return run
+def _convert(function: Callable[[Any], object], m: Machine, value: Value, /) -> Value:
+    """A function of one number. An object's special method answers, and on numbers an axiom."""
+    name, sort = f"__{function.__name__}__", sort_of(value)
+    if value is None:
+        return run_pure(m, function, None)
+    if function is abs and type(value) is float:
+        return abs(value)
+    is_overloaded = type(lookup(kind_of(value), name)) is FunctionType
+    if sort is Family.OBJECT or is_overloaded or (function is abs and isinstance(value, Foreign)):
+        return special(m, value, name)
+    return NotImplemented
 
 
-for _function in (abs, int, round, divmod, math.floor, math.ceil, math.trunc):
-    model(_function)(_overloaded(_function.__name__))
+model(abs, defers=True, value=_CONVERTIBLE | NUMBER)(partial(_convert, abs))
+for _function in (int, math.floor, math.ceil, math.trunc):
+    model(_function, defers=True, value=_CONVERTIBLE)(partial(_convert, _function))
 
 
-@model(pow)
+@model(round, defers=True, number=_CONVERTIBLE, ndigits=NONE | INTEGER | LIBRARY)
+def _round(m: Machine, number: Value, ndigits: Value = None) -> Value:
+    if ndigits is None:
+        return _convert(round, m, number)
+    if type(lookup(kind_of(number), "__round__")) is FunctionType:
+        return special(m, number, "__round__", ndigits)
+    return NotImplemented
+
+
+@model(divmod, defers=True, a=REAL | LIBRARY, b=REAL | LIBRARY)
+def _divmod(m: Machine, a: Value, b: Value, /) -> Value:
+    return NotImplemented
+
+
+@model(pow, base=ANY, exp=ANY, mod=NONE | INTEGER)
 def _power(m: Machine, base: Value, exp: Value, mod: Value = None) -> Value:
     if mod is None:
         return operators.binary(m, "pow", base, exp)
     if is_plain((base, exp, mod)):
-        return calls.run_pure(m, pow, [base, exp, mod], {})
-    base, exp, mod = (operators.whole(m, each) for each in (base, exp, mod))
+        return run_pure(m, pow, base, exp, mod)
+    if not {sort_of(base), sort_of(exp)} <= INTEGER:
+        raise not_understood("a modular power of {} and {}", base, exp)
+    base, exp, mod = (arithmetic.whole(m, each) for each in (base, exp, mod))
     m.require(ir.apply("ne", mod, 0), ValueError)
     m.require(ir.apply("ge", exp, 0), ir.Unlifted, "takes a modular inverse")
-    return operators.operate(m, "mod", ir.apply("ipow", base, exp), mod)
+    return arithmetic.operate(m, "mod", ir.apply("ipow", base, exp), mod)
 
 
-@model(complex)
+@model(complex, real=REAL, imag=REAL)
 def _complex(m: Machine, real: Value = 0.0, imag: Value = 0.0) -> Value:
     if not is_number(real) or not is_number(imag):
-        return NotImplemented
-    return Complex(*(ir.node(calls.call(m, float, [each], {})) for each in (real, imag)))
+        raise Declined("a complex number has an infinite or nan part")
+    return Complex(*(ir.node(m.call(float, each)) for each in (real, imag)))
 
 
-@model(complex.conjugate)
+@model(complex.conjugate, value=one_of(complex))
 def _conjugate(m: Machine, value: Value, /) -> Value:
     return Complex(Complex.of(value).real, ir.apply("neg", Complex.of(value).imag))
 
 
+def _classify(test: Callable[[float], bool], m: Machine, value: Value, /) -> Value:
+    return test(value) if is_special(value) else NotImplemented
+
+
 for _test in (math.isnan, math.isinf, math.isfinite):
-    model(_test)(lambda m, x, /, *, test=_test: test(x) if is_special(x) else NotImplemented)
-
-
-@model(typing.cast)
-def _cast(m: Machine, kind: Value, value: Value, /) -> Value:
-    return value
-
-
-@model(functools.partial, splits=False)
-def _partial(m: Machine, function: Value, /, *args: Value, **kwargs: Value) -> Value:
-    return Partial(function, args, kwargs)
-
-
-@model(functools.wraps)
-def _wraps(m: Machine, wrapped: Value, /) -> Value:
-    return Partial(typing.cast, (object,))
-
-
-@model(functools.lru_cache, functools.cache)
-def _cache(m: Machine, maxsize: Value = None, typed: Value = False) -> Value:
-    if kind_of(maxsize) is FunctionType:
-        return Partial(_cached, (maxsize,))
-    return functools.cache
-
-
-@model(_cached := object(), splits=False)
-def _through_cache(m: Machine, function: Value, /, *args: Value, **kwargs: Value) -> Value:
-    return calls.cached(m, function, args, kwargs)
-
-
-@model(operator.itemgetter)
-def _item_getter(m: Machine, key: Value, /) -> Value:
-    return Partial(_item_of, (key,))
-
-
-@model(operator.attrgetter)
-def _attribute_getter(m: Machine, name: Value, /) -> Value:
-    return Partial(_attribute_of, (name,))
-
-
-def _item_of(key: Any, owner: Any) -> Any:
-    return owner[key]
-
-
-def _attribute_of(name: str, owner: Any) -> Any:
-    return getattr(owner, name)
-
-
-def _operator(name: str, run: typing.Callable[..., Value]) -> None:
-    model(getattr(operator, name))(run)
-
-
-def _binary(op: str) -> typing.Callable[..., Value]:
-    return lambda m, a, b, /: operators.binary(m, op, a, b)
-
-
-def _unary(op: str) -> typing.Callable[..., Value]:
-    return lambda m, a, /: operators.unary(m, op, a)
-
-
-for _op in [
-    "add",
-    "sub",
-    "mul",
-    "floordiv",
-    "mod",
-    "pow",
-    "lshift",
-    "rshift",
-    "eq",
-    "ne",
-    "lt",
-    "le",
-    "gt",
-    "ge",
-]:
-    _operator(_op, _binary(_op))
-for _op, _name in {"div": "truediv", "bitand": "and_", "bitor": "or_", "bitxor": "xor"}.items():
-    _operator(_name, _binary(_op))
-for _op in ("neg", "pos", "invert"):
-    _operator(_op, _unary(_op))
-_operator("abs", lambda m, a, /: calls.call(m, abs, [a], {}))
-_operator("index", lambda m, a, /: operators.whole(m, a))
-_operator("not_", lambda m, a, /: operators.negate(operators.truth(m, a)))
-_operator("getitem", lambda m, a, b, /: indexing.subscript(m, a, b))
-_operator("contains", lambda m, a, b, /: indexing.contains(m, a, b))
+    model(_test, defers=True, value=REAL | LIBRARY)(partial(_classify, _test))

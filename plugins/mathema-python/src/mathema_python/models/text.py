@@ -9,16 +9,32 @@ import re
 import string
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from types import BuiltinFunctionType, FunctionType, MethodDescriptorType, WrapperDescriptorType
 from typing import Any
 
 from mathema.ir import Declined, Node, Value, Vector, node
-from mathema.libraries import Foreign
 
-from .. import calls, objects, strings
+from .. import strings
 from ..axioms import samples
+from ..budgets import MAX_FORMAT_DIGITS, MAX_WRITTEN, PYTHON_FRAMES
+from ..classes import descends, inherits, is_class, lookup
+from ..concrete import run_pure
 from ..machine import LARGEST_FLOAT, Machine
+from ..sorts import (
+    BUILT_IN,
+    CLASS,
+    INTEGER,
+    LIBRARY,
+    NONE,
+    OBJECT,
+    STR,
+    Family,
+    not_understood,
+    one_of,
+    sort_of,
+)
 from ..values import (
     TEXT,
     Appended,
@@ -29,26 +45,36 @@ from ..values import (
     is_float,
     is_plain,
     is_text,
+    is_tuple,
     is_view,
     kind_of,
 )
+from .catalogue import ANY, model
 from .methods import zero_filled
-from .table import model
 
-_MAX_DIGITS = 4  # in a row, in a format: more could ask for a huge width
-_MAX_WRITTEN = 10**600  # Python may refuse to write a longer int
 _SPEC = re.compile(r"(?s)(?:(.)?([<>^]))?(0)?([1-9][0-9]*)?[ds]?")
 _WIDTH_FROM_VALUE = re.compile(r"%[-+ #.0-9]*\*|\{[^{}]*:[^{}]*\{")
+_ANY_TEXT = one_of(str, Family.OPAQUE_TEXT)
+_LOOKS_INSIDE = re.compile(r"\{[^{}:!]*[.\[]")
+# Writing one of these out cannot fail, and runs no code but that of its parts.
+_WRITTEN_BY_PYTHON = (
+    BUILT_IN
+    | LIBRARY
+    | one_of(type, FunctionType, BuiltinFunctionType, Family.MEMBER, Family.ITERATOR, Family.VIEW)
+    | one_of(Family.OPAQUE_TEXT, Choice)
+)
 _LEVELS = ("debug", "info", "warning", "error", "critical")
 
 
-def formatted(function: Any, m: Machine, /, *args: Value, **kwargs: Value) -> Value:
+def _formatted(function: Any, m: Machine, /, *args: Value, **kwargs: Value) -> Value:
     """A formatting call. It is tried on stand-ins, since a format can refuse a value's type."""
-    if function is str and len(args) == 1 and kind_of(args[0]) is str:
+    if function is str and len(args) == 1 and not kwargs and sort_of(args[0]) in _ANY_TEXT:
         return args[0]
     if function not in (str, repr, ascii):
         for text in args[1:2] if function is format else args[:1]:
             _check_format(text)
+    if function is str.format and _LOOKS_INSIDE.search(args[0]):
+        raise Declined("this format reads a part of a value")
     given = [*args, *kwargs.values()]
 
     def attempt(values: list[Value]) -> Value:
@@ -60,7 +86,7 @@ def formatted(function: Any, m: Machine, /, *args: Value, **kwargs: Value) -> Va
             stand_ins = [_stand_in(each, real) for each in values]
             keywords = dict(zip(kwargs, stand_ins[len(args) :], strict=True))
             if is_plain(values):
-                return calls.run_pure(m, function, stand_ins[: len(args)], keywords)
+                return run_pure(m, function, *stand_ins[: len(args)], **keywords)
             try:
                 function(*stand_ins[: len(args)], **keywords)
             except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
@@ -96,7 +122,7 @@ def _field(m: Machine, value: Value, spec: Value = "") -> Value:
     is_whole = type(value) is int or (type(value) is Node and value.type == "int")
     if not found or not (is_whole or is_text(value)):
         return TEXT
-    if is_whole and max(map(abs, m.bounds(node(value)))) > _MAX_WRITTEN:
+    if is_whole and max(map(abs, m.bounds(node(value)))) > MAX_WRITTEN:
         return TEXT
     text = strings.operate(m, "decimal", value) if is_whole else value
     fill, align, zero, width = found.groups()
@@ -123,7 +149,7 @@ def _parts(m: Machine, value: Value, seen: set[Ref]) -> Iterator[Value]:
         raise Declined("writes out a list whose length depends on a loop's conditions")
     elif isinstance(value, Vector):
         inner = samples(value)
-    elif isinstance(value, tuple | list | set | frozenset):
+    elif is_tuple(value) or type(value) in (list, set, frozenset):
         inner = value
     for each in inner:
         yield from _parts(m, each, seen)
@@ -134,8 +160,8 @@ def _check_parts(m: Machine, parts: Iterable[Value]) -> None:
     for each in parts:
         if type(each) in (Node, int) and kind_of(each) is int:
             m.limit(each, LARGEST_FLOAT)
-        if _writes_itself(kind_of(each)) and not isinstance(each, Foreign | Vector):
-            raise Declined("formats a value that is not understood")
+        if not _is_written_by_python(each):
+            raise not_understood("writing out {}", each)
 
 
 def _takes_a_width(template: Value) -> bool:
@@ -148,7 +174,7 @@ def _check_format(text: Value) -> None:
     if type(text) is Node:
         raise Declined("this format is not fixed")
     runs = "".join(c if c.isdigit() else " " for c in text).split() if type(text) is str else []
-    if any(len(run) > _MAX_DIGITS for run in runs):
+    if any(len(run) > MAX_FORMAT_DIGITS for run in runs):
         raise Declined("this format is too wide")
 
 
@@ -164,18 +190,47 @@ def _stand_in(value: Value, real: float) -> Any:
         return -1  # which no format takes for a character
     if cls in (bool, float, complex, str, list, dict):
         return cls()
-    if _writes_itself(cls) or issubclass(cls, tuple) or type(value) in (Unknown, Choice):
-        raise Declined("formats a value that is not understood")
+    # These decide for themselves which formats they take, or how many values they are.
+    if descends(cls, tuple) or type(value) in (Unknown, Choice) or _has_own_writing(cls):
+        raise not_understood("formatting {}", value)
     return object()
 
 
-def _writes_itself(cls: type) -> bool:
-    return any(objects.overrides(cls, name) for name in ("__str__", "__repr__", "__format__"))
+def _has_own_writing(cls: type) -> bool:
+    methods = (lookup(cls, name) for name in ("__str__", "__repr__", "__format__"))
+    return any(type(each) not in (WrapperDescriptorType, MethodDescriptorType) for each in methods)
 
 
-for _function in (str, repr, ascii, format, str.format):
-    model(_function)(partial(formatted, _function))
-model(str.__mod__)(partial(formatted, operator.mod))
+def _is_written_by_python(value: Value) -> bool:
+    cls, sort = kind_of(value), sort_of(value)
+    if sort is Family.EXCEPTION:
+        return value.printable and not _has_own_writing(cls)
+    if sort is Family.OBJECT:
+        return inherits(cls, object, "__str__", "__repr__", "__format__")
+    return sort in _WRITTEN_BY_PYTHON
+
+
+def _as_text(function: Callable[[Any], str], m: Machine, value: Value, /) -> Value:
+    return _formatted(function, m, value)
+
+
+for _function in (str, repr, ascii):
+    model(_function, value=ANY)(partial(_as_text, _function))
+
+
+@model(format, value=ANY, spec=STR)
+def _format(m: Machine, value: Value, spec: Value = "", /) -> Value:
+    return _formatted(format, m, value, spec)
+
+
+@model(str.format, template=STR, values=ANY, named=ANY)
+def _fill(m: Machine, template: Value, /, *values: Value, **named: Value) -> Value:
+    return _formatted(str.format, m, template, *values, **named)
+
+
+@model(str.__mod__, template=STR, values=ANY)
+def _percent(m: Machine, template: Value, values: Value, /) -> Value:
+    return _formatted(operator.mod, m, template, values)
 
 
 def _report(m: Machine, *values: Value) -> None:
@@ -187,7 +242,15 @@ def _report(m: Machine, *values: Value) -> None:
             raise Declined("writes out text that the stream may be unable to encode")
 
 
-@model(print, splits=False)
+@model(
+    print,
+    splits=False,
+    values=ANY,
+    sep=_ANY_TEXT | NONE,
+    end=_ANY_TEXT | NONE,
+    file=ANY,
+    flush=INTEGER,
+)
 def _print(
     m: Machine,
     *values: Value,
@@ -196,31 +259,53 @@ def _print(
     file: Value = None,
     flush: Value = False,
 ) -> None:
-    if any(kind_of(each) not in (str, type(None)) for each in (sep, end)):
-        raise Declined("this separator is not text")
-    if file not in (None, sys.stdout, sys.stderr) or not is_plain(flush):
+    if not any(file is each for each in (None, sys.stdout, sys.stderr)):
         raise Declined("prints to a file")
     _report(m, *values, sep, end)
 
 
-@model(warnings.warn, splits=False)
+@model(
+    warnings.warn,
+    splits=False,
+    message=_ANY_TEXT | one_of(Family.EXCEPTION),
+    category=CLASS,
+    stacklevel=one_of(int),
+)
 def _warn(m: Machine, message: Value, category: Value = UserWarning, stacklevel: Value = 1) -> None:
-    is_warning = isinstance(category, type) and issubclass(category, Warning)
-    if not is_warning or type(stacklevel) is not int:
+    if not is_class(category) or not descends(category, Warning) or not _is_level(stacklevel):
         raise Declined("this warning is not understood")
-    calls.call(m, category, [TEXT], {})
+    m.call(category, TEXT)
     _report(m, message)
 
 
-@model(*(vars(logging)[name] for name in _LEVELS), splits=False)
+@model(
+    *(vars(logging)[name] for name in _LEVELS),
+    splits=False,
+    msg=ANY,
+    values=ANY,
+    exc_info=NONE | one_of(bool),
+    stacklevel=one_of(int),
+)
 def _log(
     m: Machine, msg: Value, *values: Value, exc_info: Value = None, stacklevel: Value = 1
 ) -> None:
-    if not is_plain(exc_info) or type(stacklevel) is not int:
+    if not _is_level(stacklevel):
         raise Declined("this log entry is not understood")
     _report(m, msg, *values)
 
 
-@model(*(vars(logging.Logger)[name] for name in _LEVELS), splits=False)
+@model(
+    *(vars(logging.Logger)[name] for name in _LEVELS),
+    splits=False,
+    logger=OBJECT,
+    args=ANY,
+    kwargs=ANY,
+)
 def _log_to(m: Machine, logger: Value, /, *args: Value, **kwargs: Value) -> None:
-    calls.call(m, logging.info, args, kwargs)
+    if type(logger) not in (logging.Logger, logging.RootLogger):
+        raise not_understood("logging to {}", logger)
+    m.call(logging.info, *args, **kwargs)
+
+
+def _is_level(stacklevel: Value) -> bool:
+    return type(stacklevel) is int and 0 <= stacklevel <= PYTHON_FRAMES

@@ -1,0 +1,94 @@
+"""Call a class."""
+
+from __future__ import annotations
+
+import builtins
+import inspect
+from collections.abc import Iterable, Sequence
+from enum import Enum, EnumMeta, Flag
+from types import BuiltinFunctionType, SimpleNamespace, WrapperDescriptorType
+
+from mathema.ir import Declined, Value
+
+from . import generated
+from .classes import (
+    MISSING,
+    defines,
+    descends,
+    inherits,
+    is_class,
+    is_python_above,
+    lookup,
+    name_of,
+)
+from .concrete import run_pure
+from .machine import Machine
+from .protocol import special
+from .sorts import NONE, NUMBER, STR, Family, one_of, sort_of
+from .values import Keywords, Raised, is_key
+
+_BUILT_IN_ERRORS = [
+    c for c in vars(builtins).values() if is_class(c) and descends(c, BaseException)
+]
+# The others check their arguments, or choose a subclass by them.
+SIMPLE_ERRORS = [
+    cls
+    for cls in _BUILT_IN_ERRORS
+    if not descends(cls, OSError, SyntaxError)
+    and lookup(cls, "object") is MISSING  # those of Unicode
+    and lookup(cls, "exceptions") is MISSING  # groups
+]
+_PRINTABLE = NONE | NUMBER | STR | one_of(Family.OPAQUE_TEXT, Family.MEMBER)
+
+
+def construct(m: Machine, cls: type, args: Sequence[Value], kwargs: Keywords) -> Value:
+    """`cls(*args, **kwargs)`."""
+    if type(cls) is EnumMeta and len(args) == 1 and not kwargs:
+        return _member(m, cls, args[0])
+    has_usual_life = inherits(type(cls), type, "__call__") and not defines(cls, "__del__")
+    if not has_usual_life or inspect.isabstract(cls):
+        raise Declined(f"`{cls.__name__}` is not made in the usual way")
+    if descends(cls, BaseException):
+        return _exception(m, cls, args, kwargs)
+    if descends(cls, tuple):
+        return generated.named_tuple(cls, args, kwargs)
+    if cls is SimpleNamespace and not args:
+        return m.new(cls, dict(kwargs))
+    if defines(cls, "__new__") or not is_python_above(cls):
+        raise Declined(f"no axiom describes `{name_of(cls)}`")
+    instance = m.new(cls, {})
+    if defines(cls, "__init__"):
+        special(m, instance, "__init__", *args, **kwargs)
+    elif args or kwargs:
+        raise Declined("passes the wrong arguments")
+    return instance
+
+
+def _exception(m: Machine, cls: type, args: Sequence[Value], kwargs: Keywords) -> Raised:
+    """An exception, if making it raises no other and gives this very class."""
+    has_own_init = type(lookup(cls, "__init__")) is not WrapperDescriptorType
+    has_own_new = type(lookup(cls, "__new__")) is not BuiltinFunctionType
+    bases = list(SIMPLE_ERRORS)
+    if len(args) <= 1 or has_own_init:
+        bases += [each for each in _BUILT_IN_ERRORS if descends(each, OSError, SyntaxError)]
+    if has_own_new or not is_python_above(cls, *bases) or (kwargs and not has_own_init):
+        raise Declined(f"`{cls.__name__}` is not made in the usual way")
+    assert issubclass(cls, BaseException)
+    if not has_own_init:
+        return Raised(cls, printable=all(sort_of(each) in _PRINTABLE for each in args))
+    fields = m.new(cls, {})
+    special(m, fields, "__init__", *args, **kwargs)
+    printable = all(sort_of(each) in _PRINTABLE for each in (*args, *kwargs.values()))
+    return Raised(cls, fields=fields, printable=printable)
+
+
+def _member(m: Machine, cls: EnumMeta, value: Value) -> Value:
+    if type(value) is cls:
+        return value
+    members: Iterable[Enum] = cls.__members__.values()
+    values = [vars(each)["_value_"] for each in members]
+    if not is_key(value) or not values or not all(map(is_key, values)) or descends(cls, Flag):
+        raise Declined(f"looks up a member of `{cls.__name__}` by a value that is not fixed")
+    if value not in values and not inherits(cls, Enum, "_missing_"):
+        raise Declined(f"`{cls.__name__}` has its own `_missing_`")
+    return run_pure(m, cls, value)

@@ -1,0 +1,66 @@
+"""Bind a function's parameters, and run its body."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Sequence
+from types import FunctionType
+
+from mathema.ir import Declined, Value
+
+from . import expressions, names, statements
+from .machine import Machine
+from .source import definition_of, layout_of
+from .values import UNBOUND, Closure, Consumer, Keywords, Scope
+
+
+def closure_of(function: FunctionType) -> Closure:
+    """A live function with its source."""
+    defaults = tuple(map(names.outer, function.__defaults__ or ()))
+    keywords = {name: names.outer(each) for name, each in (function.__kwdefaults__ or {}).items()}
+    return Closure(definition_of(function), Scope(function), defaults, keywords)
+
+
+def bind(m: Machine, callee: Closure, args: Sequence[Value], kwargs: Keywords) -> dict[str, Value]:
+    """Each parameter's value."""
+    spec = callee.definition.args
+    positional = [each.arg for each in spec.posonlyargs + spec.args]
+    by_name = positional[len(spec.posonlyargs) :] + [each.arg for each in spec.kwonlyargs]
+    bound = dict(zip(positional, args, strict=False))
+    named = {name: value for name, value in kwargs.items() if name in by_name}
+    rest = tuple(args[len(positional) :])
+    extra = {name: value for name, value in kwargs.items() if name not in named}
+    is_repeated = bool(bound.keys() & named)
+    is_left_over = (rest and not spec.vararg) or (extra and not spec.kwarg)
+    defaults = dict(zip(reversed(positional), reversed(callee.defaults), strict=False))
+    given = defaults | callee.keyword_defaults | bound | named
+    if is_repeated or is_left_over or any(name not in given for name in positional + by_name):
+        raise Declined("passes the wrong arguments")
+    bound = {name: given[name] for name in positional + by_name}
+    if spec.vararg:
+        bound[spec.vararg.arg] = rest
+    if spec.kwarg:
+        bound[spec.kwarg.arg] = m.new(dict, extra)
+    return bound
+
+
+def enter(m: Machine, callee: Closure, bound: Keywords, emit: Consumer | None = None) -> Value:
+    """Run a function's body on bound parameters."""
+    definition, where = callee.definition, m.where
+    layout = layout_of(definition)
+    own = {name: m.cell(bound.get(name, UNBOUND)) for name in layout.locals}
+    cells = {k: v for k, v in callee.scope.cells.items() if k not in layout.globals} | own
+    positional = definition.args.posonlyargs + definition.args.args
+    first = positional[0].arg if positional else None
+    scope = Scope(
+        callee.scope.function, cells, own, first, emit, followed=m.trail.enter(definition)
+    )
+    run: Callable[..., Value] = statements.run
+    if isinstance(definition, ast.Lambda):
+        run = expressions.evaluate
+    result = m.catch((scope, ast.Return), lambda: run(m, scope, definition.body))
+    if not layout.captures:
+        for cell in own.values():
+            del m.heap[cell]
+    m.where = where
+    return result

@@ -1,0 +1,149 @@
+"""The methods that `dataclass` and `namedtuple` write, which have no source.
+
+A method is taken for one of these only if a twin class, made here, gets the very same code.
+"""
+
+from __future__ import annotations
+
+import collections
+import copy
+import dataclasses
+import inspect
+from collections.abc import Sequence
+from functools import lru_cache
+from types import FunctionType
+
+from mathema.ir import Declined, Value
+
+from . import attributes
+from .classes import defines, is_named_tuple, lookup
+from .machine import Machine
+from .sorts import Family, not_understood, sort_of
+from .source import essence
+from .values import Keywords, kind_of
+
+_COMPARISONS = ("__eq__", "__lt__", "__le__", "__gt__", "__ge__")
+
+
+def may_be_generated(function: object) -> bool:
+    """Whether this is a special method that was compiled from a string."""
+    if type(function) is not FunctionType:
+        return False
+    return function.__code__.co_filename == "<string>" and function.__name__.startswith("__")
+
+
+def _same_code(twin: object, method: FunctionType) -> bool:
+    return type(twin) is FunctionType and essence(twin.__code__) == essence(method.__code__)
+
+
+def named_tuple(cls: type, args: Sequence[Value], kwargs: Keywords) -> Value:
+    """Call a subclass of `tuple`."""
+    new = getattr(lookup(cls, "__new__"), "__func__", None)
+    if type(new) is FunctionType and may_be_generated(new) and not defines(cls, "__init__"):
+        fields = new.__code__.co_varnames[1:]
+        is_generated = _same_code(_twin_tuple(fields).__new__, new)
+        if is_generated and new.__globals__.get("_tuple_new") is tuple.__new__:
+            made = tuple.__new__(cls, _arguments(new, args, kwargs).values())
+            if is_named_tuple(made):
+                return made
+    raise Declined(f"`{cls.__name__}` is not a plain named tuple")
+
+
+@lru_cache(maxsize=256)
+def _twin_tuple(fields: tuple[str, ...]) -> type:
+    return collections.namedtuple("Twin", fields, rename=True)
+
+
+def _arguments(method: FunctionType, args: Sequence[Value], kwargs: Keywords) -> dict[str, Value]:
+    """The value of each parameter but the first."""
+    try:
+        bound = inspect.signature(method, follow_wrapped=False).bind(None, *args, **kwargs)
+    except TypeError:
+        raise Declined("passes the wrong arguments") from None
+    bound.apply_defaults()
+    return dict(list(bound.arguments.items())[1:])
+
+
+def init_only(cls: type) -> list[str]:
+    """The names of a dataclass's `InitVar`s, in the order that `__post_init__` takes them."""
+    fields = lookup(cls, "__dataclass_fields__").values()
+    return [each.name for each in fields if each._field_type is vars(dataclasses)["_FIELD_INITVAR"]]
+
+
+def _twin_dataclass(cls: type) -> type:
+    """A dataclass with the same fields and options, and no methods of the user's."""
+    passed, stored = init_only(cls), dataclasses.fields(cls)
+    fields = [
+        (name, dataclasses.InitVar if name in passed else object, copy.copy(each))
+        for name, each in vars(cls)["__dataclass_fields__"].items()
+        if name in passed or each in stored
+    ]
+    options = vars(cls)["__dataclass_params__"]
+    return dataclasses.make_dataclass(
+        "Twin",
+        fields,
+        namespace={"__post_init__": None} if defines(cls, "__post_init__") else {},
+        init=options.init,
+        order=options.order,
+        frozen=options.frozen,
+        slots=getattr(options, "slots", "__slots__" in vars(cls)),
+    )
+
+
+def _owner(m: Machine, method: FunctionType, instance: Value) -> type:
+    """The dataclass for which this method was generated."""
+    name = method.__name__
+    for cls in kind_of(instance).__mro__:
+        if vars(cls).get(name) is method and "__dataclass_fields__" in vars(cls):
+            if (_owner, method) not in m.memo:
+                twin = vars(_twin_dataclass(cls)).get(name)
+                m.memo[_owner, method] = _same_code(twin, method)
+            if m.memo[_owner, method]:
+                return cls
+    raise Declined(f"the source of `{name}` is not available")
+
+
+def call(m: Machine, method: FunctionType, args: Sequence[Value], kwargs: Keywords) -> Value:
+    """Call a dataclass's generated method."""
+    name = method.__name__
+    instance, *rest = args or [None]
+    cls = _owner(m, method, instance)
+    if name == "__init__":
+        return _initialise(m, cls, method, instance, _arguments(method, rest, kwargs))
+    fields = dataclasses.fields(cls)
+    if name == "__setattr__" and len(rest) == 2 and rest[0] in [each.name for each in fields]:
+        m.fail(dataclasses.FrozenInstanceError)
+    if name not in _COMPARISONS or len(rest) != 1 or kwargs:
+        raise Declined(f"the source of `{name}` is not available")
+    compared = [each.name for each in fields if each.compare]
+
+    def compare(other: Value) -> Value:
+        if sort_of(other) is Family.OPAQUE or defines(kind_of(other), "__class__"):
+            raise not_understood("comparing a dataclass with {}", other)
+        if kind_of(other) is not kind_of(instance):
+            return NotImplemented
+        mine = tuple(attributes.attribute(m, instance, each) for each in compared)
+        theirs = tuple(attributes.attribute(m, other, each) for each in compared)
+        return m.binary(name.strip("_"), mine, theirs)
+
+    return m.split(rest[0], compare)
+
+
+def _initialise(
+    m: Machine, cls: type, method: FunctionType, instance: Value, given: Keywords
+) -> None:
+    is_frozen = vars(cls)["__dataclass_params__"].frozen
+    write = attributes.set_field if is_frozen else attributes.set_attribute
+    code = method.__code__
+    parameters = inspect.signature(method, follow_wrapped=False).parameters
+    for each in dataclasses.fields(cls):
+        if each.name not in (code.co_consts if is_frozen else code.co_names):
+            continue  # it is left to the class's own attribute
+        value = given.get(each.name, each.default)
+        was_left_out = not each.init or value is parameters[each.name].default
+        if was_left_out and each.default_factory is not dataclasses.MISSING:
+            value = m.call(each.default_factory)
+        write(m, instance, each.name, value)
+    if "__post_init__" in code.co_names:
+        finish = attributes.attribute(m, instance, "__post_init__")
+        m.call(finish, *(given[name] for name in init_only(cls)))
