@@ -11,7 +11,7 @@ from typing import Any
 from .build import apply
 from .evaluate import nearest_float
 from .nodes import Node, const, fold
-from .shapes import SHAPES, Shape
+from .shapes import SHAPES, FunctionShape
 
 Endpoint = Any  # an int, a Fraction, or a float infinity
 Bound = tuple[Endpoint, Endpoint]
@@ -21,7 +21,7 @@ _MAYBE: Bound = (0, 1)
 _PI = (Fraction(314159265358979, 10**14), Fraction(314159265358980, 10**14))
 
 
-def _image(shape: Shape) -> Bound:
+def _image(shape: FunctionShape) -> Bound:
     low, high = shape.image
     if shape.is_angle:  # each of these images holds 0, so the larger pi widens it
         return low * _PI[1], high * _PI[1]

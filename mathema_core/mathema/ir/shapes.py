@@ -15,7 +15,7 @@ Number = int | Fraction
 
 
 @dataclass(frozen=True)
-class Shape:
+class FunctionShape:
     """What holds of a function all over its domain. An angle's numbers are multiples of pi."""
 
     trend: Literal["rises", "falls", ""] = ""  # strictly
@@ -35,37 +35,37 @@ class Shape:
 
 _HALF = Fraction(1, 2)
 _UNIT, _QUARTER_TURNS = (-1, 1), (-_HALF, _HALF)
-_ODD_AND_RISING = Shape("rises", "odd", {0: 0})
-_SIGMOID = Shape("rises", "odd", {0: 0}, _UNIT, is_open=True)
-_LOGARITHM = Shape("rises", "", {1: 0})
+_ODD_AND_RISING = FunctionShape("rises", "odd", {0: 0})
+_SIGMOID = FunctionShape("rises", "odd", {0: 0}, _UNIT, is_open=True)
+_LOGARITHM = FunctionShape("rises", "", {1: 0})
 
-SHAPES: dict[str, Shape] = {
-    "abs": Shape("", "even", {0: 0}, (0, math.inf)),
-    "cbrt": Shape("rises", "odd", {0: 0, 1: 1}),
-    "exp": Shape("rises", "", {0: 1}, (0, math.inf), is_open=True),
-    "expm1": Shape("rises", "", {0: 0}, (-1, math.inf), is_open=True),
+SHAPES: dict[str, FunctionShape] = {
+    "abs": FunctionShape("", "even", {0: 0}, (0, math.inf)),
+    "cbrt": FunctionShape("rises", "odd", {0: 0, 1: 1}),
+    "exp": FunctionShape("rises", "", {0: 1}, (0, math.inf), is_open=True),
+    "expm1": FunctionShape("rises", "", {0: 0}, (-1, math.inf), is_open=True),
     "log": _LOGARITHM,
     "log2": _LOGARITHM,
     "log10": _LOGARITHM,
-    "log1p": Shape("rises", "", {0: 0}),
-    "sin": Shape("", "odd", {0: 0}, _UNIT),
-    "cos": Shape("", "even", {0: 1}, _UNIT),
-    "tan": Shape("", "odd", {0: 0}),
-    "asin": Shape(
+    "log1p": FunctionShape("rises", "", {0: 0}),
+    "sin": FunctionShape("", "odd", {0: 0}, _UNIT),
+    "cos": FunctionShape("", "even", {0: 1}, _UNIT),
+    "tan": FunctionShape("", "odd", {0: 0}),
+    "asin": FunctionShape(
         "rises", "odd", {0: 0, _HALF: Fraction(1, 6), 1: _HALF}, _QUARTER_TURNS, is_angle=True
     ),
-    "acos": Shape("falls", "", {1: 0, 0: _HALF}, (0, 1), is_angle=True),
-    "atan": Shape(
+    "acos": FunctionShape("falls", "", {1: 0, 0: _HALF}, (0, 1), is_angle=True),
+    "atan": FunctionShape(
         "rises", "odd", {0: 0, 1: Fraction(1, 4)}, _QUARTER_TURNS, is_open=True, is_angle=True
     ),
     "sinh": _ODD_AND_RISING,
-    "cosh": Shape("", "even", {0: 1}, (1, math.inf)),
+    "cosh": FunctionShape("", "even", {0: 1}, (1, math.inf)),
     "tanh": _SIGMOID,
     "asinh": _ODD_AND_RISING,
-    "acosh": Shape("rises", "", {1: 0}, (0, math.inf)),
+    "acosh": FunctionShape("rises", "", {1: 0}, (0, math.inf)),
     "atanh": _ODD_AND_RISING,
     "erf": _SIGMOID,
-    "erfc": Shape("falls", "", {0: 1}, (0, 2), is_open=True),
+    "erfc": FunctionShape("falls", "", {0: 1}, (0, 2), is_open=True),
 }
 
 RISING = tuple(op for op, shape in SHAPES.items() if shape.trend == "rises")

@@ -15,7 +15,7 @@ from .scope import ProofScope, Reduced
 from .terms import every, iterations, numeric, quoted, surface, unique
 
 
-class Definition:
+class RecursiveDefinition:
     """A recursion taken apart."""
 
     def __init__(self, binder: Node) -> None:
@@ -48,7 +48,7 @@ def _same_function(first: Node, second: Node) -> bool:
 
 def describe(scope: ProofScope, conclusion: Node, binder: Node) -> Iterator[Reduced]:
     """Goals without this recursion that each imply the conclusion, the cheapest first."""
-    definition = Definition(binder)
+    definition = RecursiveDefinition(binder)
     if not definition.is_plain:
         return
     calls = Calls(scope, conclusion, binder, definition)
@@ -73,7 +73,9 @@ def describe(scope: ProofScope, conclusion: Node, binder: Node) -> Iterator[Redu
 class Calls:
     """Any call that a recursion makes."""
 
-    def __init__(self, outer: ProofScope, conclusion: Node, binder: Node, definition: Definition):
+    def __init__(
+        self, outer: ProofScope, conclusion: Node, binder: Node, definition: RecursiveDefinition
+    ):
         self.outer, self.conclusion, self.binder = outer, conclusion, binder
         self.definition, self.scope = definition, outer.assuming(definition.guard)
         self.entry = self.scope

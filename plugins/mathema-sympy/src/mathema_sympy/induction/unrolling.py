@@ -8,7 +8,7 @@ from mathema import ir
 from mathema.ir import Node, apply
 
 from .. import budgets
-from .recursion import Definition
+from .recursion import RecursiveDefinition
 from .scope import ProofScope, Reduced
 
 
@@ -47,7 +47,7 @@ def _loop(scope: ProofScope, binder: Node) -> tuple[list[Node], int] | None:
 
 
 def _recursion(scope: ProofScope, binder: Node) -> tuple[list[Node], int] | None:
-    definition = Definition(binder)
+    definition = RecursiveDefinition(binder)
     written: dict[tuple[Node, ...], tuple[list[Node], int] | None] = {}
 
     def call(arguments: tuple[Node, ...], depth: int) -> tuple[list[Node], int] | None:
