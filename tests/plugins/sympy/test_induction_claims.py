@@ -340,6 +340,7 @@ CLAIMS = [
     (ternary_search, "c in [0, 10]", "f(c) <= c", None),
     (running_mean, "xs in [-9, 9]^n", "f(xs) == mean(xs)", None),
     (variance, "xs in [0, 1]^n", "0 <= f(xs) <= 0.25", "f(xs) <= 0.2499"),
+    (variance, "xs in [2, 8]^n", "f(xs) <= 9", None),
     (power, "x in [0.5, 2], n in N", "f(x, n) == x^n", None),
     (peasant, "a in Z, b in N", "f(a, b) == a*b", None),
     (isqrt, "n in N", "f(n)^2 <= n < (f(n) + 1)^2", "f(n)^2 + 200 >= n"),

@@ -17,23 +17,10 @@ from .terms import ONE, ZERO, every, surface, unique
 
 
 def compare_with_wholes(known: ReductionFacts) -> None:
-    """Bound each sum by the extremes that bound its terms, and by a sum that it is a slice of."""
-    sums = [each for each in known.seen if each.op == "sum"]
-    extremes = [each for each in known.seen if each.op in ("least", "greatest")]
-    for total in sums:
+    """Bound each sum by a sum that it is a slice of."""
+    for total in [each for each in known.seen if each.op == "sum"]:
         count = total.args[1]
-        ranges = {w: size for w, size in known.witnesses.items() if w in total.free}
-        inside = [terms.within(witness, size) for witness, size in ranges.items()]
-        around = known.scope.sampling(ranges).assuming(*inside)
-        scope, index = around.at_index(count)
-        if not scope.samples:
-            continue
-        some = every(*inside, apply("ge", count, 1))
-        for each in extremes:
-            op = "ge" if each.op == "least" else "le"
-            if scope.lemma(apply(op, known.term(total, index), each)):
-                bound = apply(op, total, apply("mul", count, each))
-                known.add(implies(some, bound), "a mean lies between the extremes")
+        _, index = known.scope.declare("i", "int")
         for whole in known.rising:
             start = _start(known, total, whole, index)
             if start is not None:
@@ -103,7 +90,7 @@ def _signed(known: ReductionFacts, whole: terms.Polynomial) -> bool:
 
 
 def apply_inequalities(known: ReductionFacts) -> None:
-    """Compare sums in pairs and triples, and telescope products."""
+    """Apply the classic inequalities between sums, and telescope products."""
     sums = [each for each in known.seen if each.op == "sum"]
     for count in unique(each.args[1] for each in sums):
         ranges = {w: size for w, size in known.witnesses.items() if w in count.free}
@@ -192,9 +179,6 @@ def _inequalities(
     scope: ProofScope, count: Node, group: dict[Node, Node], extremes: Sequence[Node]
 ) -> Iterator[tuple[Node, Node, str]]:
     """Facts about sums of one count, each with what the terms must satisfy and its name."""
-    for (a, x), (b, y) in combinations(group.items(), 2):
-        for op in ("le", "ge"):
-            yield apply(op, a, b), apply(op, x, y), "two sums are compared term by term"
     for a, x in group.items():
         (index,), (term, _) = ir.unbind(a)
         if x.op == term.op and term.op in ("exp", "log"):
