@@ -267,6 +267,11 @@ def f(n): return abs(n)
 # a library's scalar has more attributes
 import numpy
 def f(x): return hasattr(sum(numpy.array([x, 1.0]) * v for v in (1,))[0], "shape")
+# code for arrays that falls back on a number (lifts)
+def f(x):
+    try: x[abs(x) < 1] = 0.0
+    except TypeError: x = 0.0 if abs(x) < 1 else x
+    return x
 # an operand that Python refuses (lifts)
 def f(n):
     try: return (None if n else 1) + 1, [1] + (n,)

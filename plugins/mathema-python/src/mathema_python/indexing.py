@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import sys
 from collections.abc import Callable
 from enum import EnumMeta
 
@@ -68,8 +69,15 @@ def store(m: Machine, owner: Value, key: Value, value: Value) -> None:
         mappings.store(m, owner, key, value)
     elif kind_of(owner) is list:
         m.update(sequences.owned(owner), replaced)
+    elif sort_of(owner) in NONE | NUMBER or (sort_of(owner) is tuple and _is_small(key)):
+        refuse(m, "assigning into {}", lambda target: operator.setitem(target, 0, 0), owner)
     else:
         special(m, owner, "__setitem__", key, value)
+
+
+def _is_small(key: Value) -> bool:
+    """Python reads a tuple's index before it refuses the assignment, and that can fail."""
+    return type(key) is int and abs(key) <= sys.maxsize
 
 
 def _where(a: Value, b: Value, yes: Value, no: Value) -> Value:
