@@ -300,6 +300,13 @@ class CallScope:
     def _near(self, formula: Formula, leads: list[Environment], typical: Point) -> Iterator[Point]:
         fixed = formula.model.fixed
         for env in leads:
+            # A lead may be only that some vector is empty.
+            empty = {
+                n
+                for n, r in self.problem.regions.items()
+                if r.shape and env.get(str(r.shape[0])) == 0
+            }
+            env = {**env, **{name: [] for name in empty}}
             options = [
                 [fixed[name]]
                 if name in fixed
