@@ -26,7 +26,7 @@ from unittest import mock
 import numpy as np
 import pytest
 from mathema import ir
-from mathema.engine.meaning.lifting import LiftingContext
+from mathema.semantics.lifting import LiftingContext
 from mathema_python.lifter import Interpreter, lift
 from mathema_python.models.catalogue import ANY, CATALOGUE, PURE, Entry
 from mathema_python.sorts import sort_of
@@ -153,7 +153,10 @@ def agrees(found, real, env):
 
 def predicted(lifted, env):
     for failure in lifted.failures:
-        if evaluator(failure.condition)(env)[0]:
+        (happens,) = evaluator(failure.condition)(env)
+        if happens is ir.UNDEFINED:
+            return None, OverflowError  # no other failure came first, so a number is too large
+        if happens:
             return None, failure.error
     return next(value for when, value in lifted.returns if evaluator(when)(env)[0]), None
 
@@ -174,7 +177,7 @@ def compare(function, texts, keywords):
             found, error = predicted(lifted, env)
             real, real_error = really(function, makers, keywords, use, point)
             # The reals have no limit of size. A float64 proof checks that, from `computed`.
-            too_large = "BIG" in texts and real_error in (OverflowError, MemoryError)
+            too_large = "BIG" in texts and {error, real_error} & {OverflowError, MemoryError}
             if error in (ir.Unlifted, ir.NotReal) or too_large:
                 continue
             said += 1

@@ -267,6 +267,17 @@ def f(n): return abs(n)
 # a library's scalar has more attributes
 import numpy
 def f(x): return hasattr(sum(numpy.array([x, 1.0]) * v for v in (1,))[0], "shape")
+# a library holds an iterator as one object
+import numpy
+def f(x): return numpy.array(v for v in (x, 1.0)).size
+# a library is given a view of a dict
+import numpy
+def f(x): return float(numpy.mean({"a": x}.values()))
+# a statistic needs the length of an iterator
+import statistics
+def f(x): return statistics.covariance(iter([x, 1.0]), [1.0, 2.0])
+# a sum keeps a start that may be an int (lifts)
+def f(x, n): return isinstance(sum((), x if x > 0 else n), int)
 # code for arrays that falls back on a number (lifts)
 def f(x):
     try: x[abs(x) < 1] = 0.0

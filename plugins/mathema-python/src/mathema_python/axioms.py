@@ -19,7 +19,7 @@ from mathema.libraries import Foreign
 from . import sequences, views
 from .classes import descends, is_python, name_of
 from .machine import LARGEST_EXPONENT, Machine
-from .sorts import sort_of
+from .sorts import LIBRARY, LIST, sort_of
 from .values import Keywords, Ref, Stream, Unknown, is_number, kind_of, lower
 
 # A definition treats a vector and a scalar alike, and names every parameter. These modules do not.
@@ -39,7 +39,7 @@ def by_axiom(
         if result is not NotImplemented and not _fits(function, given, keywords):
             raise Declined(f"no axiom covers these arguments of `{name_of(function)}`")
     except Declined:
-        if not args or not isinstance(given[0], Stream | Ref | Foreign):
+        if not _reads_elements(function, given):
             raise
         first = sequences.contents(m, args[0])
         return m.split(first, lambda one: by_axiom(m, function, [one, *args[1:]], kwargs))
@@ -48,6 +48,15 @@ def by_axiom(
     if function is math.exp and m.catches_overflow and type(result) is Node and result.op == "exp":
         m.require(ir.apply("le", result.args[0], LARGEST_EXPONENT), OverflowError, "overflows")
     return _taken(m, result)
+
+
+def _reads_elements(function: Any, given: Sequence[Value]) -> bool:
+    """Whether a callable treats its first argument as it would the list of its elements."""
+    if not given or not isinstance(given[0], Stream | Ref | Foreign):
+        return False
+    if sort_of(given[0]) in LIST | LIBRARY:
+        return True
+    return len(given) == 1 and getattr(function, "__module__", None) in _STRICT
 
 
 def _fits(function: Any, args: Sequence[Value], kwargs: Keywords) -> bool:

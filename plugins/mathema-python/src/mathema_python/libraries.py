@@ -30,7 +30,9 @@ def _given(m: Machine, value: Value) -> Value:
         raise Declined(value.reason)
     if type(value) is Ref and value.kind is dict and type(m.heap[value]) is dict:
         return {key: _given(m, each) for key, each in m.heap[value].items()}
-    if type(value) in (list, range, Stream) or (type(value) is Ref and value.kind is list):
+    if type(value) is Stream:  # a library may read it, or may hold it as one object
+        raise Declined("passes an iterator or a view of a dict to a library")
+    if type(value) in (list, range) or (type(value) is Ref and value.kind is list):
         items = sequences.contents(m, value)
         if type(items) is Choice:
             raise Declined("passes a list whose length depends on a branch to a library")

@@ -35,7 +35,18 @@ from ..sorts import (
     one_of,
     sort_of,
 )
-from ..values import UNBOUND, Consumer, Items, Stream, is_number, is_view, kind_of, lower
+from ..values import (
+    UNBOUND,
+    Consumer,
+    Items,
+    Stream,
+    floatness,
+    is_number,
+    is_view,
+    kind_of,
+    lower,
+    may_be_int,
+)
 from .catalogue import ANY, model
 
 _COMPENSATED = sys.version_info >= (3, 12)
@@ -290,6 +301,12 @@ def _sum(m: Machine, source: Value, /, start: Value = 0) -> Value:
         if total is not NotImplemented:
             m.foreign = True
             return libraries.taken(m, total)
+    if _COMPENSATED and may_be_int(start):
+        return m.branch(
+            floatness(start),
+            lambda: _sum(m, source, apply("float", start)),
+            lambda: _sum(m, source, lower(apply("trunc", start))),
+        )
     terms = 0
 
     def add(total: Value, value: Value) -> Value:
