@@ -100,9 +100,11 @@ def _swapped(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
 
 def add_operators(cls: type) -> None:
     """Model the operators that a class has."""
-    has_only_ints = issubclass(cls, np.integer)
-    binary = [name for name in _BINARY if not (has_only_ints and name in _LOGICAL)]
-    for name in (name for name in _UNARY if not (has_only_ints and name in _LOGICAL)):
+    without: tuple[str, ...] = _LOGICAL if issubclass(cls, np.number) else ()
+    if cls is np.bool_:
+        without = ("neg", "pos")
+    binary = [name for name in _BINARY if name not in without]
+    for name in (name for name in _UNARY if name not in without):
         models(*methods(cls, f"__{name}__"))(unary(name))
     for name in (*_COMPARISONS, *binary):
         real = getattr(operator, f"__{name}__")
