@@ -348,7 +348,7 @@ def test_a_model_takes_only_what_the_library_does(define, kind, body, domain, wi
 def has_no_negative_result(function, argument):
     try:
         return function(argument) >= 0
-    except (AttributeError, LookupError, TypeError, ValueError):
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
         return False
 
 
@@ -379,3 +379,71 @@ def test_a_traced_definition_holds_on_all_of_its_path(define, body):
     )
     assert not has_no_negative_result(function, np.array([0.5, 0.7777775]))
     assert not is_proven(function, "for x in [0, 1]^2, f(x) >= 0")
+
+
+COUNT = "count = 1\nfor v in x:\n    count += v > 0.5\n"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return (0.0, 1.0)[x.sum() > 0]",
+        "return len([0.0] * (x[0] > 0))",
+        "return len(range(x[0] > 0))",
+        "return (x[0] >= 0) << 70 or -1",
+        "return round(x[0] > 0)",
+        "return abs(x[0] > 0) + abs(x[0] >= 0) - 1 - (1 if x[0] > 0 else 0)",
+        "return ((x[0] > 0) + 1).bit_length()",
+        "return (x[0] > 0) + 2**63",
+        "return (x[0] > 0) * 2**62 * 2",
+        "return 2 ** (62 + (x[0] > 0))",
+        "return pow((x[0] > 0) + 1, 2, 7)",
+        "return divmod((x > 0).sum(), 1)[0] * 2**62 * 2",
+        "return (np.ones(1, np.int8) * ((x[0] > 0) * 100) * -2)[0]",
+        "return sum(v > 0.5 for v in x) ** -1 if x[0] > 0.5 else 1",
+        "return sum(v > 0.5 for v in np.array([0.75, 1.0])) ** -1",
+        f"{COUNT}return count**-1",
+        f"{COUNT}return 2**-count",
+        f"{COUNT}return count * 2**62",
+        "count = 2**63 - 1\nfor v in x:\n    count += v > 0.5\nreturn count",
+        "c, r = 1, 0.0\nfor v in [*x, 0.0]:\n    r = c**-1\n    c += x[0] > 0.5\nreturn r",
+    ],
+)
+@pytest.mark.filterwarnings("ignore")
+def test_a_numpy_scalar_is_not_taken_for_pythons(define, body):
+    function = define(body, "x: np.ndarray")
+    if has_no_negative_result(function, np.array([0.75])):
+        pytest.skip("this version of the library has no such trap")
+    assert not is_proven(function, f"{UNIT}, f(x) >= 0")
+
+
+@pytest.mark.parametrize(
+    ("body", "relation"),
+    [
+        (f"{COUNT}return count", "f(x) >= 1"),
+        (f"{COUNT}return 100 * count - 1", "f(x) >= 99"),
+        ("return sum(v > 0.5 for v in x) / len(x)", "f(x) >= 0"),
+        ("return x[0] * (x[0] > 0.5) + (x[0] < 0.1) * 3", "f(x) >= 0"),
+    ],
+)
+def test_a_count_of_comparisons_is_still_proven(define, body, relation):
+    assert is_proven(define(body, "x: np.ndarray"), f"{UNIT}, {relation}")
+
+
+@pytest.mark.parametrize(
+    ("kind", "body"),
+    [
+        ("pd.Series", "return (x > [0.5]).sum()"),
+        ("pd.Series", "return (x + np.ones(1)).sum() if len(x) > 9 else (x < np.ones(1)).sum()"),
+        ("pd.Series", "return 0.0 if np.isnan(x[x > 2].mean().round()) else 1.0"),
+        (
+            "np.ndarray",
+            "try: x.reshape(-len(x) // len(x), 1)\nexcept ValueError: return 0\nreturn -1",
+        ),
+    ],
+)
+def test_a_model_does_not_guess_whether_the_library_raises(define, kind, body):
+    function = define(body, f"x: {kind}")
+    make = {"np.ndarray": np.array, "pd.Series": pd.Series}[kind]
+    assert not has_no_negative_result(function, make([0.25, 0.75]))
+    assert not is_proven(function, f"{UNIT}, f(x) >= 0")

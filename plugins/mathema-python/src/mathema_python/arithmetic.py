@@ -14,7 +14,7 @@ from .concrete import run_pure
 from .machine import Machine
 from .protocol import special
 from .sorts import not_understood
-from .values import Choice, Truth, Whole, floatness, is_number, lower
+from .values import Choice, Truth, Whole, floatness, is_number, kind_of, lower
 
 
 def operate(m: Machine, op: str, *operands: Value) -> Value:
@@ -34,6 +34,8 @@ def negate(condition: Truth) -> Truth:
 
 def whole(m: Machine, value: Value) -> Value:
     """A value that Python needs to be an int, such as an index."""
+    if kind_of(value) is bool:
+        m.refuse_foreign("a bool as an integer")
     if descends(type(value), int):  # Python reads a subclass's int without asking it
         return int.__add__(value, 0)
     if type(value) is Choice:

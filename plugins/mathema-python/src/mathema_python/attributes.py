@@ -22,7 +22,7 @@ from mathema import ir
 from mathema.ir import Complex, Declined, Instance, Node, Unlifted, Value
 from mathema.libraries import Foreign
 
-from . import libraries, names
+from . import libraries, library_numbers, names
 from .classes import (
     CACHED,
     METHODS,
@@ -95,6 +95,8 @@ def _of_number(m: Machine, owner: Value, name: str) -> Value:
     cls = kind_of(owner)
     if type(owner) is Node and owner in m.memo and not hasattr(cls, name):
         return attribute(m, m.memo[owner], name)  # the library's scalar that this number stands for
+    if library_numbers.may_be_count(m, owner):
+        m.refuse_foreign(f"the attribute `{name}`")
     if may_be_int(owner) and not hasattr(int, name):
         m.require(floatness(owner), Unlifted, f"may be an int, which has no `{name}`")
     if name in ("real", "imag") and not is_special(owner):

@@ -39,3 +39,8 @@ MAX_TRANSLATED = 200  # entries of a table for `translate`, which costs an `ite`
 MAX_PADDING = 10_000  # a fixed width under this cannot exhaust the memory
 MAX_FORMAT_DIGITS = 4  # in a row in a format, which keeps its width under `MAX_PADDING`
 MAX_WRITTEN = 10**600  # Python can be set to refuse to write an int of more than 640 digits
+
+# Ints that may be a library's int64.
+MAX_TURNS = 2**40  # no array is taken to be longer, as in mathema-numpy
+MAX_COUNT_STEP = 2**10  # of a count in one turn, so that all of its steps stay under `MAX_COUNT`
+MAX_COUNT = 2**50  # which leaves room in an int64 to scale a count by a thousand

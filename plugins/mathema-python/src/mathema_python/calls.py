@@ -18,7 +18,7 @@ from typing import Any
 from mathema.ir import Declined, Value
 from mathema.libraries import Foreign
 
-from . import caching, functions, generated, libraries, recursion
+from . import caching, functions, generated, libraries, library_numbers, recursion
 from .axioms import by_axiom
 from .classes import CACHED, is_class, lookup, name_of
 from .concrete import run_pure
@@ -85,6 +85,7 @@ def _call_live(m: Machine, function: Any, args: Sequence[Value], kwargs: Keyword
 
 def _unmodelled(m: Machine, function: Any, args: Sequence[Value], kwargs: Keywords) -> Value:
     if type(function) is BuiltinMethodType or function is float or function is int:
+        library_numbers.check_call(m, function, args)
         numbers = [as_number(m, each) for each in args]
         if any(isinstance(a, Foreign) and a is not b for a, b in zip(args, numbers, strict=True)):
             return m.split_all(numbers, lambda each: call(m, function, each, kwargs))

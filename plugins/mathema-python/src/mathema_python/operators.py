@@ -11,7 +11,7 @@ from types import FunctionType
 from mathema.ir import Complex, Declined, Instance, Node, Value, apply
 from mathema.libraries import Foreign
 
-from . import arithmetic, sequences, strings
+from . import arithmetic, library_numbers, sequences, strings
 from .budgets import MAX_BITS
 from .classes import defines, descends, inherits, is_member, is_named_tuple, lookup
 from .concrete import refuse, run_pure
@@ -74,6 +74,7 @@ _NEEDS_NO_METHOD = one_of(FunctionType, Family.BOUND, Family.ITERATOR)  # to be 
 def binary(m: Machine, op: str, a: Value, b: Value) -> Value:
     """An arithmetic operator or a rich comparison."""
     if type(a) is int and type(b) is int:
+        library_numbers.check_arithmetic(m, op, a, b)
         if op in _ON_INTS and (op != "mul" or a.bit_length() + b.bit_length() < MAX_BITS):
             return _ON_INTS[op](a, b)
         if op in _DIVISIONS and b:
@@ -113,9 +114,10 @@ def _as_built_in(value: Value, op: str) -> Value:
 
 
 def _arithmetic(m: Machine, op: str, a: Value, b: Value) -> Value:
+    if _BITWISE.get(op) and kind_of(a) is bool and kind_of(b) is bool:
+        return arithmetic.operate(m, _BITWISE[op], a, b)
+    library_numbers.check_arithmetic(m, op, a, b)
     if op in _BITWISE:
-        if _BITWISE[op] and kind_of(a) is bool and kind_of(b) is bool:
-            return arithmetic.operate(m, _BITWISE[op], a, b)
         a, b = arithmetic.whole(m, a), arithmetic.whole(m, b)
     if op not in _MIRRORED and kind_of(a) is kind_of(b) is bool:
         m.refuse_foreign("arithmetic on two bools")
@@ -150,7 +152,7 @@ def _on_built_ins(m: Machine, op: str, a: Value, b: Value) -> Value:
         if left in NUMBER and right in NUMBER and not (is_special(a) or is_special(b)):
             return arithmetic.operate(m, op, a, b)
     kinds = {left, right}
-    if kinds & NUMBER and kinds & SEQUENCE and (op != "mul" or float in kinds):
+    if kinds & NUMBER and kinds & SEQUENCE and (op != "mul" or kinds & {float, bool}):
         m.refuse_foreign("an operator between a number and a sequence")
     if op == "add" and left is right is str:
         return strings.concatenate(m, a, b)

@@ -17,7 +17,7 @@ from mathema import ir
 from mathema.ir import Complex, Declined, Node, Value
 from mathema.libraries import Foreign
 
-from .. import arithmetic, attributes, generated, operators
+from .. import arithmetic, attributes, generated, library_numbers, operators
 from ..classes import MISSING, defines, descends, is_class, lookup
 from ..concrete import run_pure
 from ..construction import SIMPLE_ERRORS
@@ -224,6 +224,8 @@ def _power(m: Machine, base: Value, exp: Value, mod: Value = None) -> Value:
         return run_pure(m, pow, base, exp, mod)
     if not {sort_of(base), sort_of(exp)} <= INTEGER:
         raise not_understood("a modular power of {} and {}", base, exp)
+    if any(library_numbers.may_be_count(m, each) for each in (base, exp, mod)):
+        m.refuse_foreign("a modular power")
     base, exp, mod = (arithmetic.whole(m, each) for each in (base, exp, mod))
     m.require(ir.apply("ne", mod, 0), ValueError)
     m.require(ir.apply("ge", exp, 0), ir.Unlifted, "takes a modular inverse")
