@@ -2,13 +2,13 @@
 
 import math
 import os
-from contextlib import suppress
+from contextlib import contextmanager
 from fractions import Fraction
 from random import Random
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 from mathema import ir, testing
 from mathema.ir import Declined, Range, apply, const, var
@@ -111,13 +111,22 @@ def misses(root, box, random):
                     yield point, value, error.lower(), abs(ball(exact)).upper()
 
 
+@contextmanager
+def unless_declined():
+    """An example that is declined checks nothing, so it does not count as one."""
+    try:
+        yield
+    except Declined:
+        reject()
+
+
 @pytest.mark.parametrize("ops", [BASIC, BASIC + OTHERS, BASIC + OTHERS + LIBRARY], ids=len)
 @settings(derandomize=True, max_examples=150 * SCALE, deadline=None)
 @seeds
 def test_one_box_holds_every_value_and_error(ops, seed):
     random = Random(seed)
     root, box = expression(random, random.randint(1, 7), ops), domain(random)
-    with suppress(Declined), np.errstate(all="ignore"):
+    with unless_declined(), np.errstate(all="ignore"):
         explicit = Conversions({N: box[N]}).explicit(root)
         pad = {v: 2.0**-50 * (v is N and r.high > 2**53) for v, r in box.items()}
         ranges = {
@@ -155,7 +164,7 @@ def test_a_goal_that_a_run_breaks_is_never_proven(seed):
     point = points(random, box, 1)[0]
     values = [runner(each)(point) for each in (left, right, guard)]
     if None in values:
-        return
+        reject()
     right = const(values[0]) if random.random() < 0.5 else right
     premise = apply(random.choice(["lt", "ge", "ne"]), guard, random.choice([X, Y, const(0.1)]))
     premise = premise if runner(premise)(point) else apply("not", premise)
@@ -176,11 +185,11 @@ def test_an_identity_is_carried_over_only_within_the_allowance(seed):
     detour = apply("sub", apply("add", apply("float", X), noise), noise)
     relation = apply(random.choice(["eq", "le", "ge"]), ir.substitute(value, {X: detour}), value)
     if not relation.args:
-        return
+        reject()
     relative = 1e-6 if relation.op == "eq" else 1e-12
     claim = ir.library(ALLOWANCE, relation, [const(Fraction(1e-9)), const(Fraction(relative))])
     sides = [runner(side) for side in relation.args]
-    with suppress(Declined):
+    with unless_declined():
         explicit = Conversions({N: box[N]}).explicit(claim)
         testing.prove_in_floats(FloatGoal(explicit, box, proven=box), effort=100)
         for point in points(random, box, 40):

@@ -5,7 +5,7 @@ import re
 import sys
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 from mathema import ir, testing
 from mathema.ir import apply
@@ -91,7 +91,7 @@ def test_some_run_of_the_machines_writes_what_python_does(term, text):
     network = Network()
     wire = network.wire(term)
     if network.inputs != [S] or "str.concat" in ir.operations(term):
-        return
+        reject()
     runs = {(network.start, "")}
     for turn, c in [(0, ""), *((0, c) for c in text), (1, "")]:
         runs = {
@@ -139,7 +139,7 @@ COUNTS = ["", "", "*", "+", "?", "{2}", "{1,2}?"]
 def test_a_recogniser_agrees_with_re(start, parts, end, how):
     pattern = start + "".join(map("".join, parts)) + end
     if start == "^" and end == "|b":
-        return
+        reject()
     recogniser = patterns.Recogniser(patterns.parse(pattern, how))
     for text in ("".join(t) for n in range(4) for t in itertools.product("ab\né-", repeat=n)):
         found = recogniser.verdict(recogniser.read(recogniser.start, text), True)

@@ -8,7 +8,7 @@ from random import Random
 import flint
 import mpmath
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 from mathema.ir import (
     INFINITY,
@@ -112,12 +112,12 @@ def near(a, b, tolerance):
 def test_a_normal_form_has_the_value_of_its_formula(family, random):
     node, (box, point) = formula(random, family), situation(random)
     if at(defined(node), point) is not True or (expected := at(node, point)) is None:
-        return
+        reject()
     try:
         laws = Laws(Goal(TRUE, box), ProofSession(300), [node])
         normal = laws.ring.factored(laws.settle(lambda: laws.reduce(laws.value(node))))
     except Intractable:
-        return
+        reject()
     assert at(defined(normal), point) is not False, (node, normal, point)
     found = at(normal, point)
     assert found is None or near(expected, found, 1e-25), (node, normal, point)
@@ -128,11 +128,11 @@ def test_a_normal_form_has_the_value_of_its_formula(family, random):
 def test_every_lemma_is_true(family, random):
     a, b, (box, point) = formula(random, family), formula(random, family), situation(random)
     if at(defined(a, b), point) is not True:
-        return
+        reject()
     try:
         lemmas = Facts([apply("le", a, b)], box, ProofSession(300)).lemmas()
     except Intractable:
-        return
+        reject()
     assert not [lemma for lemma in lemmas if at(lemma, point) is False], point
 
 
@@ -143,10 +143,10 @@ def test_a_claim_nudged_to_fail_at_a_point_is_not_proven(prover, random):
     node, premise = formula(random, family), formula(random, family, depth=2)
     box, point = situation(random)
     if at(defined(node, premise), point) is not True or (value := at(node, point)) is None:
-        return
+        reject()
     if isinstance(value, flint.arb):
         if not abs(value) < 1e9:
-            return
+            reject()
         value = Fraction(float(value))
     nudge = random.choice([0, 0, Fraction(1, 10**9), Fraction(-1, 10**9)])
     claims = [apply(op, node, value + nudge) for op in ("lt", "le", "gt", "ge", "eq", "ne")]
@@ -168,9 +168,9 @@ def test_a_derivative_is_the_slope_on_each_side(family, random):
     try:
         found = derivative(X, body, defined(body), X, ProofSession(300))
     except Intractable:
-        return
+        reject()
     if at(apply("and", found.inside, found.smooth), point) is not True:
-        return
+        reject()
     claimed, middle = at(found.value, point), at(body, point)
     for step in (Fraction(1, 10**25), Fraction(-1, 10**25)):
         moved = at(body, {**point, "x": point["x"] + step})
@@ -188,7 +188,7 @@ def test_a_limit_is_where_the_values_go(family, random):
     try:
         limit = one_sided(Goal(TRUE, box), X, body, defined(body), to, side, ProofSession(300))
     except Intractable:
-        return
+        reject()
     gaps = Fraction(1, 10**30), Fraction(1, 10**90)
     points = [{**point, "x": 1 / gap if to is INFINITY else to.data + side * gap} for gap in gaps]
     assert at(defined(body), points[1], 2000) is not (limit is None), (body, to, side)
@@ -213,16 +213,16 @@ def test_an_integral_is_the_area(family, random):
     span, session = box.pop(X), ProofSession(250, skip=frozenset(OTHERS))
     inside = Goal(defined(body), {**box, X: Range(span.low, span.high, True, True)})
     if not isinstance(session.prove(inside, 50), Proof):
-        return
+        reject()
     try:
         ends = const(span.low), const(span.high)
         area = Integration(X, session, []).over(Goal(TRUE, box), unfolded(body), *ends)
     except Intractable:
-        return
+        reject()
     run, y = float_evaluator([body]), float(point["y"])
 
     if run({"x": span.low + 0.3, "y": y})[0] is UNDEFINED:  # rounding spoilt a whole exponent
-        return
+        reject()
 
     def height(x):
         (value,) = run({"x": float(x), "y": y})
