@@ -122,9 +122,13 @@ DEFINITIONS = {
         for name in filter(exists, routines.ROUTINES | routines.BY_KIND)
     },
 }
+BY_ROW = """
+    square reciprocal fabs exp2 hypot logaddexp logaddexp2 exp10 log1p expm1 cbrt expit log_expit
+    logit positive deg2rad radians rad2deg degrees
+"""
 UFUNCS = [
     next(filter(exists, [f"{home}.{name}" for home in ("scipy.special", "numpy")]), None)
-    for name in (*special.DEFINITIONS, *special.NAMED)
+    for name in (*special.DEFINITIONS, *special.NAMED, *BY_ROW.split())
     if name != "clip"  # the ufunc of that name is private
 ]
 NAMES = [*filter(exists, [*DEFINITIONS, *(f"numpy.{name}" for name in sorted(models.MOVES))])]

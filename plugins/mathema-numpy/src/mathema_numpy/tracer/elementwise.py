@@ -81,11 +81,10 @@ def _entries(ufunc: Any, operands: list[Traced], real: Array) -> Array:
         if op in ("and", "or", "not"):
             operands = [cast(each, bool) for each in operands]
         return primitive(current(), op, real, [each.ids for each in operands])
-    defined = _by_axiom(ufunc, operands)
+    has_own = ours and name in DEFINITIONS
+    defined = DEFINITIONS[name](*operands) if has_own else _by_row(ufunc, operands)
     if defined is None:
-        if not ours or name not in DEFINITIONS:
-            refuse(f"`{name}` has no formula")
-        defined = DEFINITIONS[name](*operands)
+        refuse(f"`{name}` has no formula")
     confirm(name, defined, real)
     return np.broadcast_to(traced(defined).ids, real.shape).copy()
 
@@ -183,25 +182,22 @@ def where(condition: Any, yes: Any, no: Any) -> Any:
     return x if real.dtype.kind == "f" or varies(x) else real
 
 
-def _by_axiom(ufunc: Any, operands: list[Traced]) -> Any:
+def _by_row(ufunc: Any, operands: list[Traced]) -> Any:
     """The value by the compendium's row, if it has one that holds at these operands."""
-    if any(each.dtype != FLOAT or not np.isfinite(value(each)).all() for each in operands):
-        return None
-    names = [ir.var(f"x{i}") for i in range(len(operands))]
-    needs: list[ir.Node] = []
-    try:
-        node = current().axioms.describe_call(ufunc, names, {}, lambda need, _: needs.append(need))
-    except ir.Declined:
-        return None
-    if not isinstance(node, ir.Node):
-        return None
-    needs, used = [*dict.fromkeys(needs)], ir.operations(node, *needs)
-    if not used <= {*UFUNCS, *_SCIPY_OPS.values(), *_STRUCTURAL, "var", "const"}:
-        return None
-    given = dict(zip(names, operands, strict=True))
-    if not all(np.all(settle(_replay(need, given))) for need in needs):
-        return None
-    return _replay(node, given)
+    axioms, variables = current().axioms, [ir.var(f"x{i}") for i in range(len(operands))]
+    given = {name: cast(each, FLOAT) for name, each in zip(variables, operands, strict=True)}
+    for row, names in axioms.candidates(ufunc, variables, {}):
+        if row.form not in ("", "each"):
+            continue
+        try:
+            formula = ir.node(axioms.read(row, row.definition, names))
+            condition = ir.node(axioms.read(row, row.defined or "True", names))
+        except ir.Declined:
+            continue
+        known = {*UFUNCS, *_SCIPY_OPS.values(), *_STRUCTURAL, "var", "const"}
+        if ir.operations(formula, condition) <= known and np.all(settle(_replay(condition, given))):
+            return _replay(formula, given)
+    return None
 
 
 _STRUCTURAL: dict[str, Callable[..., Any]] = {

@@ -1,4 +1,7 @@
-"""The meaning of ufuncs that are neither an operation of the graph nor a row of the compendium."""
+"""The meaning of ufuncs that are neither an operation of the graph nor a row of the compendium.
+
+A few have a row too, which says nothing of the nans and the edges that a run may meet.
+"""
 
 from __future__ import annotations
 
@@ -84,17 +87,8 @@ def _sign_bit(x: Any) -> Any:
 
 
 DEFINITIONS: dict[str, Callable[..., Any]] = {
-    **dict.fromkeys(["positive", "conjugate"], lambda x: x),
-    **dict.fromkeys(["deg2rad", "radians"], lambda x: x * (np.pi / 180)),
-    **dict.fromkeys(["rad2deg", "degrees"], lambda x: x / (np.pi / 180)),
-    "square": lambda x: x**2,
-    "reciprocal": lambda x: 1 / x,
-    "fabs": abs,
+    "conjugate": lambda x: x,
     "float_power": np.power,
-    "exp2": lambda x: 2.0**x,
-    "hypot": lambda x, y: np.sqrt(x**2 + y**2),
-    "logaddexp": lambda x, y: np.log(np.exp(x) + np.exp(y)),
-    "logaddexp2": lambda x, y: np.log2(2.0**x + 2.0**y),
     "sign": lambda x: np.where(np.isnan(x), x, np.where(x > 0, 1.0, np.where(x < 0, -1.0, 0.0))),
     "signbit": _sign_bit,
     "copysign": lambda x, y: np.where(np.signbit(y), -abs(x), abs(x)),
@@ -109,15 +103,8 @@ DEFINITIONS: dict[str, Callable[..., Any]] = {
     "fmod": lambda x, y: x - y * np.trunc(x / y),
     "logical_xor": lambda x, y: (x != 0) != (y != 0),
     # scipy.special
-    "exp10": lambda x: 10.0**x,
-    "log1p": np.log1p,
-    "expm1": np.expm1,
-    "cbrt": np.cbrt,
     "cosm1": lambda x: np.cos(x) - 1,
     "exprel": lambda x: _unless(x == 0, 1.0, lambda x: np.expm1(x) / x, x),
-    "expit": lambda x: 1 / (1 + np.exp(-x)),
-    "log_expit": lambda x: -np.log(1 + np.exp(-x)),
-    "logit": lambda p: np.log(p / (1 - p)),
     "xlogy": lambda x, y: _unless(x == 0, 0.0, lambda x, y: x * np.log(y), x, y),
     "xlog1py": lambda x, y: _unless(x == 0, 0.0, lambda x, y: x * np.log1p(y), x, y),
     "entr": lambda x: _unless(x == 0, 0.0, lambda x: -x * np.log(x), x),
