@@ -112,7 +112,8 @@ def add_operators(cls: type) -> None:
     for name in binary:
         real = _swapped(getattr(operator, f"__{name}__"))
         models(*methods(cls, f"__r{name}__"), real=real)(_reflected(name))
-        models(*methods(cls, f"__i{name}__"))(_in_place(name))
+        if name != "matmul":  # which has errors of its own in place
+            models(*methods(cls, f"__i{name}__"))(_in_place(name))
     models(*methods(cls, "__len__"))(length)
 
 

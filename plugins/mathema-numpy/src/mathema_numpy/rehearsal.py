@@ -49,7 +49,12 @@ def really(run: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, An
     """What the library gives, without its warnings."""
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")
-        return run(*args, **kwargs)
+        try:
+            return run(*args, **kwargs)
+        except BaseException as error:
+            if type(error).__module__ == "pyo3_runtime":  # a panic in Rust is no `Exception`
+                raise RuntimeError(str(error)) from None
+            raise
 
 
 def refused(error: Exception) -> Declined:

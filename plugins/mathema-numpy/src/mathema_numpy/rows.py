@@ -62,7 +62,11 @@ def call(
 
 
 def _has_series(names: Mapping[str, Value]) -> bool:
-    return any(isinstance(each, Array) and is_series(each.kind) for each in names.values())
+    return any(map(_is_series, names.values()))
+
+
+def _is_series(value: Value) -> bool:
+    return isinstance(value, Array) and is_series(value.kind)
 
 
 def _error_of(row: Axiom) -> type[BaseException]:
@@ -140,6 +144,9 @@ class _Use:
     def fits(self) -> bool:
         """Whether the arguments have as many axes as the row is about."""
         ranks = [len(each.shape) for each in self.operands.values()]
+        is_method = ".Series." in self.row.callable
+        if not ranks or (is_method and not _is_series(next(iter(self.names.values())))):
+            return False
         wanted, asked = self.row.ranks, re.findall(r"\w+", self.row.when or "")
         if any(each.shape for name, each in self.operands.items() if name in asked):
             return False  # `when` is about numbers
