@@ -98,3 +98,8 @@ def test_a_series_has_the_same_value_whatever_was_evaluated_before(lengths):
     for length in lengths:
         assert exactly({"n": length}) == (sum(Fraction(1, k + 1) for k in range(length)),)
         assert in_floats({"n": length}) == ir.float_evaluator([harmonic])({"n": length})
+
+
+def test_an_element_of_unbounded_bools_may_be_either():
+    element = ir.item(ir.var("flags", "seq"), ir.var("i", "int"), type_="bool")
+    assert ir.bounds(ir.number(element), {}) == (0, 1)

@@ -222,8 +222,6 @@ def bounds(root: Node, box: Box, done: dict[Node, Bound] | None = None) -> Bound
         if each in box:
             known = box[each]
             low, high = known.low, known.high
-            if each.type == "bool":  # the rules read its ends as truth values
-                low, high = max(low, 0), min(high, 1)
             if each.type == "int":
                 if known.low_open and _finite(low):
                     low = math.floor(low) + 1
@@ -237,6 +235,8 @@ def bounds(root: Node, box: Box, done: dict[Node, Bound] | None = None) -> Bound
             low, high = _RULES[each.op](*args)
         else:
             low, high = _MAYBE if each.type == "bool" else _FIXED.get(each.op, _ANY)
+        if each.type == "bool":  # the rules read its ends as truth values
+            low, high = max(low, 0), min(high, 1)
         result = _shorten(low, -math.inf), _shorten(high, math.inf)
         return _whole(result, math.ceil, math.floor) if each.type == "int" else result
 
