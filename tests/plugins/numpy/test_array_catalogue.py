@@ -538,3 +538,17 @@ def test_a_model_cannot_say_that_the_library_raises_unless_it_declares_so():
         host.require(ir.FALSE, ValueError)
 
     assert outcome(plant(np.copy, guessing), [X], {}) == "declined"
+
+
+@pytest.mark.parametrize(
+    ("function", "args"),
+    [
+        (np.ndarray.__rfloordiv__, [array(BOOLS), constant(1)]),
+        (np.ndarray.__pow__, [array(BOOLS), array(3)]),
+        (pl.Series.__rfloordiv__, [array(BOOLS, pl.Series), number(-2.5)]),
+        (pl.Series.fill_null, [array(INTS, pl.Series), scalar(np.uint64(1))]),
+        (np.ndarray.all, [constant("text")]),
+    ],
+)
+def test_two_odd_operands_at_once_agree_or_are_declined(function, args):
+    assert outcome(catalogue.ENTRIES[id(function)], args, {}) in ("agrees", "declined")

@@ -14,6 +14,7 @@ from mathema.libraries import Host, Model
 from . import masks, rows
 from .arrays import Array, is_series, new, result, table_of
 from .catalogue import methods, models
+from .outlines import VARYING
 from .sorts import (
     ArrayLike,
     Owner,
@@ -53,6 +54,8 @@ def operate(host: Host, name: str, *operands: Value) -> Value:
         raise Declined("bitwise operations on arrays of integers have no model")
     if name == "neg" and table_of(host, operands[0]).dtype == BOOL:
         raise Declined("negates bools, which each library does its own way")
+    if name == "pow" and table_of(host, operands[0]).dtype == BOOL:
+        raise Declined(VARYING)  # a square has a dtype of its own
     if name in ("truediv", "floordiv", "mod") and isinstance(operands[0], Array):
         _divisible(host, *operands)
     ufunc = {**_COMPARISONS, **_UNARY, **_BINARY}[name]
@@ -102,7 +105,7 @@ def add_operators(cls: type) -> None:
     """Model the operators that a class has."""
     without: tuple[str, ...] = _LOGICAL if issubclass(cls, np.number) else ()
     if cls is np.bool_:
-        without = ("neg", "pos")
+        without = ("neg", "pos", "pow")
     binary = [name for name in _BINARY if name not in without]
     for name in (name for name in _UNARY if name not in without):
         models(*methods(cls, f"__{name}__"))(unary(name))

@@ -50,12 +50,14 @@ def call(
         if use.fits():
             made = outline(host, real or function, args, keywords)
             host.context.rely_on(row)
-            table, out = use.table(made), kwargs.get("out")
-            if out is not None and not (row.form == "each" and isinstance(function, np.ufunc)):
-                # Only a ufunc broadcasts and casts its result, and not every call takes `out`.
+            out = kwargs.get("out")
+            # Only a ufunc broadcasts and casts its result, and not every call takes `out`.
+            must_fit = out is not None and not (row.form == "each" and type(function) is np.ufunc)
+            if must_fit:
                 outline(host, real or function, args, {**keywords, "out": out})
-                if table_of(host, out).dtype != table.dtype or not _same_shape(host, out, table):
-                    raise Declined(_MISFIT)
+            table = use.table(made)
+            if must_fit and not _holds(host, out, table):
+                raise Declined(_MISFIT)
             return _delivered(host, table, made, out, use.nulls)
     name = getattr(function, "__qualname__", None) or getattr(function, "__name__", "it")
     raise Declined(f"no axiom covers these arguments of `{name}`")
@@ -74,7 +76,10 @@ def _error_of(row: Axiom) -> type[BaseException]:
     return error
 
 
-def _same_shape(host: Host, out: Value, table: Table) -> bool:
+def _holds(host: Host, out: Value, table: Table) -> bool:
+    """Whether an array has a result's dtype and shape."""
+    if table_of(host, out).dtype != table.dtype:
+        return False
     shape = table_of(host, out).shape
     for a, b in zip(shape, table.shape, strict=False):
         tables.same_length(host, a, b)

@@ -53,9 +53,15 @@ def frame(**columns: Any) -> Any:
     return DataFrame(columns)
 
 
+def _numpy_dtype(real: pl.Series) -> Any:
+    """That of its elements, or `object` if numpy has none as wide."""
+    is_too_wide = real.dtype.is_integer() and "128" in str(real.dtype)
+    return object if is_too_wide else real.clear().to_numpy().dtype
+
+
 Flavour.known[Series] = Flavour(
     Series,
-    dtype=lambda real: real.clear().to_numpy().dtype,
+    dtype=_numpy_dtype,
     attributes={"shape": ATTRIBUTES["shape"]},
     nulls=True,
 )
