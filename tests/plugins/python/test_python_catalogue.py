@@ -154,6 +154,8 @@ def agrees(found, real, env):
 def predicted(lifted, env):
     for failure in lifted.failures:
         (happens,) = evaluator(failure.condition)(env)
+        if happens is ir.UNDEFINED and failure.error is ir.Unlifted:
+            return None, ir.Unlifted  # which no prover could rule out
         if happens is ir.UNDEFINED:
             return None, OverflowError  # no other failure came first, so a number is too large
         if happens:

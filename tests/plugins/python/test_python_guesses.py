@@ -278,6 +278,8 @@ import statistics
 def f(x): return statistics.covariance(iter([x, 1.0]), [1.0, 2.0])
 # a sum keeps a start that may be an int (lifts)
 def f(x, n): return isinstance(sum((), x if x > 0 else n), int)
+# a method of float is given an int
+def f(x, n): return float.is_integer(x if x > 0 else n)
 # code for arrays that falls back on a number (lifts)
 def f(x):
     try: x[abs(x) < 1] = 0.0

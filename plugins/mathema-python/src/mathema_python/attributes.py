@@ -19,7 +19,7 @@ from types import (
 from typing import Any
 
 from mathema import ir
-from mathema.ir import Complex, Declined, Instance, Node, Unlifted, Value
+from mathema.ir import Complex, Declined, Instance, Node, Unlifted, Value, apply
 from mathema.libraries import Foreign
 
 from . import libraries, library_numbers, names
@@ -104,6 +104,8 @@ def _of_number(m: Machine, owner: Value, name: str) -> Value:
         if name == "imag" and cls is not complex and not is_float(ir.number(owner)):
             return m.branch(floatness(ir.number(owner)), lambda: 0.0, lambda: 0)
         return lower(getattr(Complex.of(owner), name))
+    if may_be_int(owner) and name == "is_integer":  # an int's answer is that of its float
+        owner = apply("float", owner)
     return _described(m, lookup(cls, name), owner, name)
 
 

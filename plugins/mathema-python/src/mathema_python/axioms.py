@@ -20,7 +20,7 @@ from . import sequences, views
 from .classes import descends, is_python, name_of
 from .machine import LARGEST_EXPONENT, Machine
 from .sorts import LIBRARY, LIST, sort_of
-from .values import Keywords, Ref, Stream, Unknown, is_number, kind_of, lower
+from .values import Keywords, Ref, Stream, Unknown, is_number, kind_of, lower, may_be_int
 
 # A definition treats a vector and a scalar alike, and names every parameter. These modules do not.
 _STRICT = ("builtins", "math", "cmath", "statistics")
@@ -68,7 +68,7 @@ def _fits(function: Any, args: Sequence[Value], kwargs: Keywords) -> bool:
         return not any(map(_is_disguised, arguments))
     if kwargs and not _takes_keywords(function, args, kwargs):
         return False
-    if owner and not (args and descends(kind_of(args[0]), owner)):
+    if owner and (not args or may_be_int(args[0]) or not descends(kind_of(args[0]), owner)):
         return False
     if module == "statistics" or function in _TAKE_SEQUENCES:
         return all(isinstance(v, Vector) and all(map(is_number, samples(v))) for v in arguments)
