@@ -37,6 +37,10 @@ class TargetError(MathemaError):
     """A function, module or claims file could not be found or loaded."""
 
 
+class StateLost(TargetError):
+    """A worker cannot be given a setting that the function has in the caller."""
+
+
 class NotFound(TargetError):
     """No module or function has this name."""
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
-from pkgutil import resolve_name
+from importlib.util import find_spec
+from pkgutil import iter_modules, resolve_name
 from types import ModuleType
 from typing import Any
 
@@ -17,6 +19,7 @@ from .errors import MathemaError
 from .hookspecs import Provider
 
 GROUPS = ("mathema.bundled", "mathema")  # a later group supersedes an earlier one, name by name
+BUNDLE = "mathema_bundled"  # the package in which the root wheel carries the base plugins
 HOOKS = tuple(name[len("mathema_") :] for name in vars(hookspecs) if name.startswith("mathema_"))
 
 
@@ -124,6 +127,21 @@ class Registry:
         if problem not in plugin.problems:
             plugin.problems.append(problem)
         return f"plugin {plugin.name} failed ({problem})"
+
+
+def base_command(name: str) -> Any:
+    """A command of a base plugin, or None.
+
+    It is found without a scan of every distribution, which would take a quarter of the time of an
+    unchanged `verify`. As in a scan, a plugin that is installed separately comes first.
+    """
+    with suppress(Exception):  # a scan will say what is broken
+        for each in iter_modules(import_module(BUNDLE).__path__):
+            plugin = import_module(each.name if find_spec(each.name) else f"{BUNDLE}.{each.name}")
+            for provider in getattr(plugin, "mathema_commands", list)():
+                if provider.name == name:
+                    return resolve_name(provider.target)
+    return None
 
 
 @cache

@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from ..errors import MathemaError
+from ..registry import base_command, registry
 from ..version import __version__
 
 COMMANDS = ("check", "plugins")
@@ -20,15 +21,13 @@ class _Commands(click.Group):
     """Imports a subcommand only when it is asked for."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        from ..registry import registry
-
         return sorted({*COMMANDS, *(each.name for each in registry().providers("commands"))})
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> Any:
         if cmd_name in COMMANDS:
             return import_module(f".{cmd_name}", __name__).command
-        from ..registry import registry
-
+        if command := base_command(cmd_name):
+            return command
         offered = (each for each in registry().providers("commands") if each.name == cmd_name)
         return next(map(registry().load, offered), None)
 

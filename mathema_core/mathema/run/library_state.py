@@ -16,15 +16,11 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import TargetError
+from ..errors import StateLost
 from .reached import ABSENT, CONTAINERS, Address, Reached, fields_of, has_fields, value_at
 
 MAX_NESTING = 6  # of a value that is compared
 undoing = ExitStack()  # a worker closes it after each task
-
-
-class StateLost(TargetError):
-    """A worker cannot be given a setting that the function has in the caller."""
 
 
 @dataclass(frozen=True)

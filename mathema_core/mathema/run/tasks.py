@@ -8,12 +8,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from ..claims import Point
-from ..errors import ClaimError, TargetError
+from ..errors import ClaimError, StateLost, TargetError
 from ..plain_data import assignments, leaves
 from ..results import Probe, Result
 from ..settings import LARGE, UNLIFTABLE, Settings
 from ..sources.claim import Claim
-from .library_state import StateLost
 from .supervisor import Lost, Pool
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import inspect
 import linecache
+import numbers
 import re
 import types
 import typing
@@ -161,6 +162,13 @@ def library_of(annotation: Any) -> str:
     """The top-level module that an annotation comes from."""
     kind = typing.get_origin(annotation) or annotation
     return str(getattr(kind, "__module__", "")).partition(".")[0]
+
+
+def is_array(kind: Any) -> bool:
+    """Whether a class is a library's container of numbers, which a plugin may be able to make."""
+    is_scalar = isinstance(kind, type) and issubclass(kind, numbers.Number)
+    has_elements = hasattr(kind, "__len__") or getattr(kind, "_is_protocol", False)
+    return hasattr(kind, "__array__") and has_elements and not is_scalar
 
 
 def type_name(annotation: Any) -> str:

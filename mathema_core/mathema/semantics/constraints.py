@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import enum
 import math
-import numbers
 import typing
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -16,7 +15,7 @@ from typing import Any
 
 from ..claims import Region
 from ..ir import Range
-from .annotations import Option, library_of, options
+from .annotations import Option, is_array, library_of, options
 from .domains import whole_numbers
 
 _BOUNDS = ("ge", "gt", "le", "lt")
@@ -61,13 +60,6 @@ def limits_of(hint: Any) -> list[Limit]:
     """The constraints of an annotation that allows one type."""
     allowed = options(hint)
     return (_limits(allowed[0]) or []) if len(allowed) == 1 else []
-
-
-def is_array(kind: Any) -> bool:
-    """Whether a class is a library's container of numbers, which a plugin may be able to make."""
-    is_scalar = isinstance(kind, type) and issubclass(kind, numbers.Number)
-    has_elements = hasattr(kind, "__len__") or getattr(kind, "_is_protocol", False)
-    return hasattr(kind, "__array__") and has_elements and not is_scalar
 
 
 def _is_plain(option: Option, depth: int = 0) -> bool:

@@ -15,8 +15,7 @@ from typing import Any
 
 from ..claims import Region
 from ..signatures import annotations_of, signature
-from .annotations import Option, evaluate, main_type, options
-from .constraints import is_array
+from .annotations import Option, evaluate, is_array, main_type, options
 
 Parameter = inspect.Parameter
 VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)

@@ -21,9 +21,8 @@ from ..signatures import annotations_of
 from ..sources.claim import Claim, parse
 from . import parameters as signatures
 from .allowance import Allowances
-from .annotations import library_of, type_name
+from .annotations import is_array, library_of, type_name
 from .arguments import Supply, arguments_in
-from .constraints import is_array
 from .lifting import axioms_for
 from .resolver import Callee, dotted
 from .variables import Variables

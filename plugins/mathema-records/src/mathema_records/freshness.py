@@ -23,7 +23,7 @@ from .store import Store, Stored
 RULES = 2
 _RULES_ENTRY = "verdict rules"  # among a record's versions; no library can have this name
 
-_BESIDE_CHECKING = {"reporters", "commands", "gates", "executors", "scaffolds"}
+_BESIDE_CHECKING = {"reporters", "commands", "gates", "executors", "scaffolds", "services"}
 _TRANSIENT = ("timeout", "crash", "side-effect")
 
 
