@@ -294,7 +294,7 @@ class Scope(Protocol):
         """The verdict on "no run has this fault", from runs on these points.
 
         With `conditions`, the caller vouches that over the reals the fault needs one of them. If
-        the provers rule them all out, and the three guards pass, the mathematics is proven.
+        the provers rule them all out, and the guards pass, the mathematics is proven.
         Under `doubts` the fault is merely possible: a proof must rule them out too, but if one can
         be met, only the run there counts.
         """
