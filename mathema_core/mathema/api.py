@@ -15,14 +15,14 @@ from .registry import registry
 from .results import Record
 from .run.exhibits import is_drawn, with_exhibits
 from .run.session import Session, make_record, parsed
-from .run.shipping import Unshippable, configured, ship
+from mathema_shipping.shipping import Unshippable, configured, ship
 from .run.supervisor import shared_pool
 from .run.tasks import Source, Task, perform, perform_isolated
 from .settings import DEFAULT_TIMEOUT, Settings
 from .sources.claim import Claim, named
 from .sources.docstrings import declared_in
 from .sources.files import is_about, read_entries
-from .sources.forms import form_of
+from mathema_records.forms import form_of
 from .sources.places import project_root
 from .sources.targets import locate_file, source_place
 

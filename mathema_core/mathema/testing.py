@@ -7,7 +7,7 @@ from typing import Any
 
 from .contracts import Disproof, FloatGoal, Goal, Proof, Session
 from .ir import Box, Environment, Lifted, Node, Value
-from .prove import computation
+from mathema_floats import computation
 from .routing import TOTAL_EFFORT, ProofSession, Shared
 from .semantics.lifting import LiftingContext
 

@@ -7,7 +7,7 @@ import textwrap
 import mathema
 import pytest
 from mathema import ir
-from mathema.prove.computation import Computation
+from mathema_floats.computation import Computation
 from mathema.prove.obligations import Obligations
 from mathema.search.trials import Trials
 from mathema.semantics.cases import build_case

@@ -18,7 +18,7 @@ import mathema
 import pytest
 import yaml
 from mathema.ir import Declined
-from mathema.prove.computation import Computation
+from mathema_floats.computation import Computation
 from mathema.prove.obligations import Obligations
 from mathema.routing import TOTAL_EFFORT
 from mathema.search.trials import SearchOver

@@ -1,5 +1,5 @@
 import pytest
-from mathema.sources.forms import definitions
+from mathema_records.forms import definitions
 
 BASE = """
 def f(x, scale=2):

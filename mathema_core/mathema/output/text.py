@@ -10,7 +10,7 @@ import click
 
 from ..registry import registry
 from ..results import WEAKEST_FIRST, Probe, Record, Report, Result
-from . import builtin_text
+from mathema_builtin import text as builtin_text
 
 _COLOURS = {
     "proven": "green",

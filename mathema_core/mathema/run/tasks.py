@@ -52,7 +52,8 @@ def perform(task: Task, progress: Callable[[Checked], None] = lambda checked: No
     """Do a task in this process."""
     from ..registry import registry
     from ..sandbox.calling import guard, guarding
-    from ..verdict.builtin_subject import examine, is_builtin
+    from mathema_builtin.subject import examine
+    from ..sources.builtin_names import is_builtin
     from ..verdict.check import Check
     from ..verdict.fitting import misfit
 

@@ -30,9 +30,9 @@ from ..signatures import constants_of
 from .agreement import Agreement
 from .forks import Agreed
 from .overruns import has_stalled, largest
-from .rounding import RoundingJudge, is_tame
+from mathema_search.rounding import RoundingJudge, is_tame
 from .runs import Run, Runner, call_text, outcome_text
-from .shrinking import shrink
+from mathema_search.shrinking import shrink
 
 MAX_JUDGED = 150  # failing runs of each status that one phase evaluates exactly
 FAR_APART = 1e-3  # a miss, as a share of the sides

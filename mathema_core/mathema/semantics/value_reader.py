@@ -462,7 +462,7 @@ class ConcreteReader(Reader):
         return value + self._leans.get(id(term), 0) * error
 
     def _measure(self, term: Term, closures: list[Closure], env: Env) -> tuple[float, float]:
-        from . import numerics
+        from mathema_search import numerics
 
         body, *ends = closures
         places = [float(end(env)) for end in ends]

@@ -20,7 +20,7 @@ from ..errors import MathemaError, NotFound, TargetError, did_you_mean
 from ..origins import is_project_file, is_project_folder, is_project_module
 from .claim import Claim
 from .docstrings import declared_in
-from .forms import form_of
+from mathema_records.forms import form_of
 from .import_reads import watching
 from .setups import is_meddled_with
 

@@ -12,13 +12,14 @@ from ..claims import Point
 from ..contracts import Proof
 from ..errors import did_you_mean
 from ..ir import Declined
-from ..prove.by_facts import prove_by_facts
-from ..prove.computation import Computation
+from mathema_lemmas.proving import prove_by_facts
+from mathema_floats.computation import Computation
 from ..prove.obligations import Obligations
 from ..registry import registry
 from ..results import Line, Probe, Result
 from ..routing import TOTAL_EFFORT
-from ..search import policy, remarks
+from mathema_builtin import policy
+from ..search import remarks
 from ..search.forks import ForkGuard
 from ..search.trials import SearchOver, Trials
 from ..semantics.cases import Case, build_case, fixed_points

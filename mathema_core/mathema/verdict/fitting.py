@@ -10,7 +10,7 @@ from ..semantics.parameters import Parameter, parameters, region_of
 from ..semantics.problem import Problem
 from ..semantics.resolver import dotted
 from ..sources.claim import Claim
-from .builtin_subject import requests
+from ..sources.builtin_names import requests
 
 _NUMERIC = ("real", "int", "complex")
 

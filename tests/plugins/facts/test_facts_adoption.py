@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from mathema import Claim, TargetError
 from mathema.sources.files import read_file
-from mathema.sources.writing import add_claim
+from mathema_records.writing import add_claim
 
 NEW = Claim("f(x) >= 0", "new")
 LAYOUTS = [

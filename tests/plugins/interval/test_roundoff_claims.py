@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import mathema
 import pytest
 from mathema.ir import Declined
-from mathema.prove.computation import Computation
+from mathema_floats.computation import Computation
 from mathema.registry import registry
 from mathema.search.trials import SearchOver, Trials
 from mathema.semantics.cases import build_case, fixed_points

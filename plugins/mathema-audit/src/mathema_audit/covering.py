@@ -15,7 +15,7 @@ from mathema.errors import ClaimError, MathemaError
 from mathema.run.session import Session
 from mathema.run.supervisor import Lost
 from mathema.run.tasks import Task, placed
-from mathema.sources.forms import definitions
+from mathema_records.forms import definitions
 from mathema.sources.targets import Found
 
 from .listing import listing

@@ -14,7 +14,7 @@ from mathema.sources.claim import Claim
 from mathema.sources.files import is_about, read_file
 from mathema.sources.places import claims_files
 from mathema.sources.targets import Found
-from mathema.sources.writing import add_claim, restate_claim
+from mathema_records.writing import add_claim, restate_claim
 
 from .docstring_writing import put_in_docstrings
 

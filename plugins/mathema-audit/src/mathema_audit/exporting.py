@@ -15,7 +15,7 @@ import yaml
 from mathema import ir
 from mathema.errors import ClaimError, MathemaError
 from mathema.plugin import Axiom
-from mathema.prove.facts import Fact
+from mathema_lemmas.facts import Fact
 from mathema.run.session import Session
 from mathema.semantics.cases import build_case
 from mathema.semantics.problem import Problem

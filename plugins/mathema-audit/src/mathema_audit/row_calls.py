@@ -14,7 +14,7 @@ from typing import Any
 
 from mathema.claims import Point
 from mathema.plugin import Axiom
-from mathema.prove.facts import stand_in
+from mathema_lemmas.facts import stand_in
 from mathema.semantics.lifting import signature_of
 from mathema.semantics.problem import Problem
 from mathema.sources.claim import Claim

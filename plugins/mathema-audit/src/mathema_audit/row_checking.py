@@ -13,7 +13,7 @@ from typing import Any, Literal
 from mathema import ir
 from mathema.errors import ClaimError
 from mathema.plugin import Axiom
-from mathema.prove.facts import Fact
+from mathema_lemmas.facts import Fact
 from mathema.sandbox.calling import Interrupted, guarding
 from mathema.search.agreement import Agreement
 from mathema.search.runs import Runner, call_text, outcome_text

@@ -12,7 +12,7 @@ from typing import Any
 from mathema.run.tasks import Task
 from mathema.sandbox.calling import guarding
 from mathema.sandbox.lines import Listener, following
-from mathema.verdict.builtin_subject import is_builtin
+from mathema.sources.builtin_names import is_builtin
 from mathema.verdict.check import Check
 
 MAX_PATHS = 40

@@ -8,7 +8,7 @@ from typing import Any
 from mathema.errors import ClaimError
 from mathema.ir import Declined, Unlifted
 from mathema.plain_data import assignments
-from mathema.prove.computation import error_bound
+from mathema_floats.computation import error_bound
 from mathema.registry import registry
 from mathema.search.runs import Run, explain
 from mathema.search.trials import Trials

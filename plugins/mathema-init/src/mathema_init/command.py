@@ -16,7 +16,7 @@ from mathema.registry import registry
 from mathema.reporting import printable, repository_of
 from mathema.scaffolds import NewFile, Setup
 from mathema.sources.targets import Found
-from mathema.sources.writing import home_of
+from mathema_records.writing import home_of
 
 from .install_source import extras, install_command, is_archive, source_url
 

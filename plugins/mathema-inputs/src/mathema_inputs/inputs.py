@@ -18,7 +18,7 @@ from mathema.semantics.value_reader import NoEvidence
 from mathema.settings import Settings
 from mathema.sources.claim import Claim
 from mathema.sources.import_reads import is_importing
-from mathema.verdict.builtin_subject import is_builtin
+from mathema.sources.builtin_names import is_builtin
 
 from .exploring import Visit, explore
 

@@ -9,7 +9,7 @@ from typing import Any
 from mathema.plain_data import literal
 from mathema.results import WEAKEST_FIRST, Probe, Result
 from mathema.sources.claim import Claim
-from mathema.sources.forms import digest
+from .forms import digest
 
 from .store import Data
 

@@ -12,7 +12,7 @@ from typing import Any
 from mathema import __version__
 from mathema.origins import is_project_file
 from mathema.sources.claim import Claim
-from mathema.sources.forms import digest
+from .forms import digest
 
 from .entries import identity
 from .reach import Fingerprint, changes

@@ -11,7 +11,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from mathema.origins import is_project_file
-from mathema.sources.forms import source_of
+from .forms import source_of
 
 
 def attributes_of(value: Any) -> list[tuple[str, Any]]:

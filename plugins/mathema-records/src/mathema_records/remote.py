@@ -18,7 +18,7 @@ from mathema.registry import registry
 from mathema.run.session import Session, source_files
 from mathema.run.supervisor import Lost, Pool
 from mathema.run.tasks import Checked, Task, perform_isolated
-from mathema.sources.forms import digest
+from .forms import digest
 from mathema.sources.targets import Location
 
 from .fingerprinting import fingerprint_at

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from mathema.run.session import source_files
-from mathema.sources.forms import definitions
+from .forms import definitions
 from mathema.sources.targets import locate_file
 
 from .locks import Locks, mirror, sealed, set_entry

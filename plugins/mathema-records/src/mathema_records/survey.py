@@ -16,7 +16,7 @@ from mathema.run.supervisor import Lost
 from mathema.sources import import_reads as inputs
 from mathema.sources.claim import Claim
 from mathema.sources.docstrings import HEADING, mentions_claims
-from mathema.sources.forms import definitions, digest
+from .forms import definitions, digest
 from mathema.sources.places import claims_files
 from mathema.sources.targets import Found, Location, locate_file
 

@@ -11,7 +11,7 @@ from mathema.results import Finding, Record, Report
 from mathema.run.session import make_record
 from mathema.run.tasks import Checked, Task
 from mathema.sources.claim import Claim, named
-from mathema.sources.forms import digest
+from .forms import digest
 
 from . import acceptances, entries
 from .freshness import Environment, code_change, declared_digest, rules_change, unsettled

@@ -13,7 +13,7 @@ from mathema.results import Record
 from mathema.run.session import Session, parsed
 from mathema.sources.claim import Claim, named
 from mathema.sources.targets import Found
-from mathema.sources.writing import add_claim, home_of
+from ..writing import add_claim, home_of
 
 from .. import deciding
 from ..acceptances import KINDS, salvage

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from .. import ir
-from ..claims import Point
-from ..contracts import Disproof, Fault, Formula, Judge, Outcome, Proof
-from ..ir import Node
-from ..plain_data import portable
-from ..prove.obligations import sketch_of
-from ..results import Probe, Result
-from ..routing import combine
-from ..search.shrinking import shrink
-from .builtin_scope import CallScope
-from .gathering import ENOUGH_RUNS
-from .rule import proven
+from mathema import ir
+from mathema.claims import Point
+from mathema.plugin import Disproof, Fault, Formula, Judge, Outcome, Proof
+from mathema.ir import Node
+from mathema.plain_data import portable
+from mathema.prove.obligations import sketch_of
+from mathema.results import Probe, Result
+from mathema.routing import combine
+from mathema_search.shrinking import shrink
+from .scope import CallScope
+from mathema.verdict.gathering import ENOUGH_RUNS
+from mathema.verdict.rule import proven
 
 _INSPECTION = Proof("inspection", "It is read off the lifted formula, which agreed with every run.")
 ENOUGH_LINES, MAX_LINES = 50_000, 400_000  # of the function's code, for one claim

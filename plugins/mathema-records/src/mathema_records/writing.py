@@ -13,11 +13,11 @@ from typing import Any
 
 import yaml
 
-from ..errors import TargetError
-from .claim import Claim
-from .files import is_about, read_entries, read_file
-from .targets import Found
-from .yaml_nodes import is_blank
+from mathema.errors import TargetError
+from mathema.sources.claim import Claim
+from mathema.sources.files import is_about, read_entries, read_file
+from mathema.sources.targets import Found
+from mathema.sources.yaml_nodes import is_blank
 
 Listed = list[tuple[str, Claim]]  # each claim of a file, with its key
 

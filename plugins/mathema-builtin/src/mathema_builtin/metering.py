@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
 
-from .calling import guard
-from .lines import following
+from mathema.sandbox.calling import guard
+from mathema.sandbox.lines import following
 
 # The lines that a call may run, which fall as more calls have had to be stopped.
 _PATIENCE = (*[100_000] * 2, *[10_000] * 10, 2000)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..results import Result
+from mathema.results import Result
 
 Row = tuple[str, str, list[str]]  # verdict, names, paragraphs
 

@@ -6,15 +6,15 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..claims import Point
-from ..plain_data import leaves, literal, portable
-from ..results import Probe
-from ..sandbox.calling import Interrupted, Raised, guard
-from ..sandbox.lines import line_limit
-from ..semantics.allowance import RELATIVE_EQUAL, Allowance
-from ..semantics.problem import Problem
-from ..semantics.value_reader import BadResult, ConcreteReader, Logged, NoEvidence
-from .runs import call_text, outcome_text
+from mathema.claims import Point
+from mathema.plain_data import leaves, literal, portable
+from mathema.results import Probe
+from mathema.sandbox.calling import Interrupted, Raised, guard
+from mathema.sandbox.lines import line_limit
+from mathema.semantics.allowance import RELATIVE_EQUAL, Allowance
+from mathema.semantics.problem import Problem
+from mathema.semantics.value_reader import BadResult, ConcreteReader, Logged, NoEvidence
+from mathema.search.runs import call_text, outcome_text
 
 MAX_LINES = 50_000
 

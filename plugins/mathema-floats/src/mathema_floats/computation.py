@@ -10,17 +10,17 @@ from fractions import Fraction
 from itertools import product, takewhile
 from typing import Any
 
-from .. import ir
-from ..claims import Point
-from ..contracts import FloatGoal, Goal, Proof
-from ..ir import Declined, Node, Range, apply, nearest_float
-from ..registry import registry
-from ..routing import ProofSession, Shared, over_the_reals
-from ..search.trials import Trials
-from ..semantics.cases import Case, build_case, fixed_points
-from ..semantics.conversions import SELECTIONS, Conversions
-from ..semantics.float_reader import read_in_floats, rounded, strictly
-from ..semantics.problem import Problem
+from mathema import ir
+from mathema.claims import Point
+from mathema.plugin import FloatGoal, Goal, Proof
+from mathema.ir import Declined, Node, Range, apply, nearest_float
+from mathema.registry import registry
+from mathema.routing import ProofSession, Shared, over_the_reals
+from mathema.search.trials import Trials
+from mathema.semantics.cases import Case, build_case, fixed_points
+from .conversions import SELECTIONS, Conversions
+from .float_reader import read_in_floats, rounded, strictly
+from mathema.semantics.problem import Problem
 
 EFFORT, ROUNDOFF_EFFORT, UNPROVEN_EFFORT = 1200, 4000, 200
 QUICK_POINTS, MAX_POINTS = 300, 20_000  # of a finite domain that is run whole

@@ -19,15 +19,15 @@ from typing import Any, ForwardRef
 
 import cloudpickle
 
-from ..errors import TargetError
-from ..origins import is_project_module
-from ..sandbox.calling import guard
-from ..semantics.parameters import namespace
-from ..signatures import annotations_of
-from ..sources.claim import Claim
-from ..sources.targets import Location, forget_project_modules
+from mathema.errors import TargetError
+from mathema.origins import is_project_module
+from mathema.sandbox.calling import guard
+from mathema.semantics.parameters import namespace
+from mathema.signatures import annotations_of
+from mathema.sources.claim import Claim
+from mathema.sources.targets import Location, forget_project_modules
 from . import ambient, library_state
-from .supervisor import worker_environment
+from mathema.run.supervisor import worker_environment
 
 _registering = threading.Lock()
 

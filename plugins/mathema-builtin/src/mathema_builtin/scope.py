@@ -11,21 +11,21 @@ from functools import cached_property
 from itertools import islice, product
 from typing import Any
 
-from .. import ir
-from ..claims import Point
-from ..contracts import Disproof, Formula, Goal, Outcome, Proof
-from ..ir import Declined, Environment, Node, Span, apply
-from ..plain_data import assignments, is_finite, plain
-from ..routing import ProofSession, Shared, over_the_reals
-from ..sandbox.calling import Interrupted, Raised, call, guard
-from ..sandbox.metering import Meter
-from ..search.agreement import Agreement
-from ..search.forks import Agreed, ForkGuard
-from ..search.runs import Runner, call_text, outcome_text
-from ..semantics.cases import Case, as_decimals, build_case, environment, fixed_points, gather
-from ..semantics.problem import Problem
-from ..semantics.value_reader import Logged, NoEvidence
-from .rule import Grounds
+from mathema import ir
+from mathema.claims import Point
+from mathema.plugin import Disproof, Formula, Goal, Outcome, Proof
+from mathema.ir import Declined, Environment, Node, Span, apply
+from mathema.plain_data import assignments, is_finite, plain
+from mathema.routing import ProofSession, Shared, over_the_reals
+from mathema.sandbox.calling import Interrupted, Raised, call, guard
+from .metering import Meter
+from mathema.search.agreement import Agreement
+from mathema.search.forks import Agreed, ForkGuard
+from mathema.search.runs import Runner, call_text, outcome_text
+from mathema.semantics.cases import Case, as_decimals, build_case, environment, fixed_points, gather
+from mathema.semantics.problem import Problem
+from mathema.semantics.value_reader import Logged, NoEvidence
+from mathema.verdict.rule import Grounds
 
 MAX_FORMULAS, MAX_LEADS = 16, 4
 EFFORT, GOAL_EFFORT = 600, 120  # for all the goals of an unstated claim, and for one

@@ -13,19 +13,19 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from .. import ir
-from ..claims import Point
-from ..plain_data import assignments, is_finite
-from ..registry import registry
-from ..sandbox.calling import Interrupted, Raised, call, guard
-from ..search.forks import ForkGuard
-from ..search.runs import Run, Runner
-from ..search.trials import SearchOver, Trials
-from ..semantics.cases import Case, build_case, fixed_points
-from ..semantics.lifting import installed_rows
-from ..semantics.problem import Problem
-from ..settings import Settings
-from .obligations import Attempt, Obligations
+from mathema import ir
+from mathema.claims import Point
+from mathema.plain_data import assignments, is_finite
+from mathema.registry import registry
+from mathema.sandbox.calling import Interrupted, Raised, call, guard
+from mathema.search.forks import ForkGuard
+from mathema.search.runs import Run, Runner
+from mathema.search.trials import SearchOver, Trials
+from mathema.semantics.cases import Case, build_case, fixed_points
+from mathema.semantics.lifting import installed_rows
+from mathema.semantics.problem import Problem
+from mathema.settings import Settings
+from mathema.prove.obligations import Attempt, Obligations
 from .opaque import OpaqueCall, OpaqueContext
 
 DRAWS = 300

@@ -6,15 +6,15 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from .. import ir
-from ..claims import Term
-from ..contracts import Axiom
-from ..errors import ClaimError
-from ..ir import Node, apply
-from ..semantics.graph_reader import Call, SymbolicReader, symbolic
-from ..semantics.lifting import signature_of
-from ..semantics.problem import Problem
-from ..sources.claim import Claim
+from mathema import ir
+from mathema.claims import Term
+from mathema.plugin import Axiom
+from mathema.errors import ClaimError
+from mathema.ir import Node, apply
+from mathema.semantics.graph_reader import Call, SymbolicReader, symbolic
+from mathema.semantics.lifting import signature_of
+from mathema.semantics.problem import Problem
+from mathema.sources.claim import Claim
 
 Arguments = tuple[Any, ...]  # one for each parameter: a node, a string or None
 Values = dict[str, Node]  # for a fact's variables

@@ -9,23 +9,23 @@ from dataclasses import replace
 from random import Random
 from typing import Any
 
-from ..claims import Point, Term
-from ..errors import ClaimError, MathemaError, did_you_mean
-from ..plain_data import portable
-from ..registry import registry
-from ..results import WEAKEST_FIRST, Probe, Result
-from ..sandbox.calling import Interrupted
-from ..search.runs import Run, Runner, explain
-from ..semantics.cases import Case
-from ..semantics.parameters import parameters
-from ..semantics.problem import Problem
-from ..semantics.resolver import dotted
-from ..settings import Settings
-from ..sources.claim import Claim, parse
-from .builtin_faults import JudgedScope
-from .builtin_scope import Budget
-from .check import Check
-from .gathering import ENOUGH_RUNS
+from mathema.claims import Point, Term
+from mathema.errors import ClaimError, MathemaError, did_you_mean
+from mathema.plain_data import portable
+from mathema.registry import registry
+from mathema.results import WEAKEST_FIRST, Probe, Result
+from mathema.sandbox.calling import Interrupted
+from mathema.search.runs import Run, Runner, explain
+from mathema.semantics.cases import Case
+from mathema.semantics.parameters import parameters
+from mathema.semantics.problem import Problem
+from mathema.semantics.resolver import dotted
+from mathema.settings import Settings
+from mathema.sources.claim import Claim, parse
+from .faults import JudgedScope
+from .scope import Budget
+from mathema.verdict.check import Check
+from mathema.verdict.gathering import ENOUGH_RUNS
 
 MAX_GLANCES = 10  # that go on to a search and a proof, for one function
 STATED_SCALE = 10  # how much more is spent on a claim that somebody stated

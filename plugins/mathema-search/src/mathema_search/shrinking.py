@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from itertools import combinations, permutations, zip_longest
 from typing import Any
 
-from ..claims import Point
-from ..semantics.problem import Problem
+from mathema.claims import Point
+from mathema.semantics.problem import Problem
 
 MAX_ATTEMPTS = 3000
 _SHORT = 6  # characters of a number that is easy enough to read

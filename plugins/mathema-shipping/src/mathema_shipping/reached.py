@@ -17,8 +17,8 @@ from itertools import islice
 from types import CodeType, FunctionType, MemberDescriptorType, ModuleType, SimpleNamespace
 from typing import Any
 
-from ..origins import is_project_module
-from ..signatures import annotations_of
+from mathema.origins import is_project_module
+from mathema.signatures import annotations_of
 
 Address = tuple[str, ...]  # a module's name, then attributes
 

@@ -16,7 +16,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import StateLost
+from mathema.errors import StateLost
 from .reached import ABSENT, CONTAINERS, Address, Reached, fields_of, has_fields, value_at
 
 MAX_NESTING = 6  # of a value that is compared

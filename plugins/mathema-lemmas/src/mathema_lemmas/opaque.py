@@ -10,12 +10,12 @@ from functools import cache, partial
 from itertools import combinations, islice, product
 from typing import Any
 
-from .. import ir
-from ..contracts import Axiom
-from ..errors import ClaimError
-from ..ir import Declined, Node, apply
-from ..origins import is_project_file
-from ..semantics.lifting import LiftingContext, axioms_for
+from mathema import ir
+from mathema.plugin import Axiom
+from mathema.errors import ClaimError
+from mathema.ir import Declined, Node, apply
+from mathema.origins import is_project_file
+from mathema.semantics.lifting import LiftingContext, axioms_for
 from .facts import Arguments, Fact, Values
 
 MAX_CALLS, MAX_INSTANCES = 16, 64  # opaque calls in one case, and instances of one fact

@@ -6,8 +6,8 @@ import math
 import sys
 from typing import Any
 
-from .. import ir
-from ..ir import Declined, Node, apply
+from mathema import ir
+from mathema.ir import Declined, Node, apply
 
 EXACT_INTS = 2**53  # every int up to this is a float too
 NEVER = -1
