@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
@@ -15,14 +14,12 @@ from .registry import registry
 from .results import Record
 from .run.exhibits import is_drawn, with_exhibits
 from .run.session import Session, make_record, parsed
-from mathema_shipping.shipping import Unshippable, configured, ship
 from .run.supervisor import shared_pool
 from .run.tasks import Source, Task, perform, perform_isolated
 from .settings import DEFAULT_TIMEOUT, Settings
 from .sources.claim import Claim, named
 from .sources.docstrings import declared_in
 from .sources.files import is_about, read_entries
-from mathema_records.forms import form_of
 from .sources.places import project_root
 from .sources.targets import locate_file, source_place
 
@@ -69,7 +66,7 @@ def check(
     outcomes = [
         perform_isolated(task, shared_pool()) if isolate else perform(task) for task in tasks
     ]
-    record = make_record(key, outcomes, *source_place(fn), form_of(fn))
+    record = make_record(key, outcomes, *source_place(fn), registry().service("form")(fn))
     if not record.results:
         raise ClaimError(f"nothing to check: `{key}` has no claims, and no built-in one applies")
     if "ipykernel" in sys.modules and is_drawn("notebook"):
@@ -125,15 +122,5 @@ class _Here:
 def source_of(fn: Any, claims: list[Claim], isolate: bool) -> tuple[Source, list[Claim]]:
     if not isolate:
         return _Here(fn), claims
-    try:
-        shipped, bare = ship(fn, claims)
-    except Unshippable as error:
-        file, qualname = source_place(fn)[0], getattr(fn, "__qualname__", "<>")
-        importable = os.path.isfile(file) and "<" not in qualname and fn.__module__ != "__main__"
-        if not importable or inspect.ismethod(fn) or any(each.funcs for each in claims):
-            raise TargetError(
-                f"the function cannot be sent to a worker ({error}); use `isolate=False`"
-            ) from None
-        location = locate_file(Path(file), project_root(Path.cwd()), qualname)
-        return configured(location, fn, claims), claims
-    return configured(shipped, fn, claims), bare
+    shipped: tuple[Source, list[Claim]] = registry().service("ship")(fn, claims)
+    return shipped

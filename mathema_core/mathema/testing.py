@@ -7,7 +7,7 @@ from typing import Any
 
 from .contracts import Disproof, FloatGoal, Goal, Proof, Session
 from .ir import Box, Environment, Lifted, Node, Value
-from mathema_floats import computation
+from .registry import registry
 from .routing import TOTAL_EFFORT, ProofSession, Shared
 from .semantics.lifting import LiftingContext
 
@@ -31,11 +31,12 @@ def prove(
     return outcome
 
 
-def prove_in_floats(goal: FloatGoal, *, effort: int = computation.ROUNDOFF_EFFORT) -> Proof:
+def prove_in_floats(goal: FloatGoal, *, effort: int = 4000) -> Proof:
     """Hand a goal to the installed float provers. Raises `Declined` with what stopped them."""
     shared = Shared()
     try:
-        return computation.prove_in_floats(goal, ProofSession(effort, shared))
+        proof: Proof = registry().service("proof_in_floats")(goal, ProofSession(effort, shared))
+        return proof
     finally:
         if shared.faults:
             raise AssertionError(shared.faults[0])
@@ -43,7 +44,8 @@ def prove_in_floats(goal: FloatGoal, *, effort: int = computation.ROUNDOFF_EFFOR
 
 def error_bound(value: Node, box: Box, *, effort: int = 400) -> float | None:
     """The best bound that the installed plugins prove on a node's absolute round-off error."""
-    return computation.error_bound(value, box, effort)
+    bound: float | None = registry().service("error_bound")(value, box, effort)
+    return bound
 
 
 def lift(function: Any, *args: Value, box: Box | None = None, **kwargs: Value) -> Lifted:

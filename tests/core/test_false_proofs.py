@@ -7,11 +7,11 @@ import textwrap
 import mathema
 import pytest
 from mathema import ir
-from mathema_floats.computation import Computation
 from mathema.prove.obligations import Obligations
 from mathema.search.trials import Trials
 from mathema.semantics.cases import build_case
 from mathema.semantics.problem import Problem
+from mathema_floats.computation import Computation
 
 PRELUDE = """
 import bisect, collections, dataclasses, enum, functools, itertools, logging, math, statistics

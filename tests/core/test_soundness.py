@@ -18,12 +18,12 @@ import mathema
 import pytest
 import yaml
 from mathema.ir import Declined
-from mathema_floats.computation import Computation
 from mathema.prove.obligations import Obligations
 from mathema.routing import TOTAL_EFFORT
 from mathema.search.trials import SearchOver
 from mathema.settings import Settings
 from mathema.verdict.check import Check
+from mathema_floats.computation import Computation
 
 CORPUS = Path(__file__).resolve().parents[1] / "corpus/claims"
 CASES = int(os.environ.get("MATHEMA_NUDGES", 20))

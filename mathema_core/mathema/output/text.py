@@ -10,7 +10,6 @@ import click
 
 from ..registry import registry
 from ..results import WEAKEST_FIRST, Probe, Record, Report, Result
-from mathema_builtin import text as builtin_text
 
 _COLOURS = {
     "proven": "green",
@@ -104,7 +103,8 @@ def record_text(record: Record, report: Report | None = None) -> str:
     for result in (each for each in record.results if not each.builtin):
         lines += _result_lines(record, result, report)
     builtin = [each for each in record.results if each.builtin]
-    for verdict, names, paragraphs in builtin_text.rows(builtin, report.strict):
+    rows = registry().service("builtin_rows")(builtin, report.strict) if builtin else ()
+    for verdict, names, paragraphs in rows:
         label = names and f"{printable(names)}  "
         beside = verdict not in ("warning", "falsified") and len(label) <= 20
         lines += _block(report, "  ", verdict, label * beside, [names] * (not beside) + paragraphs)

@@ -52,7 +52,6 @@ def perform(task: Task, progress: Callable[[Checked], None] = lambda checked: No
     """Do a task in this process."""
     from ..registry import registry
     from ..sandbox.calling import guard, guarding
-    from mathema_builtin.subject import examine
     from ..sources.builtin_names import is_builtin
     from ..verdict.check import Check
     from ..verdict.fitting import misfit
@@ -80,7 +79,7 @@ def perform(task: Task, progress: Callable[[Checked], None] = lambda checked: No
         if claim and task.if_it_fits and (reason := misfit(function, claim)):
             return Checked(misfit=reason)
         if claim is None or is_builtin(claim):
-            results = examine(function, claim, task.settings, report)
+            results = registry().service("builtin")(function, claim, task.settings, report)
             if task.if_it_fits and results[0].probes[0].reason == "not-applicable":
                 return Checked(misfit=results[0].probes[0].note)
         else:

@@ -18,9 +18,8 @@ from typing import Any, BinaryIO
 
 from ..errors import MathemaError
 from ..origins import is_project_file
-from ..sandbox.calling import guard
+from ..sandbox.calling import guard, undoing
 from ..sources.targets import loading_early
-from ..sandbox.calling import undoing
 from .slot import Slot
 
 MEMORY_LIMIT = 3 << 30
@@ -66,7 +65,7 @@ def serve(slot_handle: str) -> None:
 def _load_checking() -> None:
     with loading_early(), suppress(Exception):  # the task that needs a broken part will report it
         from ..sources.claim import parse
-        from mathema_builtin import subject as subject  # noqa: F401
+        from ..verdict import check  # noqa: F401
 
         parse("0 < 1")
 

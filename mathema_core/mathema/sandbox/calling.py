@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cache
 from itertools import islice
 from types import CodeType
@@ -103,6 +103,7 @@ class _Guard:
 
 
 guard = _Guard()
+undoing = ExitStack()  # what was set up for one task; a worker closes it after each
 
 
 @cache

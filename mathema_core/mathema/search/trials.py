@@ -30,9 +30,7 @@ from ..signatures import constants_of
 from .agreement import Agreement
 from .forks import Agreed
 from .overruns import has_stalled, largest
-from mathema_search.rounding import RoundingJudge, is_tame
 from .runs import Run, Runner, call_text, outcome_text
-from mathema_search.shrinking import shrink
 
 MAX_JUDGED = 150  # failing runs of each status that one phase evaluates exactly
 FAR_APART = 1e-3  # a miss, as a share of the sides
@@ -81,7 +79,7 @@ class Trials:
         self.deadline = math.inf
         self._margins: dict[str, float | None] = {}
         self._judged = {"near": 0, "broke": 0, "undefined": 0}
-        self._judge = RoundingJudge(problem, self._run)
+        self._judge = registry().service("rounding_judge")(problem, self._run)
         self._hint: Environment | None = None
         self._solver = ProofSession(MAX_SOLVING)
         self._agreements: dict[Case, list[Agreement]] = {}
@@ -313,7 +311,9 @@ class Trials:
             return True
         of_floats = error is None or isinstance(error, OverflowError | Undecided)
         is_misfit = isinstance(error, TypeError | AttributeError | LookupError)
-        if is_misfit or (fails is None and not of_floats and (case or is_tame(run.point))):
+        if is_misfit or (
+            fails is None and not of_floats and (case or self._judge.is_tame(run.point))
+        ):
             self.unevaluable = self.unevaluable or run
         return False
 
@@ -347,24 +347,25 @@ class Trials:
             else:
                 return False
         if run.status == "near":
-            return self._only_floor_excuses(run) and self._judge.is_smooth(run)
+            return self._is_wrong_but_tiny(run)
         self.runner.measure(run)
-        return run.status == "broke" and self._judge.is_beyond_rounding(run)
+        return run.status == "broke" and bool(self._judge.is_beyond_rounding(run))
 
     def _is_meant_to_be_near(self, run: Run) -> bool:
         """Whether a miss within the allowance is no fault, even if it is one over the reals."""
         if not self.approximate:
             return False
-        return not (self._only_floor_excuses(run) and self._judge.is_smooth(run))
+        return not self._is_wrong_but_tiny(run)
 
-    def _only_floor_excuses(self, run: Run) -> bool:
-        """Whether the sides are far apart, and pass only by being tiny."""
+    def _is_wrong_but_tiny(self, run: Run) -> bool:
+        """Whether the sides pass only by being tiny, and differ as rounding never does."""
         assert run.truth
         leeway, (op, *sides) = run.truth.leeway, run.truth.deciding or ("",)
         has_floor = isinstance(leeway, Allowance) and leeway.has_floor and op != "approx"
         if not has_floor or not all(type(each) is float and each for each in sides):
             return False
-        return abs(run.margin) > FAR_APART * max(map(abs, sides)) and is_tame(run.point)
+        is_far = abs(run.margin) > FAR_APART * max(map(abs, sides))
+        return bool(is_far and self._judge.is_tame(run.point) and self._judge.is_smooth(run))
 
     def attempt_near(self, model: Model, environment: Environment) -> None:
         sizes = {name: environment.get(name, 1) for name in self.problem.dimensions}
@@ -419,7 +420,7 @@ class Trials:
             return run is best
 
         with suppress(SearchOver):
-            shrink(self.problem, witness.point, still_breaks)
+            registry().service("shrink")(self.problem, witness.point, still_breaks)
         return best
 
     def covers_domain(self) -> bool:

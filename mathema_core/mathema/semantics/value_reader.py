@@ -6,17 +6,19 @@ import cmath
 import copy
 import dataclasses
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import suppress
 from fractions import Fraction
-from itertools import product, repeat
+from functools import cached_property
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from ..claims import Term
 from ..errors import ClaimError
-from ..ir import OPS, UNDEFINED, nearest_float
+from ..ir import CALCULUS, OPS, UNDEFINED, nearest_float
 from ..ir.ops import Undecided
 from ..plain_data import Returned, is_finite, literal, plain
+from ..registry import registry
 from ..sandbox.calling import Raised, call
 from .allowance import EXACT, Allowance, Leeway, Policy, Within, is_plain_number
 from .reader import Closure, Env, Lazy, Reader, Test
@@ -25,8 +27,6 @@ from .state import RESULT, STATE, as_before, for_a_call, read_field, state_after
 
 MAX_LENGTH = 200_000  # of a vector or a series that the claim builds
 NO_VALUE = (ZeroDivisionError, ValueError, LookupError)  # as of `1/0`, `max([])` and `[][0]`
-_CALCULUS = ("derivative", "integral", "limit")
-_SHARES = (0.03, 0.29, 0.53, 0.71, 0.97)  # of a range, at which a function's size is sampled
 _ARITHMETIC = ("add", "sub", "mul", "div", "mod", "floordiv")
 _NUMBER_TYPES = frozenset([float, int])
 _NUMBERS = (float, int, complex, Fraction)
@@ -85,15 +85,13 @@ class ConcreteReader(Reader):
         self.handed: dict[str, Any] = {}  # the object that a call was last given for each variable
         self.vacuous = False  # whether a number was held against a vector with no element
         self.exact_values: dict[int, Callable[[Env], Any]] = {}  # for each round-off term
-        self._estimates: dict[Any, tuple[float, float]] = {}
+        self.estimates: dict[Any, tuple[float, float]] = {}  # at this point, with their errors
         self.builders: dict[str, Callable[[Any], Any]] = {}  # for variables that hold records
-        self._leans: dict[int, int] = {}
-        self._inner_error: float | None = None
 
     def reset(self) -> None:
         """Get ready for another point."""
         self.log, self.handed, self.vacuous = [], {}, False
-        self._estimates.clear()
+        self.estimates.clear()
 
     def value(self, term: Term) -> Closure:
         if term.kind == "name" and term.value in self.builders:
@@ -263,7 +261,7 @@ class ConcreteReader(Reader):
         self.vacuous |= not len(vector)
 
     def _all(self, truths: Sequence[Truth]) -> Truth:
-        return min(truths, key=_weakness, default=_exactly(True))
+        return min(truths, key=weakness, default=_exactly(True))
 
     def contains(self, whole: Any, part: Any, leeway: Leeway = EXACT) -> Truth:
         if not self.is_vector(whole):
@@ -272,13 +270,13 @@ class ConcreteReader(Reader):
         return self.any_of(truths, part, lambda: whole)
 
     def any_of(self, truths: Sequence[Any], value: Any, members: Lazy) -> Truth:
-        best: Truth = max(truths, key=_weakness, default=_exactly(False))
+        best: Truth = max(truths, key=weakness, default=_exactly(False))
         return best._replace(deciding=("in", value, members()))
 
     def connect(self, op: str, left: Any, right: Lazy) -> Any:
         if op == "and":
-            return min(left, right(), key=_weakness) if left.lenient else left
-        return left if left.strict else max(right(), left, key=_weakness)
+            return min(left, right(), key=weakness) if left.lenient else left
+        return left if left.strict else max(right(), left, key=weakness)
 
     def negate(self, truth: Any) -> Truth:
         deciding = truth.deciding and (f"not {truth.deciding[0]}", *truth.deciding[1:])
@@ -297,53 +295,26 @@ class ConcreteReader(Reader):
     def boolean(self, truth: Any) -> Any:
         return truth.strict
 
+    @cached_property
+    def _estimator(self) -> Any:
+        """What reads derivatives, integrals and limits from runs, each with its error."""
+        return registry().service("estimator")(self)
+
     def comparison(self, term: Term, leeways: Sequence[Leeway]) -> Closure:
-        estimated = list(_outermost(term, _CALCULUS))
-        if not estimated:
-            return super().comparison(term, leeways)
-        operands = [self.value(arg) for arg in term.args]
-        return lambda env: self._compare_estimates(term.value, operands, leeways, estimated, env)
+        if _has_calculus(term):
+            estimated: Closure = self._estimator.comparison(term, leeways)
+            return estimated
+        return super().comparison(term, leeways)
 
     def membership(self, subject: Term, domain: Term, wanted: bool, policy: Policy) -> Test:
-        inside = super().membership(subject, domain, wanted, policy)
-
-        def allowing_for_estimates(value: Any, env: Env) -> Any:
-            error = 100 * max((error for _, error in self._estimates.values()), default=0)
-            if not error or not isinstance(value, float):
-                return inside(value, env)
-            return max((inside(value + k * error, env) for k in (0, -1, 1)), key=_weakness)
-
-        return allowing_for_estimates
-
-    def _compare_estimates(
-        self,
-        ops: Sequence[str],
-        operands: list[Closure],
-        leeways: Sequence[Leeway],
-        estimated: list[Term],
-        env: Env,
-    ) -> Truth:
-        """True unless the relation fails wherever within its error each estimate may lie."""
-        if len(estimated) > 8:
-            raise NoEvidence
-        rows = []
-        for leans in [(0,) * len(estimated), *product((-1, 1), repeat=len(estimated))]:
-            self._leans = dict(zip(map(id, estimated), leans, strict=True))
-            rows.append([operand(env) for operand in operands])
-        self._leans = {}
-        links = []
-        for i, op in enumerate(ops):
-            truths = [self.compare(op, row[i], row[i + 1], leeways[i]) for row in rows]
-            gaps = [row[i] - row[i + 1] for row in rows]
-            near = min(gaps) <= 0 <= max(gaps)
-            possible = near or any(each.lenient for each in truths)
-            certain = not near and all(each.strict for each in truths)
-            links.append(truths[0]._replace(lenient=possible, strict=certain))
-        return self._all(links)
+        test = super().membership(subject, domain, wanted, policy)
+        is_estimated = _has_calculus(subject) or _has_calculus(domain)
+        return self._estimator.widened(test) if is_estimated else test
 
     def special(self, term: Term) -> Closure:
         args = [self.value(passed(arg)) for arg in term.args]
-        handler = self._estimate if term.kind in _CALCULUS else getattr(self, f"_{term.kind}")
+        is_calculus = term.kind in CALCULUS
+        handler = self._estimator.estimate if is_calculus else getattr(self, f"_{term.kind}")
         return lambda env: handler(term, args, env)
 
     def _result(self, term: Term, closures: list[Closure], env: Env) -> Any:
@@ -444,55 +415,6 @@ class ConcreteReader(Reader):
                 raise NoEvidence
             return max(0.0, math.nextafter(nearest_float(error.lower()), 0))
 
-    def _estimate(self, term: Term, closures: list[Closure], env: Env) -> float:
-        key = (id(term), *(value for value in env.values() if isinstance(value, int | float)))
-        if key not in self._estimates:
-            outer, self._inner_error = self._inner_error, 0.0
-            try:
-                value, error = self._measure(term, closures, env)
-                error += 1e3 * (self._inner_error or 0)
-            finally:
-                self._inner_error = outer
-            if not math.isfinite(value + error):
-                raise NoEvidence
-            self._estimates[key] = value, error
-        value, error = self._estimates[key]
-        if self._inner_error is not None:
-            self._inner_error = max(self._inner_error, error)
-        return value + self._leans.get(id(term), 0) * error
-
-    def _measure(self, term: Term, closures: list[Closure], env: Env) -> tuple[float, float]:
-        from mathema_search import numerics
-
-        body, *ends = closures
-        places = [float(end(env)) for end in ends]
-        names = list(dict.fromkeys(term.value)) if term.kind == "derivative" else [term.value]
-
-        def probe(values: Sequence[float]) -> float:
-            kept = len(self.log)
-            try:
-                return float(body({**env, **dict(zip(names, values, strict=True))}))
-            except (Raised, BadResult, NoEvidence) as error:
-                raise ValueError from error
-            finally:
-                del self.log[min(kept, 4) + 1 :]
-
-        if term.kind != "derivative":
-            method: Any = numerics.integral if term.kind == "integral" else numerics.limit
-            finite = [
-                place if math.isfinite(place) else math.copysign(1, place) for place in places
-            ]
-            first, last = finite if term.kind == "integral" else (finite[0] - 1, finite[0] + 1)
-            spread = [first + (last - first) * share for share in _SHARES]
-            return numerics.in_own_units(lambda f: method(f, *places), lambda x: probe([x]), spread)
-        at = dict(zip(term.value, places, strict=True))
-        body({**env, **at})  # a function that fails at the point has no derivative there
-        centre, orders = list(at.values()), [term.value.count(name) for name in names]
-        around = [[x + (share - 0.5) * max(abs(x), 1) / 4 for x in centre] for share in _SHARES]
-        return numerics.in_own_units(
-            lambda f: numerics.derivative(f, centre, orders), probe, around
-        )
-
 
 class PremiseReader(ConcreteReader):
     """Keeps the claim's own rounding from making a constant vector vary, or a matrix regular."""
@@ -512,7 +434,7 @@ class PremiseReader(ConcreteReader):
         return rounded
 
 
-def _weakness(truth: Truth) -> tuple[bool, bool, float]:
+def weakness(truth: Truth) -> tuple[bool, bool, float]:
     return truth[:3]
 
 
@@ -568,12 +490,8 @@ def _as_it_was(arg: Term, value: Any) -> Any:
     )
 
 
-def _outermost(term: Term, kinds: Sequence[str]) -> Iterator[Term]:
-    if term.kind in kinds:
-        yield term
-    else:
-        for arg in term.args:
-            yield from _outermost(arg, kinds)
+def _has_calculus(term: Term) -> bool:
+    return any(each.kind in CALCULUS for each in term.walk())
 
 
 def _contained(value: Any, domain: Any) -> Any:

@@ -18,9 +18,9 @@ from typing import Any
 
 from ..errors import MathemaError, NotFound, TargetError, did_you_mean
 from ..origins import is_project_file, is_project_folder, is_project_module
+from ..registry import registry
 from .claim import Claim
 from .docstrings import declared_in
-from mathema_records.forms import form_of
 from .import_reads import watching
 from .setups import is_meddled_with
 
@@ -231,7 +231,7 @@ def _members(holder: Any, prefix: str, module: ModuleType) -> Iterator[tuple[str
 
 def _found(location: Location, qualname: str, function: Any, named: bool) -> Found:
     place = Location(location.module, qualname, location.paths, location.file)
-    form = form_of(function, imported(location), qualname)
+    form = registry().service("form")(function, imported(location), qualname)
     return Found(place, *source_place(function), named, declared_in(function), form)
 
 

@@ -12,13 +12,10 @@ from ..claims import Point
 from ..contracts import Proof
 from ..errors import did_you_mean
 from ..ir import Declined
-from mathema_lemmas.proving import prove_by_facts
-from mathema_floats.computation import Computation
-from ..prove.obligations import Obligations
+from ..prove.obligations import Attempt, Obligations
 from ..registry import registry
 from ..results import Line, Probe, Result
 from ..routing import TOTAL_EFFORT
-from mathema_builtin import policy
 from ..search import remarks
 from ..search.forks import ForkGuard
 from ..search.trials import SearchOver, Trials
@@ -69,9 +66,8 @@ class Check:
         if obstacle := self._cannot_run():
             return self._unfinished(*obstacle)
         if self.problem.policy:
-            return self._result(
-                [policy.check_stated(self.problem, self.claim.name, self._typical(40))]
-            )
+            check_stated = registry().service("stated_policy")
+            return self._result([check_stated(self.problem, self.claim.name, self._typical(40))])
         self.progress(self._unfinished(note=UNLIFTABLE), False)
         lemmas = self._lemmas()
         self.trials = trials = Trials(self.problem, self._lift(), self.settings.seed)
@@ -169,6 +165,7 @@ class Check:
             obligations = Obligations(self.problem, self.trials, lemmas, deadline, self.effort)
             self.proofs.over_reals = obligations.prove(self.proofs.declined)
             if not (self.proofs.over_reals.proof or self.proofs.over_reals.disproof):
+                prove_by_facts = registry().service("proof_by_facts", lambda *_: Attempt())
                 by_facts = prove_by_facts(self.trials, lemmas, self.settings, self.effort)
                 if by_facts.proof or by_facts.obstacle:
                     self.proofs.over_reals, self.proofs.declined = by_facts, ""
@@ -190,10 +187,11 @@ class Check:
         if trials.breaking or trials.refuting or trials.interruptions or not trials.cases:
             return
         self.progress(self._weigh(), False)
+        computation = registry().service("computation")
         proven = trials.proven and not self.proofs.weak_premise
         try:
             with suppress(SearchOver):
-                self.proofs.in_floats = Computation(self.problem, trials, proven, deadline).prove()
+                self.proofs.in_floats = computation(self.problem, trials, proven, deadline).prove()
                 trials.proven |= "mathematics" not in self.lines
                 self._confirm_forks()
         except Declined as declined:
@@ -214,7 +212,7 @@ class Check:
     def _policies(self) -> list[Probe]:
         sample = self.trials.typical
         calls = [c for c in sample.calls if c.term.value is self.problem.subject] if sample else []
-        return list(policy.observe(self.problem, calls[0])) if calls else []
+        return list(registry().service("policies")(self.problem, calls[0])) if calls else []
 
     def _name(self, line: Line) -> str:
         return self.claim.name if line == self.lines[0] else f"{self.claim.name}[float]"

@@ -9,8 +9,8 @@ from ..errors import ClaimError
 from ..semantics.parameters import Parameter, parameters, region_of
 from ..semantics.problem import Problem
 from ..semantics.resolver import dotted
-from ..sources.claim import Claim
 from ..sources.builtin_names import requests
+from ..sources.claim import Claim
 
 _NUMERIC = ("real", "int", "complex")
 

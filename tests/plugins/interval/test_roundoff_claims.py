@@ -10,13 +10,13 @@ from dataclasses import dataclass
 import mathema
 import pytest
 from mathema.ir import Declined
-from mathema_floats.computation import Computation
 from mathema.registry import registry
 from mathema.search.trials import SearchOver, Trials
 from mathema.semantics.cases import build_case, fixed_points
 from mathema.semantics.problem import Problem
 from mathema.settings import Settings
 from mathema.verdict.check import Check
+from mathema_floats.computation import Computation
 
 pytest.importorskip("mathema_interval.roundoff.prover")
 pytest.importorskip("mathema_z3")

@@ -15,8 +15,8 @@ from mathema.ir import Declined, Range, apply, const, var
 from mathema.ir.exact import ball, precision
 from mathema.plugin import ALLOWANCE, FloatGoal
 from mathema.semantics.allowance import Allowance
-from mathema_floats.conversions import Conversions
 from mathema.semantics.value_reader import ConcreteReader
+from mathema_floats.conversions import Conversions
 
 pytest.importorskip("mathema_interval.roundoff.prover")
 

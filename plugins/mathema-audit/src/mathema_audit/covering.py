@@ -15,11 +15,10 @@ from mathema.errors import ClaimError, MathemaError
 from mathema.run.session import Session
 from mathema.run.supervisor import Lost
 from mathema.run.tasks import Task, placed
-from mathema_records.forms import definitions
 from mathema.sources.targets import Found
 
 from .listing import listing
-from .stored import Store, Stored, kept_claims
+from .stored import Store, Stored, definitions, kept_claims
 from .tracing import Lines, Traced, trace_claim
 
 _NO_COVERAGE = (

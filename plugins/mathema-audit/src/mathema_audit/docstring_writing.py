@@ -13,7 +13,8 @@ from pathlib import Path
 from mathema.errors import MathemaError, TargetError
 from mathema.sources.claim import Claim
 from mathema.sources.docstrings import HEADING, docstring_claims
-from mathema_records.writing import replace_whole
+
+from .stored import replace_whole
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 _LITERAL = re.compile(r"([rRuU]?)(\"\"\"|'''|\"|')(.*)\2", re.S)

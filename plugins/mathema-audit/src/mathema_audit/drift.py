@@ -14,9 +14,9 @@ from mathema.sources.claim import Claim
 from mathema.sources.files import is_about, read_file
 from mathema.sources.places import claims_files
 from mathema.sources.targets import Found
-from mathema_records.writing import add_claim, restate_claim
 
 from .docstring_writing import put_in_docstrings
+from .stored import add_claim, restate_claim
 
 
 @dataclass

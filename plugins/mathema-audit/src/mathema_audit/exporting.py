@@ -15,7 +15,6 @@ import yaml
 from mathema import ir
 from mathema.errors import ClaimError, MathemaError
 from mathema.plugin import Axiom
-from mathema_lemmas.facts import Fact
 from mathema.run.session import Session
 from mathema.semantics.cases import build_case
 from mathema.semantics.problem import Problem
@@ -24,6 +23,7 @@ from mathema.sources.claim import Claim, named
 from mathema.sources.targets import Found
 
 from .listing import in_workers, is_public
+from .stated import Fact
 from .stored import (
     Damaged,
     Environment,

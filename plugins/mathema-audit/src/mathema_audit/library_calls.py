@@ -12,10 +12,10 @@ from typing import Any, Literal
 
 from mathema.origins import is_project_module
 from mathema.semantics.lifting import axioms_for, installed_rows
-from mathema_records.forms import innermost, source_of
 from mathema.sources.targets import Found
 
 from .receivers import Receivers, package_of
+from .stored import innermost, source_of
 from .traits import chain_of, local_names, name_of
 
 

@@ -14,10 +14,11 @@ from typing import Any
 
 from mathema.claims import Point
 from mathema.plugin import Axiom
-from mathema_lemmas.facts import stand_in
 from mathema.semantics.lifting import signature_of
 from mathema.semantics.problem import Problem
 from mathema.sources.claim import Claim
+
+from .stated import stand_in
 
 REALS = (-7.25, -2.5, -2.0, -1.0, -0.5, -0.0, 0.0, 2**-10, 0.3, 0.5, 1.0, 1.5, 2.675, 3.0, 41.5)
 INTS = (-12, -3, -1, 0, 1, 2, 5, 18)

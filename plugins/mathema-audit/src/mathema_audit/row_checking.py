@@ -13,7 +13,6 @@ from typing import Any, Literal
 from mathema import ir
 from mathema.errors import ClaimError
 from mathema.plugin import Axiom
-from mathema_lemmas.facts import Fact
 from mathema.sandbox.calling import Interrupted, guarding
 from mathema.search.agreement import Agreement
 from mathema.search.runs import Runner, call_text, outcome_text
@@ -25,6 +24,7 @@ from mathema.verdict.check import Check
 
 from .inspecting import Reading
 from .row_calls import Typing, points_of, problem_of, typings_of
+from .stated import Fact
 
 RELATIVE, ABSOLUTE = 1e-12, 1e-13  # how far a library may be from a definition's exact value
 

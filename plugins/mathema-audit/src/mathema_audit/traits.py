@@ -13,7 +13,8 @@ from types import FunctionType, ModuleType
 from typing import Any, Literal, cast, get_args
 
 from mathema.origins import is_project_file
-from mathema_records.forms import innermost, source_of
+
+from .stored import innermost, source_of
 
 Use = Literal["count", "vector", "matrix", "function"]  # the most telling last
 MAX_REACHED, PASSED_DEPTH = 200, 3

@@ -8,7 +8,6 @@ from typing import Any
 from mathema.errors import ClaimError
 from mathema.ir import Declined, Unlifted
 from mathema.plain_data import assignments
-from mathema_floats.computation import error_bound
 from mathema.registry import registry
 from mathema.search.runs import Run, explain
 from mathema.search.trials import Trials
@@ -84,7 +83,7 @@ def _bound(cases: list[Case], worst: float) -> tuple[float | None, str]:
         if any(len(call.lifted.returns) > 1 for call in case.calls):
             return None, "the function returns values of several shapes"
         for value in case.roundoffs.values():
-            bound = error_bound(value, case.model.box)
+            bound = registry().service("error_bound")(value, case.model.box)
             if bound is None:
                 return None, "no prover bounded the rounding errors"
             bounds.append(bound)

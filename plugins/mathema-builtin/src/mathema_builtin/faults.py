@@ -7,16 +7,17 @@ from dataclasses import replace
 
 from mathema import ir
 from mathema.claims import Point
-from mathema.plugin import Disproof, Fault, Formula, Judge, Outcome, Proof
 from mathema.ir import Node
 from mathema.plain_data import portable
+from mathema.plugin import Disproof, Fault, Formula, Judge, Outcome, Proof
 from mathema.prove.obligations import sketch_of
+from mathema.registry import registry
 from mathema.results import Probe, Result
 from mathema.routing import combine
-from mathema_search.shrinking import shrink
-from .scope import CallScope
 from mathema.verdict.gathering import ENOUGH_RUNS
 from mathema.verdict.rule import proven
+
+from .scope import CallScope
 
 _INSPECTION = Proof("inspection", "It is read off the lifted formula, which agreed with every run.")
 ENOUGH_LINES, MAX_LINES = 50_000, 400_000  # of the function's code, for one claim
@@ -87,7 +88,7 @@ class _Hunt:
             return isinstance(finding, Fault)
 
         if self.scope.admits(self.found[0]):
-            shrink(self.scope.problem, self.found[0], still_breaks)
+            registry().service("shrink")(self.scope.problem, self.found[0], still_breaks)
         return self.found
 
 

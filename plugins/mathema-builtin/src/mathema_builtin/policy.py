@@ -11,10 +11,10 @@ from mathema.plain_data import leaves, literal, portable
 from mathema.results import Probe
 from mathema.sandbox.calling import Interrupted, Raised, guard
 from mathema.sandbox.lines import line_limit
+from mathema.search.runs import call_text, outcome_text
 from mathema.semantics.allowance import RELATIVE_EQUAL, Allowance
 from mathema.semantics.problem import Problem
 from mathema.semantics.value_reader import BadResult, ConcreteReader, Logged, NoEvidence
-from mathema.search.runs import call_text, outcome_text
 
 MAX_LINES = 50_000
 

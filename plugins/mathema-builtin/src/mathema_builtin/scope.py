@@ -13,12 +13,11 @@ from typing import Any
 
 from mathema import ir
 from mathema.claims import Point
-from mathema.plugin import Disproof, Formula, Goal, Outcome, Proof
 from mathema.ir import Declined, Environment, Node, Span, apply
 from mathema.plain_data import assignments, is_finite, plain
+from mathema.plugin import Disproof, Formula, Goal, Outcome, Proof
 from mathema.routing import ProofSession, Shared, over_the_reals
 from mathema.sandbox.calling import Interrupted, Raised, call, guard
-from .metering import Meter
 from mathema.search.agreement import Agreement
 from mathema.search.forks import Agreed, ForkGuard
 from mathema.search.runs import Runner, call_text, outcome_text
@@ -26,6 +25,8 @@ from mathema.semantics.cases import Case, as_decimals, build_case, environment, 
 from mathema.semantics.problem import Problem
 from mathema.semantics.value_reader import Logged, NoEvidence
 from mathema.verdict.rule import Grounds
+
+from .metering import Meter
 
 MAX_FORMULAS, MAX_LEADS = 16, 4
 EFFORT, GOAL_EFFORT = 600, 120  # for all the goals of an unstated claim, and for one

@@ -21,36 +21,16 @@ from mathema.semantics.parameters import parameters
 from mathema.semantics.problem import Problem
 from mathema.semantics.resolver import dotted
 from mathema.settings import Settings
+from mathema.sources.builtin_names import requests
 from mathema.sources.claim import Claim, parse
-from .faults import JudgedScope
-from .scope import Budget
 from mathema.verdict.check import Check
 from mathema.verdict.gathering import ENOUGH_RUNS
 
+from .faults import JudgedScope
+from .scope import Budget
+
 MAX_GLANCES = 10  # that go on to a search and a proof, for one function
 STATED_SCALE = 10  # how much more is spent on a claim that somebody stated
-
-
-def requests(claim: Claim) -> dict[str, list[Term]]:
-    """The built-in claims that a claim joins with `and`, each with the parameters it names."""
-    known = {name for each in registry().providers("facts") for name in each.triggers}
-    found: dict[str, list[Term]] = {}
-    pending = [claim.statement.relation]
-    while pending:
-        term = pending.pop()
-        if term.kind == "and":
-            pending += reversed(term.args)
-            continue
-        head, *args = term.args if term.kind == "index" else (term, *term.args)
-        if head.kind not in ("name", "call") or head.value not in known:
-            return {}
-        found.setdefault(head.value, []).extend(arg for arg in args if dotted(arg) != "f")
-    return found
-
-
-def is_builtin(claim: Claim) -> bool:
-    """Whether a claim is one of the built-in ones, asked for by name."""
-    return bool(requests(claim))
 
 
 class _Glance(Check):

@@ -12,15 +12,16 @@ from typing import Any
 
 from mathema import ir
 from mathema.claims import Point
-from mathema.plugin import FloatGoal, Goal, Proof
 from mathema.ir import Declined, Node, Range, apply, nearest_float
+from mathema.plugin import FloatGoal, Goal, Proof
 from mathema.registry import registry
 from mathema.routing import ProofSession, Shared, over_the_reals
 from mathema.search.trials import Trials
 from mathema.semantics.cases import Case, build_case, fixed_points
+from mathema.semantics.problem import Problem
+
 from .conversions import SELECTIONS, Conversions
 from .float_reader import read_in_floats, rounded, strictly
-from mathema.semantics.problem import Problem
 
 EFFORT, ROUNDOFF_EFFORT, UNPROVEN_EFFORT = 1200, 4000, 200
 QUICK_POINTS, MAX_POINTS = 300, 20_000  # of a finite domain that is run whole

@@ -12,16 +12,17 @@ from typing import Any
 
 from mathema import ir
 from mathema.claims import Point, Region, Term
-from mathema.plugin import ALLOWANCE, SIZE_LIMIT, FloatGoal
 from mathema.ir import TRUE, Declined, Lifted, Node, Range, apply, const, nearest_float
+from mathema.plugin import ALLOWANCE, SIZE_LIMIT, FloatGoal
 from mathema.semantics.allowance import EXACT, Allowance, Policy
 from mathema.semantics.annotations import library_of
 from mathema.semantics.cases import build_case
-from .conversions import EXACT_INTS, NEVER, Conversions
 from mathema.semantics.domains import Member
 from mathema.semantics.graph_reader import Excluded, Lift, SymbolicReader
 from mathema.semantics.problem import Problem
 from mathema.semantics.reader import Closure, Lazy
+
+from .conversions import EXACT_INTS, NEVER, Conversions
 
 Computed = dict[tuple[Node, Node], None]  # (path, node), in order
 _PLAIN_NUMBERS = ("builtins.", "math.")  # other libraries return numbers that round their own way

@@ -16,9 +16,9 @@ from mathema.registry import registry
 from mathema.reporting import printable, repository_of
 from mathema.scaffolds import NewFile, Setup
 from mathema.sources.targets import Found
-from mathema_records.writing import home_of
 
 from .install_source import extras, install_command, is_archive, source_url
+from .stored import home_of
 
 _IN_USE = "auto"  # what a bare `--agents` stands for
 _ATTRIBUTES = ".mathema/**/*.yaml text eol=lf\n"

@@ -16,9 +16,9 @@ from mathema.semantics.domains import is_empty
 from mathema.semantics.problem import Problem, any_call, clauses_of
 from mathema.semantics.value_reader import NoEvidence
 from mathema.settings import Settings
+from mathema.sources.builtin_names import is_builtin
 from mathema.sources.claim import Claim
 from mathema.sources.import_reads import is_importing
-from mathema.sources.builtin_names import is_builtin
 
 from .exploring import Visit, explore
 

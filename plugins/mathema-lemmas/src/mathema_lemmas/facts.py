@@ -8,9 +8,9 @@ from typing import Any
 
 from mathema import ir
 from mathema.claims import Term
-from mathema.plugin import Axiom
 from mathema.errors import ClaimError
 from mathema.ir import Node, apply
+from mathema.plugin import Axiom
 from mathema.semantics.graph_reader import Call, SymbolicReader, symbolic
 from mathema.semantics.lifting import signature_of
 from mathema.semantics.problem import Problem

@@ -11,11 +11,12 @@ from itertools import combinations, islice, product
 from typing import Any
 
 from mathema import ir
-from mathema.plugin import Axiom
 from mathema.errors import ClaimError
 from mathema.ir import Declined, Node, apply
 from mathema.origins import is_project_file
+from mathema.plugin import Axiom
 from mathema.semantics.lifting import LiftingContext, axioms_for
+
 from .facts import Arguments, Fact, Values
 
 MAX_CALLS, MAX_INSTANCES = 16, 64  # opaque calls in one case, and instances of one fact

@@ -16,6 +16,7 @@ from typing import Any
 from mathema import ir
 from mathema.claims import Point
 from mathema.plain_data import assignments, is_finite
+from mathema.prove.obligations import Attempt, Obligations
 from mathema.registry import registry
 from mathema.sandbox.calling import Interrupted, Raised, call, guard
 from mathema.search.forks import ForkGuard
@@ -25,7 +26,7 @@ from mathema.semantics.cases import Case, build_case, fixed_points
 from mathema.semantics.lifting import installed_rows
 from mathema.semantics.problem import Problem
 from mathema.settings import Settings
-from mathema.prove.obligations import Attempt, Obligations
+
 from .opaque import OpaqueCall, OpaqueContext
 
 DRAWS = 300

@@ -20,6 +20,7 @@ def mathema_commands() -> list[Provider]:
 def mathema_services() -> list[Provider]:
     """The work behind the core's own names."""
     return [
+        Provider("form", f"{__name__}.forms:form_of"),
         Provider("lock", f"{__name__}.services:lock"),
         Provider("recall", f"{__name__}.recalling:check_recalling"),
         Provider("remedy", f"{__name__}.remedies:remedy"),

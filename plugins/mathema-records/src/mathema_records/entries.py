@@ -9,8 +9,8 @@ from typing import Any
 from mathema.plain_data import literal
 from mathema.results import WEAKEST_FIRST, Probe, Result
 from mathema.sources.claim import Claim
-from .forms import digest
 
+from .forms import digest
 from .store import Data
 
 MAX_WITNESSES, MAX_RUN = 20, 200_000

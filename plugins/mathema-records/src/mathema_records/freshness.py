@@ -12,9 +12,9 @@ from typing import Any
 from mathema import __version__
 from mathema.origins import is_project_file
 from mathema.sources.claim import Claim
-from .forms import digest
 
 from .entries import identity
+from .forms import digest
 from .reach import Fingerprint, changes
 from .store import Store, Stored
 
@@ -23,7 +23,7 @@ from .store import Store, Stored
 RULES = 2
 _RULES_ENTRY = "verdict rules"  # among a record's versions; no library can have this name
 
-_BESIDE_CHECKING = {"reporters", "commands", "gates", "executors", "scaffolds", "services"}
+_BESIDE_CHECKING = {"reporters", "commands", "gates", "executors", "scaffolds"}
 _TRANSIENT = ("timeout", "crash", "side-effect")
 
 

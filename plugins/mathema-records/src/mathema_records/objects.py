@@ -11,6 +11,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from mathema.origins import is_project_file
+
 from .forms import source_of
 
 

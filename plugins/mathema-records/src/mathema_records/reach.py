@@ -23,9 +23,9 @@ from mathema.origins import is_project_file, is_project_folder, is_project_modul
 from mathema.semantics.parameters import namespace, parameters, record_fields, resolve
 from mathema.signatures import annotations_of
 from mathema.sources.claim import Claim
-from .forms import Form, definitions, digest, form_of, innermost, source_of, statement_form
 from mathema.sources.setups import loaded_with, setup_of
 
+from .forms import Form, definitions, digest, form_of, innermost, source_of, statement_form
 from .libraries import OUTSIDE, is_library_class, library_name, version
 from .objects import attributes_of, bound_by_import, contents, instructions, is_authored, try_import
 

@@ -18,10 +18,10 @@ from mathema.registry import registry
 from mathema.run.session import Session, source_files
 from mathema.run.supervisor import Lost, Pool
 from mathema.run.tasks import Checked, Task, perform_isolated
-from .forms import digest
 from mathema.sources.targets import Location
 
 from .fingerprinting import fingerprint_at
+from .forms import digest
 from .freshness import RULES, Environment
 
 _pools: dict[str, Pool] = {}  # on the other machine: the workers of each run that it admitted

@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path
 
 from mathema.run.session import source_files
-from .forms import definitions
 from mathema.sources.targets import locate_file
 
+from .forms import definitions
 from .locks import Locks, mirror, sealed, set_entry
 from .store import Store, Stored
 

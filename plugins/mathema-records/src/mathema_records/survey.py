@@ -16,12 +16,12 @@ from mathema.run.supervisor import Lost
 from mathema.sources import import_reads as inputs
 from mathema.sources.claim import Claim
 from mathema.sources.docstrings import HEADING, mentions_claims
-from .forms import definitions, digest
 from mathema.sources.places import claims_files
 from mathema.sources.targets import Found, Location, locate_file
 
 from .entries import claim_of
 from .fingerprinting import take_fingerprints
+from .forms import definitions, digest
 from .freshness import installation
 from .reach import Fingerprint
 from .store import Store, Stored

@@ -11,9 +11,9 @@ from mathema.results import Finding, Record, Report
 from mathema.run.session import make_record
 from mathema.run.tasks import Checked, Task
 from mathema.sources.claim import Claim, named
-from .forms import digest
 
 from . import acceptances, entries
+from .forms import digest
 from .freshness import Environment, code_change, declared_digest, rules_change, unsettled
 from .locks import Locks, mirror
 from .lookup import Lookup

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-
 from mathema.errors import TargetError
 from mathema.sources.claim import Claim
 from mathema.sources.files import is_about, read_entries, read_file

@@ -20,3 +20,13 @@ def mathema_samplers() -> list[Provider]:
         Provider("draws", f"{__name__}.draws:sample", cost=60),
         Provider("sweeping", f"{__name__}.sweeping:sample", cost=70),
     ]
+
+
+@hookimpl
+def mathema_services() -> list[Provider]:
+    """What further runs can tell of a claim or of a witness."""
+    return [
+        Provider("estimator", f"{__name__}.estimator:Estimator"),
+        Provider("rounding_judge", f"{__name__}.rounding:RoundingJudge"),
+        Provider("shrink", f"{__name__}.shrinking:shrink"),
+    ]

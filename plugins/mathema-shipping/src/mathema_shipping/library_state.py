@@ -12,15 +12,15 @@ import re
 import sys
 import threading
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
 from mathema.errors import StateLost
+from mathema.sandbox.calling import undoing
+
 from .reached import ABSENT, CONTAINERS, Address, Reached, fields_of, has_fields, value_at
 
 MAX_NESTING = 6  # of a value that is compared
-undoing = ExitStack()  # a worker closes it after each task
 
 
 @dataclass(frozen=True)

@@ -14,20 +14,23 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any, ForwardRef
 
 import cloudpickle
-
 from mathema.errors import TargetError
 from mathema.origins import is_project_module
-from mathema.sandbox.calling import guard
+from mathema.run.supervisor import worker_environment
+from mathema.run.tasks import Source
+from mathema.sandbox.calling import guard, undoing
 from mathema.semantics.parameters import namespace
 from mathema.signatures import annotations_of
 from mathema.sources.claim import Claim
-from mathema.sources.targets import Location, forget_project_modules
+from mathema.sources.places import project_root
+from mathema.sources.targets import Location, forget_project_modules, locate_file, source_place
+
 from . import ambient, library_state
-from mathema.run.supervisor import worker_environment
 
 _registering = threading.Lock()
 
@@ -71,7 +74,6 @@ class Configured:
 
     def load(self) -> tuple[Any, Mapping[str, Mapping[str, Any]]]:
         """As the source does. The state lasts until the task ends. Raises `StateLost`."""
-        undoing = library_state.undoing
         undoing.enter_context(ambient.environment(self.environment))
         loaded = self.source.load()
         library_state.adopt(self.variables)
@@ -198,3 +200,19 @@ def _dumps_if_possible(value: Any) -> bytes | None:
 
 class Unshippable(TargetError):
     """The function refers to something that cannot be pickled, such as a lock."""
+
+
+def source_for(fn: Any, claims: list[Claim]) -> tuple[Source, list[Claim]]:
+    """A way for a worker to get a live function: by value, or else from its file."""
+    try:
+        shipped, bare = ship(fn, claims)
+    except Unshippable as error:
+        file, qualname = source_place(fn)[0], getattr(fn, "__qualname__", "<>")
+        importable = os.path.isfile(file) and "<" not in qualname and fn.__module__ != "__main__"
+        if not importable or inspect.ismethod(fn) or any(each.funcs for each in claims):
+            raise TargetError(
+                f"the function cannot be sent to a worker ({error}); use `isolate=False`"
+            ) from None
+        location = locate_file(Path(file), project_root(Path.cwd()), qualname)
+        return configured(location, fn, claims), claims
+    return configured(shipped, fn, claims), bare

@@ -13,8 +13,8 @@ from mathema.output.text import printable
 from mathema.run.session import Session, parsed
 from mathema.sources.claim import named
 from mathema.sources.targets import Found
-from mathema_records.writing import add_claim, home_of
 
+from ..stored import add_claim, home_of
 from ..suggesting import candidates_for, confirmed, plain_name
 
 

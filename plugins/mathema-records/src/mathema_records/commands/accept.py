@@ -13,13 +13,13 @@ from mathema.results import Record
 from mathema.run.session import Session, parsed
 from mathema.sources.claim import Claim, named
 from mathema.sources.targets import Found
-from ..writing import add_claim, home_of
 
 from .. import deciding
 from ..acceptances import KINDS, salvage
 from ..entries import result_of
 from ..store import Damaged, Stored
 from ..verifying import Verification
+from ..writing import add_claim, home_of
 from .asking import attester, confirm
 
 

@@ -1,0 +1,14 @@
+"""Runs the claims that nobody stated: built-in claims and policy lines."""
+
+from mathema import Provider, hookimpl
+
+
+@hookimpl
+def mathema_services() -> list[Provider]:
+    """The built-in claims, their text, and the policy lines."""
+    return [
+        Provider("builtin", f"{__name__}.subject:examine"),
+        Provider("builtin_rows", f"{__name__}.text:rows"),
+        Provider("policies", f"{__name__}.policy:observe"),
+        Provider("stated_policy", f"{__name__}.policy:check_stated"),
+    ]
