@@ -1,9 +1,9 @@
-"""Rearrange an inequality for the other provers, by undoing a function in it."""
+"""Rearrange an inequality for the other provers: take its factors, or undo a function in it."""
 
 from __future__ import annotations
 
 from mathema.ir import Node, apply, show
-from mathema.ir.polynomials import Ratio, coefficients, unknowns
+from mathema.ir.polynomials import Ratio, coefficients, factors, unknowns
 from mathema.plugin import Goal, Proof, Session
 
 from .effort import Outcome, algebraic
@@ -12,12 +12,12 @@ from .laws import Laws
 from .terms import Terms
 
 _UNDO = {"exp": "taking logarithms", "log": "taking exponentials", "sqrt": "squaring"}
-_SELF = ("rearrange",)  # a logarithm and an exponential would undo each other
+_SELF = ("rearrange",)  # each of these steps can undo another
 
 
 @algebraic
 def prove(goal: Goal, session: Session) -> Outcome:
-    """Apply the inverse of a function that can be set on one side."""
+    """Try the factors one by one, then the inverse of a function that can be set on one side."""
     compared = comparison(goal.conclusion)
     if compared is None or compared.op in ("eq", "ne"):
         return None
@@ -26,7 +26,7 @@ def prove(goal: Goal, session: Session) -> Outcome:
     op = "gt" if compared.op in ("gt", "lt") else "ge"
     if not any(atom.args for atom in terms.ring.atoms.values()):
         return None
-    return _by_inverse(goal, terms, excess, op)
+    return _by_factors(goal, terms, excess, op) or _by_inverse(goal, terms, excess, op)
 
 
 def _signed(goal: Goal, value: Node, op: str, session: Session) -> tuple[int, Proof] | None:
@@ -35,6 +35,25 @@ def _signed(goal: Goal, value: Node, op: str, session: Session) -> tuple[int, Pr
         if isinstance(outcome, Proof):
             return sign, outcome
     return None
+
+
+def _by_factors(goal: Goal, terms: Terms, excess: Ratio, op: str) -> Proof | None:
+    (upper, above), (lower, below) = factors(excess.top), factors(excess.bottom)
+    if not excess or sum(count for _, count in [*above, *below]) < 2:
+        return None
+    # A factor of the denominator is not zero, so its weak sign is its sign.
+    needed = [(f, count, "ge") for f, count in below if count % 2]
+    needed += [(f, count, op) for f, count in above if count % 2 or op == "gt"]
+    sign, proofs = (1 if upper * lower > 0 else -1), []
+    for factor, count, relation in sorted(needed, key=lambda each: len(each[0])):
+        found = _signed(goal, terms.ring.node(Ratio.of(factor)), relation, terms.session)
+        if found is None:
+            return None
+        sign *= found[0] ** count
+        proofs.append(found[1])
+    product = show(terms.ring.factored(excess), 80)
+    sketch = f"the two sides differ by `{product}`, and each factor keeps one sign"
+    return Proof("algebra", sketch, tuple(proofs)) if sign > 0 else None
 
 
 def _by_inverse(goal: Goal, terms: Terms, excess: Ratio, op: str) -> Proof | None:
