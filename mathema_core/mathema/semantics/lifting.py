@@ -116,15 +116,20 @@ class LiftingContext:
         return found
 
 
-def _model_of(function: Any) -> Any:
-    """Only a callable of a library's own wakes its plugin, so plain code never pays for one."""
+def packages_of(function: Any) -> set[str]:
+    """The top-level packages that a callable, or its class, comes from."""
     owner = getattr(function, "__objclass__", None) or getattr(function, "fget", None) or function
     homes = {
         str(getattr(each, "__module__", "")).partition(".")[0] for each in (owner, type(owner))
     }
     if inspect.isfunction(function):  # `wraps` gives another package's wrapper the same module
         homes = {str(function.__globals__.get("__name__")).partition(".")[0]}
-    for _, model in registry().loaded("models", homes):
+    return homes
+
+
+def _model_of(function: Any) -> Any:
+    """Only a callable of a library's own wakes its plugin, so plain code never pays for one."""
+    for _, model in registry().loaded("models", packages_of(function)):
         if found := model(function, axioms_for(function)):
             return found
     return None
