@@ -5,11 +5,25 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from typing import Any
 
-from .contracts import Disproof, FloatGoal, Goal, Proof, Session
-from .ir import Box, Environment, Lifted, Node, Value
-from .registry import registry
-from .routing import TOTAL_EFFORT, ProofSession, Shared
-from .semantics.lifting import LiftingContext
+from ..contracts import Disproof, FloatGoal, Goal, Proof, Session
+from ..ir import Box, Environment, Lifted, Node, Value
+from ..registry import registry
+from ..routing import TOTAL_EFFORT, ProofSession, Shared
+from ..semantics.lifting import LiftingContext
+from .conformance import check_domain, check_lifter, check_model, check_prover, check_reporter
+
+__all__ = [
+    "Prover",
+    "check_domain",
+    "check_lifter",
+    "check_model",
+    "check_prover",
+    "check_reporter",
+    "error_bound",
+    "lift",
+    "prove",
+    "prove_in_floats",
+]
 
 Prover = Callable[[Goal, Session], Proof | Disproof | None]
 
