@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from .claims import Domain, Point
 from .contracts import (
     ALLOWANCE,
     SIZE_LIMIT,
@@ -26,30 +27,43 @@ from .contracts import (
     Subject,
 )
 from .examples import examples
+from .ir import Failure, Lifted, Node, Span, conjuncts
 from .registry import registry
+from .results import Change, Finding, Record, Result
 
 __all__ = [
     "ALLOWANCE",
     "Axiom",
+    "Change",
     "Disproof",
+    "Domain",
     "Executor",
+    "Failure",
     "Fault",
+    "Finding",
     "FloatGoal",
     "Formula",
+    "Function",
     "Gate",
     "Goal",
     "Judge",
+    "Lifted",
     "Lifting",
     "Model",
+    "Node",
     "Outcome",
+    "Point",
+    "Project",
     "Proof",
+    "Record",
+    "Result",
     "SIZE_LIMIT",
     "Scope",
     "Search",
     "Session",
+    "Span",
     "Subject",
-    "Function",
-    "Project",
+    "conjuncts",
     "examples",
 ]
 

@@ -1,4 +1,5 @@
 # Written by `mathema compendium export`.
+from dataclasses import fields
 from importlib.resources import files
 
 from mathema import Provider, hookimpl
@@ -14,4 +15,7 @@ def rows():
     from mathema.plugin import Axiom
 
     listed = yaml.safe_load((files(__name__) / "axioms.yaml").read_bytes())
-    return [Axiom(**{**row, "integers": tuple(row.get("integers", ()))}) for row in listed]
+    # A key that this mathema does not know may limit where a row is true, so that row is left out.
+    known = {field.name for field in fields(Axiom)}
+    readable = [row for row in listed if row.keys() <= known]
+    return [Axiom(**{**row, "integers": tuple(row.get("integers", ()))}) for row in readable]
