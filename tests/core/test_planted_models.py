@@ -19,6 +19,7 @@ from mathema_python.models.catalogue import CATALOGUE
 # True of one float in a million million, and of none that is written in the code.
 RARE = "0.6100000000001 < x * x < 0.6100000000009"
 SCALAR = "for x in [0, 1], f(x) <= 1"
+TIMEOUT = 600  # the guard has a share of it, which a slow import of a prover must not use up
 
 
 def entry(real, wrong):
@@ -240,7 +241,7 @@ def function(folder, source):
 
 
 def mathematics(folder, source, claim):
-    check = QuickCheck(function(folder, source), mathema.claim(claim), Settings())
+    check = QuickCheck(function(folder, source), mathema.claim(claim), Settings(timeout=TIMEOUT))
     return check.run(observe_policy=False).probes[0]
 
 
@@ -316,7 +317,11 @@ def test_a_stated_built_in_claim_is_guarded_too(tmp_path, monkeypatch):
     f = function(tmp_path, f"def f(x: float): return x / (x - x) if {RARE} else x")
 
     def verdict():
-        return mathema.check(f, "for x in [0, 1], is_defined(f)", isolate=False).probes[0].verdict
+        return (
+            mathema.check(f, "for x in [0, 1], is_defined(f)", timeout=TIMEOUT, isolate=False)
+            .probes[0]
+            .verdict
+        )
 
     operator("div")(monkeypatch)
     assert verdict() != "proven"
