@@ -8,7 +8,7 @@ from typing import Any
 
 from ..claims import Domain, Region, Term
 from . import parameters as signatures
-from .annotations import main_type, options, type_name
+from .annotations import is_only_partly_drawn, main_type, options, type_name
 from .constraints import Fit, Limit, fits, limits_of, takes_plain_values
 from .containers import guess, narrowed, provide
 from .domains import of_one_type
@@ -123,11 +123,14 @@ class Supply:
         assumed += filter(None, [getattr(self.domains.get(name), "assumes", "")])
         if assumed:
             self.notes.append(f"`{name}` {', '.join(assumed)}")
+        if is_only_partly_drawn(hint, has_domain=name in self.variables.written):
+            self.variables.partly_drawn.append(name)
         if name in self.variables.written:
             return
         if len(region.shape) > 1 and has_any_length:
             self.notes.append(f"the rows of `{name}` have one length")
-        if len({each.kind for each in options(hint)} - {int}) > 1:
+        kinds = {each.kind for each in options(hint)}
+        if len(kinds) > 1 and kinds != {int, float}:
             self.notes.append(f"`{name}` is only taken as a {type_name(region.annotation)}")
 
     def _check_computed(self, argument: Argument) -> None:

@@ -111,6 +111,9 @@ def build_case(
     lifting: Callable[..., LiftingContext] = LiftingContext,
 ) -> Case:
     """Lift the claim and the code, or only the relation's first term. Raises `Declined`."""
+    if problem.partly_drawn and not only_call:
+        name = problem.partly_drawn[0]
+        raise Declined(f"`{name}` ranges over only part of its annotation; give it a `for`")
     box: dict[Node, Range] = {}
     premises: list[Node] = []
     env = _lengths(problem, box)
@@ -168,6 +171,7 @@ def _read_relation(
         assert choices
         reader = _reader(problem, context, reading)
         reader.choices, reader.assumed_defined = choices, problem.assumed_defined
+        reader.allow_none = problem.has_none
         try:
             holds = reader.condition(problem.relation, problem.allowances)(env)
             if reader.calculus and not {*reader.calculus} <= {*ir.postorder([holds])}:

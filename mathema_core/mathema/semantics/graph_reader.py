@@ -14,7 +14,8 @@ from typing import Any
 from .. import ir
 from ..claims import Region, Term
 from ..ir import FALSE, TRUE, Complex, Declined, Failure, Lifted, Node, Vector, apply, const
-from .allowance import EXACT, Allowance, Leeway, Policy
+from ..plain_data import is_finite, plain
+from .allowance import EXACT, Allowance, Leeway, Policy, Within
 from .domains import Member
 from .objects import attribute, has_complex, plain_sequence, with_fields
 from .reader import Closure, Env, Lazy, Reader
@@ -82,6 +83,7 @@ class SymbolicReader(Reader):
     def __init__(self, lift: Lift | None = None, own_error: type[Exception] | None = None) -> None:
         self.lift, self.own_error = lift, own_error
         self.allow_complex = True
+        self.allow_none = True  # whether `None` may be held against another value
         self.path = TRUE
         self.failures: list[Failure] = []
         self.calls: list[Call] = []
@@ -171,6 +173,11 @@ class SymbolicReader(Reader):
         if _is_text(value):
             return apply("str.len", value)
         return const(len(value)) if isinstance(value, dict) else self._vector(value).length
+
+    def may_be_ragged(self, rows: Any) -> bool:
+        vector = self._vector(rows)
+        listed = vector.elements() or [vector.at(ir.fresh("int", "i")) for _ in range(2)]
+        return len({self.length(row) if self.is_vector(row) else None for row in listed}) > 1
 
     def is_finite_number(self, value: Any) -> bool:
         return _is_number(symbolic(value))
@@ -296,6 +303,8 @@ class SymbolicReader(Reader):
         if left is None or right is None:
             if op not in ("eq", "ne"):
                 raise Declined("the claim orders a value that is None")
+            if left is not right and not self.allow_none:
+                self._fail(Failure(TRUE, ir.NotReal, note="returns None"))
             return const((left is right) == (op == "eq"))
         if _is_number(left) and _is_number(right):
             result: Node = ir.operate(op, [left, right], self.require)
@@ -312,6 +321,8 @@ class SymbolicReader(Reader):
             if all(isinstance(v, str) or _is_text(v) for v in (left, right)):
                 return apply(op, left, right)
             if not any(isinstance(v, Node | ir.Instance | Complex | dict) for v in (left, right)):
+                if not all(isinstance(v, float) or is_finite(plain(v)) for v in (left, right)):
+                    raise Declined("the claim compares a nan or an infinity of another type")
                 return const(bool(left == right) == (op == "eq"))
         raise Declined("the claim compares values that are not both numbers")
 
@@ -348,6 +359,13 @@ class SymbolicReader(Reader):
 
         return read
 
+    def condition(self, term: Term, policy: Policy = EXACT) -> Closure:
+        # Reading `~=` as `==` says more than the claim does, unless it is denied.
+        is_denied = term.kind in ("not", "implies") and _has_approximation(term.args[0])
+        if is_denied and not isinstance(policy, Within):
+            raise Declined("over the reals, `~=` cannot be denied; write `within`")
+        return super().condition(term, policy)
+
     def after(self, term: Term, policy: Policy) -> Closure:
         raise Declined("the state that a call leaves is only run, never lifted")
 
@@ -360,9 +378,7 @@ class SymbolicReader(Reader):
             if getattr(whole, "pattern", None) is None or not _is_text(part):
                 raise Declined("no prover takes this language, as no pattern describes it")
             return apply("str.fullmatch", part, whole.pattern) if whole.pattern else TRUE
-        equal = self.mapped(
-            lambda each: self.compare("eq", part, each, leeway), self._vector(whole)
-        )
+        equal = self.mapped(lambda each: self.is_member(part, each, leeway), self._vector(whole))
         return equal.reduce("any")
 
     def connect(self, op: str, left: Any, right: Lazy) -> Node:
@@ -484,6 +500,8 @@ class SymbolicReader(Reader):
             elif failure.error in (ir.Unlifted, ir.NotReal, ClaimUndefined):
                 self._fail(replace(failure, condition=here, error=ir.Unlifted))
             elif term.value.covers(failure.error):
+                if "<locals>" in term.value.qualname:
+                    raise Declined(f"several classes may be named `{term.value.qualname}`")
                 raised = apply("or", raised, here)
             none_yet = apply("and", none_yet, apply("not", failure.condition))
         return raised
@@ -542,6 +560,12 @@ def _decline_shared_objects(term: Term) -> None:
     records = [passed(a).value for a in term.args if passed(a).kind == "record"]
     if len(set(records)) < len(records):
         raise Declined("one object is passed twice")
+
+
+def _has_approximation(term: Term) -> bool:
+    if term.kind == "compare" and "approx" in term.value:
+        return True
+    return term.kind != "within" and any(map(_has_approximation, term.args))
 
 
 def _is_text(value: Any) -> bool:

@@ -24,7 +24,7 @@ def attribute(value: Any, name: str) -> Any:
     if type(value) is dict and name in value:
         return value[name]
     cls = value.cls if isinstance(value, Instance) else type(value)
-    in_class = inspect.getattr_static(cls, name, _ABSENT)
+    in_class = _in_class(cls, name)
     if not inspect.isfunction(cls.__getattribute__):
         if isinstance(value, Instance | tuple) and type(in_class) is property:
             return in_class
@@ -35,6 +35,11 @@ def attribute(value: Any, name: str) -> Any:
         if isinstance(value, Instance) and type(in_class) in (int, float, bool, str):
             return in_class
     raise Declined(f"the field `{name}` of the result is not known")
+
+
+def _in_class(cls: type, name: str) -> Any:
+    """What an instance finds in its class, which is never something of the metaclass."""
+    return next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), _ABSENT)
 
 
 def _is_stored(in_class: Any) -> bool:
@@ -59,7 +64,7 @@ def with_fields(made: Any, blueprint: Blueprint, given: Mapping[str, Any]) -> An
     for name in blueprint.fields:
         value, stored = given[name], fields.get(name)
         is_changed = _is_number(value) and _is_number(stored) and stored is not value
-        is_plain = _is_stored(inspect.getattr_static(made.cls, name, _ABSENT))
+        is_plain = _is_stored(_in_class(made.cls, name))
         if not is_plain and (name in blueprint.set_later or is_changed):
             raise Declined(f"`{blueprint.name}` sets its field `{name}` in its own way")
         if name in blueprint.set_later:

@@ -15,7 +15,7 @@ from typing import Any
 
 from ..claims import Region
 from ..signatures import annotations_of, signature
-from .annotations import Option, evaluate, is_array, main_type, options
+from .annotations import MAX_AXES, Option, evaluate, is_array, main_type, options
 
 Parameter = inspect.Parameter
 VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
@@ -24,7 +24,6 @@ _SCALARS: dict[Any, Any] = {
     **dict.fromkeys([int, numbers.Integral, typing.SupportsIndex], "int"),
     complex: "complex",
 }
-_MAX_AXES = 4  # a recursive alias has no end to them
 _SEQUENCES = (list, tuple, collections.abc.Sequence, collections.abc.Iterable)
 _SEQUENCES += (collections.abc.Collection, collections.abc.MutableSequence)  # type: ignore[assignment]
 
@@ -87,7 +86,7 @@ def resolve(annotation: Any, names: dict[str, Any]) -> Any:
 def region_of(name: str, hint: Any, depth: int = 0) -> Region | None:
     """The values that an annotation allows, if they are scalars or a vector of them."""
     allowed = sorted(options(hint) or [Option(None)], key=lambda each: each.kind is not float)
-    regions = (_region_of(name, each, depth) for each in allowed if depth <= _MAX_AXES)
+    regions = (_region_of(name, each, depth) for each in allowed if depth <= MAX_AXES)
     return next(filter(None, regions), None)
 
 

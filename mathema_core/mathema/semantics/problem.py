@@ -75,6 +75,12 @@ class Problem(Variables):
             or any(t.kind == "number" and t.value.endswith("j") for t in self.terms())
         )
 
+    @cached_property
+    def has_none(self) -> bool:
+        """Whether the claim is about `None`, so that a result may be that."""
+        is_written = any(each.kind == "object" and each.value is None for each in self.terms())
+        return is_written or any(None in region.members for region in self.regions.values())
+
     def why_unserved(self) -> tuple[str, str] | None:
         """A reason's code and a sentence, if some input cannot be made."""
         for region in self.unserved:

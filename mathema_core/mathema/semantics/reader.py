@@ -288,11 +288,17 @@ class Reader(ABC):
             "and", inner(value, env), lambda: further(value, env)
         )
 
+    def is_member(self, value: Any, member: Any, leeway: Leeway) -> Any:
+        """Whether a value is this member of a collection. A number is never a vector."""
+        if self.is_vector(value) != self.is_vector(member):
+            return self.truth(False)
+        return self.compare("eq", value, member, leeway)
+
     def _in_set(self, subject: Term, listed: Sequence[Term], policy: Policy) -> Test:
         members = [(self.value(m), policy.between("member", subject, m)) for m in listed]
 
         def test(value: Any, env: Env) -> Any:
-            truths = [self.compare("eq", value, m(env), leeway) for m, leeway in members]
+            truths = [self.is_member(value, m(env), leeway) for m, leeway in members]
             return self.any_of(truths, value, lambda: [m(env) for m, _ in members])
 
         return test
@@ -414,7 +420,13 @@ class Reader(ABC):
         if not self.is_vector(value):
             return 1
         first = self.index(value, 0)
+        if self.is_vector(first) and self.may_be_ragged(value):
+            return self.reduce("sum", self.mapped(self._size, value))
         return self.op("mul", self.length(value), self._size(first))
+
+    def may_be_ragged(self, rows: Any) -> bool:
+        """Whether the rows of a matrix may differ in length."""
+        return True
 
     def _pi(self) -> Any:
         return self.literal(Term("constant", value="pi"))

@@ -266,7 +266,7 @@ class ConcreteReader(Reader):
     def contains(self, whole: Any, part: Any, leeway: Leeway = EXACT) -> Truth:
         if not self.is_vector(whole):
             return _exactly(part in whole, ("in", part, whole))
-        truths = [self.compare("eq", part, each, leeway) for each in whole]
+        truths = [self.is_member(part, each, leeway) for each in whole]
         return self.any_of(truths, part, lambda: whole)
 
     def any_of(self, truths: Sequence[Any], value: Any, members: Lazy) -> Truth:

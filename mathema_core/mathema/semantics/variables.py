@@ -42,6 +42,7 @@ class Variables(Resolver):
         self.exact_ends: list[Term] = []  # irrational ends of domains, which only proofs need
         self.missing: dict[str, bool] = {}  # whether `missing` was put in, or left out
         self.unserved: list[Region] = []
+        self.partly_drawn: list[str] = []  # variables that miss some values that the claim means
         self.hints = signatures.hints(function)  # by variable; a field's is added when it is met
         self.written = {b.name for b in (*statement.domains, *statement.lets)}
 

@@ -19,7 +19,7 @@ from mathema.libraries import Foreign
 from . import sequences, views
 from .classes import descends, is_python, name_of
 from .machine import LARGEST_EXPONENT, Machine
-from .sorts import LIBRARY, LIST, sort_of
+from .sorts import LIBRARY, LIST, NUMBER, not_understood, sort_of
 from .values import Keywords, Ref, Stream, Unknown, is_number, kind_of, lower, may_be_int
 
 # A definition treats a vector and a scalar alike, and names every parameter. These modules do not.
@@ -41,13 +41,18 @@ def by_axiom(
     except Declined:
         if not _reads_elements(function, given):
             raise
-        first = sequences.contents(m, args[0])
+        first = sequences.contents(m, sequences.vetted(m, args[0], _need_number))
         return m.split(first, lambda one: by_axiom(m, function, [one, *args[1:]], kwargs))
     for condition, error in needs:
         m.require(condition, error, "is not described here" if error is ir.Unlifted else "")
     if function is math.exp and m.catches_overflow and type(result) is Node and result.op == "exp":
         m.require(ir.apply("le", result.args[0], LARGEST_EXPONENT), OverflowError, "overflows")
     return _taken(m, result)
+
+
+def _need_number(value: Value) -> None:
+    if sort_of(value) not in NUMBER | LIBRARY:
+        raise not_understood("using {} as a number", value)
 
 
 def _reads_elements(function: Any, given: Sequence[Value]) -> bool:

@@ -48,6 +48,8 @@ def enter(m: Machine, callee: Closure, bound: Keywords, emit: Consumer | None = 
     """Run a function's body on bound parameters."""
     definition, where = callee.definition, m.where
     layout = layout_of(definition)
+    if layout.globals.intersection(callee.scope.function.__code__.co_freevars):
+        raise Declined("declares a name global that an enclosing function also binds")
     own = {name: m.cell(bound.get(name, UNBOUND)) for name in layout.locals}
     cells = {k: v for k, v in callee.scope.cells.items() if k not in layout.globals} | own
     positional = definition.args.posonlyargs + definition.args.args

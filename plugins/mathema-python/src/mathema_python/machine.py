@@ -11,6 +11,7 @@ import ast
 import math
 import sys
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -108,6 +109,7 @@ class Machine(ABC):
         self.calls: list[Any] = []
         self.rehearsals = 0  # how many binders' bodies are being run
         self.foreign = False  # whether a number may be a library's scalar, such as numpy's
+        self.removals: Counter[Ref] = Counter()  # of keys from each dict, on any path
         self.memo: dict[Any, Value] = {}
         self.powers: dict[Failure, Node] = {}  # each power that may be complex, by its failure
         self.inspects_numbers = False  # whether the code asks for a number's class or parts

@@ -95,6 +95,7 @@ def constant_set(m: Machine, source: Value = (), /) -> Value:
     """A set. It is treated as made outside the call, so it is never changed."""
     if type(source) in (set, frozenset):
         return set(map(_key, source))
+    source = sequences.vetted(m, source, _key)
     return m.split(sequences.elements(m, source), lambda items: set(map(_key, items)))
 
 

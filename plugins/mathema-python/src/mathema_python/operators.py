@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from types import FunctionType
 
-from mathema.ir import Complex, Declined, Instance, Node, Value, apply
+from mathema.ir import Complex, Declined, Instance, Node, Unlifted, Value, apply
 from mathema.libraries import Foreign
 
 from . import arithmetic, library_numbers, sequences, strings
@@ -198,6 +198,13 @@ def same(m: Machine, a: Value, b: Value) -> Truth:
     """Equality as containers test it."""
     if is_special(a) and math.isnan(a):
         raise Declined("nan is looked for in a container")
+    if a is not b and Choice in (type(a), type(b)):  # each shape has an identity of its own
+        return truth(m, m.split_all([a, b], lambda pair: same(m, *pair)))
+    if a is not b and type(a) is type(b) is Instance and a.cls is b.cls:
+        # The two may be one object, which a container takes as equal without asking it.
+        m.require(
+            truth(m, binary(m, "eq", a, a)), Unlifted, "looks for an object unequal to itself"
+        )
     return (a is b and type(a) is not Unknown) or truth(m, binary(m, "eq", a, b))
 
 

@@ -8,6 +8,7 @@ from mathema.libraries import Foreign
 
 from .axioms import samples
 from .budgets import MAX_ALTERNATIVES, MAX_NESTING
+from .classes import descends, is_member, is_python
 from .host import host_of
 from .machine import Machine
 from .values import (
@@ -83,6 +84,9 @@ def _container(cls: type, contents: Value, parts: tuple[Value, ...]) -> Value:
 def _obstacle(value: Value) -> str:
     if is_special(value):
         return f"returns {value}"
+    is_subclass = descends(type(value), int, float, complex, str) and is_python(type(value))
+    if is_subclass and not is_member(value):
+        return f"returns a `{type(value).__name__}`, which may not act as its base class does"
     if type(value) is Unknown:
         return value.reason
     if type(value) is Sifted:

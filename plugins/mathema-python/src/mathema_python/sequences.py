@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from enum import EnumMeta
 from typing import Any
 
@@ -23,6 +24,7 @@ from .values import (
     Ref,
     Sifted,
     Stream,
+    alternatives,
     is_view,
     kind_of,
     lower,
@@ -127,11 +129,14 @@ def _walk(m: Machine, source: Value, items: Value, consume: Consumer) -> None:
     if not refs:
         return loops.for_loop(m, items, consume)
     before = [m.heap[ref] for ref in refs]
+    removals = [m.removals[ref] for ref in refs]
 
     def changed() -> bool:
         return any(m.heap[ref] is not old for ref, old in zip(refs, before, strict=True))
 
     def current() -> Value:
+        if removals != [m.removals[ref] for ref in refs] and changed():
+            raise Declined("removes from a dict while iterating over it")
         now = view(m, source) if changed() else items
         if now is not items and (type(now) is not tuple or len(now) != count):
             raise Declined("changes the length of a list while iterating over it")
@@ -173,6 +178,22 @@ def collect(m: Machine, source: Value) -> Ref:
     result = m.new(list, ())
     each(m, source, lambda value: append(m, result, value))
     return result
+
+
+def vetted(m: Machine, source: Value, vet: Callable[[Value], object]) -> Value:
+    """An iterable whose elements are each vetted before a generator goes on to the next.
+
+    It is for a model that collects them all, where Python acts on each as it comes.
+    """
+    if type(source) is not Stream or not source.run:
+        return source
+
+    def pass_on(emit: Consumer, value: Value) -> None:
+        for _, one in alternatives(value):
+            vet(one)
+        emit(value)
+
+    return m.stream(run=lambda emit: each(m, source, lambda value: pass_on(emit, value)))
 
 
 def _stored(m: Machine, items: Value) -> Value:

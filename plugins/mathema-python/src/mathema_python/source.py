@@ -21,6 +21,16 @@ _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
 _MUTATORS = {name for cls in (list, dict, set) for name in vars(cls)} - {
     *dir(tuple), *dir(frozenset), *dir(MappingProxyType)
 }  # fmt: skip
+# Where the syntax holds names that are private inside a class. A call's keywords never are.
+_NAME_FIELDS: dict[type, tuple[str, ...]] = {
+    ast.Name: ("id",),
+    ast.Attribute: ("attr",),
+    ast.arg: ("arg",),
+    ast.alias: ("name", "asname"),
+    ast.MatchMapping: ("rest",),
+    **dict.fromkeys([ast.FunctionDef, ast.ExceptHandler, ast.MatchAs, ast.MatchStar], ("name",)),
+    **dict.fromkeys([ast.Global, ast.Nonlocal], ("names",)),
+}
 _MARK = 10**8  # a line number that tells one lambda from the others on its line
 
 
@@ -155,20 +165,28 @@ def _definitions(node: ast.AST, owner: str) -> Iterator[tuple[Definition, str]]:
 
 def _mangled(definition: Definition, owner: str) -> Definition:
     """A method with its private names spelt as the compiler spells them."""
-    places = [
-        (node, field)
-        for node in ast.walk(definition)
-        for field in ("id", "attr", "arg")
-        if isinstance(name := getattr(node, field, None), str)
-        if owner.strip("_") and name.startswith("__") and not name.endswith("__")
-        if field != "arg" or isinstance(node, ast.arg)
-    ]
-    if not places:
+
+    def spelt(name: str) -> str:
+        is_private = name.startswith("__") and not name.endswith("__")
+        return f"_{owner.lstrip('_')}{name}" if is_private else name
+
+    if not owner.strip("_"):
+        return definition
+    changes: list[tuple[ast.AST, str, str | list[str]]] = []
+    for node in ast.walk(definition):
+        for field in _NAME_FIELDS.get(type(node), ()):
+            written = getattr(node, field)
+            if not written or node is definition:
+                continue
+            names = spelt(written) if isinstance(written, str) else list(map(spelt, written))
+            if names != written:
+                changes.append((node, field, names))
+    if not changes:
         return definition
     copies: dict[int, Any] = {}
     result = copy.deepcopy(definition, copies)
-    for node, field in places:
-        setattr(copies[id(node)], field, f"_{owner.lstrip('_')}{getattr(node, field)}")
+    for node, field, names in changes:
+        setattr(copies[id(node)], field, names)
     return result
 
 
@@ -229,6 +247,9 @@ def own_nodes(body: list[Any]) -> Iterator[ast.AST]:
         yield node
         if isinstance(node, ast.comprehension):
             stack += [*node.ifs, node.iter]
+        elif isinstance(node, Definition):  # its decorators and defaults are evaluated out here
+            defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
+            stack += reversed([*getattr(node, "decorator_list", ()), *defaults])
         elif not isinstance(node, _SCOPES):
             stack += reversed(list(ast.iter_child_nodes(node)))
 

@@ -26,8 +26,9 @@ from ..sorts import (
     TUPLE,
     Family,
     one_of,
+    sort_of,
 )
-from ..values import UNBOUND, Stream, is_key, kind_of
+from ..values import UNBOUND, Stream, alternatives, is_key, is_plain, kind_of
 from .catalogue import ANY, model
 from .iteration import fold
 
@@ -131,6 +132,12 @@ def _reverse(m: Machine, target: Value, /) -> None:
     m.update(sequences.owned(target), lambda old: views.backwards(sequences.view(m, old)))
 
 
+def _is_printable(value: Value) -> bool:
+    if type(value) is tuple:
+        return all(_is_printable(each) for part in value for _, each in alternatives(part))
+    return sort_of(value) in NONE | NUMBER | STR or is_plain(value)
+
+
 # The error for a miss writes out what was wanted, which may run its own code.
 @model(list.index, tuple.index, source=LIST | TUPLE, wanted=NONE | NUMBER | STR | _CONSTANT)
 def _index(m: Machine, source: Value, wanted: Value, /) -> Value:
@@ -140,6 +147,8 @@ def _index(m: Machine, source: Value, wanted: Value, /) -> Value:
 
     def search() -> None:
         fold(m, source, step, 0)
+        if not _is_printable(wanted):
+            raise Declined("the error for this miss writes out an object")
         m.fail(ValueError, "does not find it")
 
     return m.catch(step, search)
@@ -171,7 +180,8 @@ def _remove(m: Machine, owner: Value, key: Value, default: Value = UNBOUND, /) -
         value = indexing.subscript(m, owner, key)
     else:
         value = _get(m, owner, key, default)
-    m.update(sequences.owned(owner), lambda old: {k: v for k, v in old.items() if k != key})
+    m.removals[sequences.owned(owner)] += 1
+    m.update(owner, lambda old: {k: v for k, v in old.items() if k != key})
     return value
 
 

@@ -39,6 +39,7 @@ from ..values import (
     UNBOUND,
     Consumer,
     Items,
+    Ref,
     Stream,
     floatness,
     is_number,
@@ -331,6 +332,25 @@ def _multiplied(m: Machine, source: Value, /, *, start: Value = 1) -> Value:
     return fold(m, source, functools.partial(operators.binary, m, "mul"), start)
 
 
+class _NotAllReal(Exception):
+    """An element's comparison could fail, or could depend on when it is made."""
+
+
+def _collected_if_real(m: Machine, source: Value) -> Value:
+    """The elements as a list, unless they are a generator's and must be compared as they come."""
+
+    def vet(value: Value) -> None:
+        if sort_of(value) not in REAL:
+            raise _NotAllReal
+
+    restore = m.checkpoint()
+    try:
+        return sequences.collect(m, sequences.vetted(m, source, vet))
+    except _NotAllReal:
+        restore()
+        return source
+
+
 def _extreme(op: str) -> Callable[..., Value]:
     better = "lt" if op == "min" else "gt"
 
@@ -359,8 +379,8 @@ def _extreme(op: str) -> Callable[..., Value]:
 
         if key is None:
             if not rest:
-                source = sequences.collect(m, source)
-            items = m.heap[source] if not rest else source
+                source = _collected_if_real(m, source)
+            items = m.heap[source] if type(source) is Ref else source
             if type(items) is Vector and kind_of(items.at(ir.fresh("int"))) in (int, float):
                 whole = functools.partial(items.reduce, "least" if op == "min" else "greatest")
                 return m.branch(apply("ge", items.length, 1), whole, empty)
