@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from .contracts import Axiom
 
 Thunk = Callable[[], Value]
+# Among a host's `notes`: a constant int may be a count of a library's bools, and so its own int.
+FOLDED_COUNT = object()
 
 
 class Axioms(Protocol):

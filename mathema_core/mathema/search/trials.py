@@ -441,7 +441,7 @@ class Trials:
 def _library_scalar_passed_on(run: Run) -> str:
     """The type of a scalar such as `np.uint8` that one call handed to another. Graphs lose it."""
     for logged in run.calls[1:MAX_COMPARED]:
-        for value in logged.values:
+        for value in islice(leaves(logged.values), MAX_COMPARED):
             if not isinstance(value, int | float) and isinstance(plain(value), int | float):
                 return type(value).__name__
     return ""

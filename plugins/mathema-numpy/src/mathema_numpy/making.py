@@ -70,8 +70,8 @@ def contents(host: Host, value: Value, dtype: Value = None) -> Table:
     wanted = table.dtype if dtype is None else modelled(constant(dtype, "a dtype"))
     if wanted == table.dtype:
         return table
-    if wanted.kind in "iu" and table.dtype == INT and not isinstance(value, Array):
-        within(host, table, wanted)  # Python's ints do not wrap around
+    if wanted.kind in "iu" and table.dtype.kind in "iu" and not isinstance(value, Array):
+        within(host, table, wanted)  # Python's ints, and any in a list, do not wrap around
     return cast(host, table, wanted)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from mathema import ir
 from mathema.ir import Declined, Node, Value, Vector
-from mathema.libraries import Foreign, Host
+from mathema.libraries import FOLDED_COUNT, Foreign, Host
 
 from .arrays import Array, Flavour, may_be_int, table_of
 from .dtypes import modelled
@@ -30,11 +30,13 @@ class Outline:
     relabelled: bool  # its labels are not those of its argument, in their order
 
 
-def _may_be_numpy_int(value: Value) -> bool:
+def _may_be_numpy_int(host: Host, value: Value) -> bool:
     """A count of comparisons may be an int64, which widens a narrower array beside it."""
+    if type(value) is int:
+        return FOLDED_COUNT in host.notes and abs(value) <= np.iinfo(INT).max
     if type(value) is not Node or value.type != "int":
         return False
-    return any(each.type == "bool" for each in ir.postorder([value]))
+    return FOLDED_COUNT in host.notes or any(each.type == "bool" for each in ir.postorder([value]))
 
 
 def sample(host: Host, value: Value, mixed: bool = False) -> Any:
@@ -42,8 +44,8 @@ def sample(host: Host, value: Value, mixed: bool = False) -> Any:
 
     Unless `mixed`, bools are true, and what may be an int or a float is a float.
     """
-    if mixed and _may_be_numpy_int(value):
-        return np.int64(1)
+    if mixed and _may_be_numpy_int(host, value):
+        return np.int64(value if type(value) is int else 1)
     if isinstance(value, Node):
         return _NUMBERS.get("int" if mixed and may_be_int(host, value) else value.type, "")
     if not isinstance(value, Array | Vector | np.ndarray) and type(value) is not tuple:
@@ -68,7 +70,7 @@ def outline(
     first = _rehearse(host, run, args, kwargs, False)
     given = (*args, *kwargs.values())
     bools = any(isinstance(x, Array) and table_of(host, x).dtype.kind == "b" for x in given)
-    uncertain = any(may_be_int(host, each) or _may_be_numpy_int(each) for each in given)
+    uncertain = any(may_be_int(host, each) or _may_be_numpy_int(host, each) for each in given)
     if not bools and not uncertain:
         return first
     second = _rehearse(host, run, args, kwargs, True)

@@ -190,6 +190,7 @@ class _Use:
         host, operands = self.host, list(self.operands.values())
         if _has_series(self.names):
             tables.not_stretched(host, operands)
+            self._fit_scalars(made)
         if self.row.integers and made.dtype.kind in "iu":
             raise Declined("rounds ints to some digits, which numpy may do in floats")
         for digits in (t.cell.value for n, t in self.operands.items() if n in self.row.integers):
@@ -221,6 +222,17 @@ class _Use:
 
         table = combine(host, operands, cell, made.dtype)
         return table.sound(host) if self.row.raises == "Unlifted" else table
+
+    def _fit_scalars(self, made: Outline) -> None:
+        """A series may convert an int, even one of numpy's, to its own dtype, and then raise."""
+        if made.dtype.kind == "f" and not self.nulls:
+            return
+        ints = {n: t for n, t in self.operands.items() if t.dtype.kind in "iu"}
+        scalars = [t for n, t in ints.items() if not t.shape and n not in self.row.integers]
+        for name, series in ints.items():
+            if _is_series(self.names[name]):
+                for scalar in scalars:
+                    within(self.host, scalar, series.dtype)
 
     def _on_arrays(self, made: Outline) -> Table:
         first, rank = next(iter(self.operands.items()))[0], len(self.row.ranks) or 1

@@ -76,6 +76,8 @@ def _same_family(series: Table, stored: Table) -> None:
 
 def clipped_series(host: Host, array: Array, low: Value, high: Value) -> Value:
     """`clip` in a library that treats crossed bounds its own way."""
+    if low is None and high is None:
+        raise Declined("clips a series without bounds, which may give the series itself")
     for bound in (low, high):
         if _limits(bound, -math.inf) and _limits(bound, math.inf):
             _same_family(table_of(host, array), table_of(host, bound))

@@ -16,7 +16,7 @@ from mathema import ir
 from mathema.ir import Complex, Declined, Node, Value, Vector
 from mathema.libraries import Foreign
 
-from . import sequences, views
+from . import library_numbers, sequences, views
 from .classes import descends, is_python, name_of
 from .machine import LARGEST_EXPONENT, Machine
 from .sorts import LIBRARY, LIST, NUMBER, not_understood, sort_of
@@ -43,6 +43,10 @@ def by_axiom(
             raise
         first = sequences.contents(m, sequences.vetted(m, args[0], _need_number))
         return m.split(first, lambda one: by_axiom(m, function, [one, *args[1:]], kwargs))
+    if result is not NotImplemented and getattr(function, "__module__", None) == "statistics":
+        data = [each for vector in given if isinstance(vector, Vector) for each in samples(vector)]
+        if any(library_numbers.may_be_count(m, each) for each in data):
+            m.refuse_foreign("a statistic of bools or counts")  # it takes the class of its data
     for condition, error in needs:
         m.require(condition, error, "is not described here" if error is ir.Unlifted else "")
     if function is math.exp and m.catches_overflow and type(result) is Node and result.op == "exp":

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 from mathema import ir
 from mathema.ir import Node, Value
-from mathema.libraries import Foreign
+from mathema.libraries import FOLDED_COUNT, Foreign
 
 from .budgets import MAX_COUNT, MAX_COUNT_STEP, MAX_TURNS
 from .host import host_of
@@ -21,7 +21,6 @@ from .values import is_float, is_number, kind_of
 _LARGEST_INT64 = 2**63 - 1
 _LARGEST_EXACT = 2**53  # of the ints that a float holds exactly
 _COUNTED = object()  # the note that a bool which may be a library's was used as a number
-_FOLDED = object()  # the same for a constant, of which the result keeps no trace
 _INDEX = "i#"  # begins the name of a loop's index
 
 
@@ -37,7 +36,7 @@ def check_arithmetic(m: Machine, op: str, a: Value, b: Value) -> None:
     if bool in (kind_of(a), kind_of(b)):
         m.memo[_COUNTED] = True
     if bool in (type(a), type(b)):
-        m.memo[_FOLDED] = True
+        m.memo[FOLDED_COUNT] = True
     if not (may_be_count(m, a) or may_be_count(m, b)):
         return
     if op in ("lshift", "rshift"):
@@ -81,7 +80,7 @@ def may_be_count(m: Machine, value: Value) -> bool:
     if _COUNTED not in m.memo or is_float(ir.node(value)):
         return False
     if type(value) is not Node:
-        return _FOLDED in m.memo
+        return FOLDED_COUNT in m.memo
     # Nothing shows where a loop's state came from.
     return _holds_truth(value) or any(_is_state(m, each) for each in value.free)
 

@@ -10,7 +10,7 @@ from typing import Any
 from mathema.ir import TRUE, Declined, Failure, Instance, Lifted, Node, Unlifted, Value
 from mathema.plugin import Lifting
 
-from . import calls, expressions, operators, powers
+from . import calls, expressions, operators, passing_on, powers
 from .budgets import PYTHON_FRAMES
 from .machine import Machine, TooLarge
 from .results import outcomes
@@ -42,6 +42,7 @@ def lift(
 ) -> Lifted:
     """All that `function(*args, **kwargs)` can do, as graphs."""
     m = Interpreter(context)
+    passing_on.check_arguments(m, [*args, *kwargs.values()])
     given = {name: _imported(value) for name, value in kwargs.items()}
 
     def run() -> Value:
@@ -59,7 +60,9 @@ def lift(
         sys.setrecursionlimit(limit)
     if ends and ends[0].value:
         *others, (_, last) = ends[0].value
-        failures = powers.settled(m, [value for _, value in ends[0].value])
+        values = [value for _, value in ends[0].value]
+        passing_on.note_result(m, values)
+        failures = powers.settled(m, values)
         return _lifted(m, [*others, (TRUE, last)], failures)
     for failure in m.failures:
         if failure.error is Unlifted:

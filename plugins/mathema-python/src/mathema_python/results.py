@@ -6,6 +6,7 @@ from mathema import ir
 from mathema.ir import FALSE, TRUE, Declined, Instance, Node, NotReal, Unlifted, Value, Vector
 from mathema.libraries import Foreign
 
+from . import passing_on
 from .axioms import samples
 from .budgets import MAX_ALTERNATIVES, MAX_NESTING
 from .classes import descends, is_member, is_python
@@ -71,6 +72,8 @@ def _frozen(m: Machine, cls: type, value: Value, given: Node, depth: int) -> Out
 def _foreign(m: Machine, value: Foreign, given: Node) -> Outcomes:
     found: Outcomes = []
     m.branch(given, lambda: found.append((given, value.returned(host_of(m)))), lambda: None)
+    for _, each in found:
+        passing_on.note_scalar(m, each)
     return found
 
 
