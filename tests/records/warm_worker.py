@@ -2,8 +2,8 @@
 
 import os
 
-from mathema.sources import import_reads as inputs
 from mathema.sources.targets import forget_project_modules
+from mathema_records import import_reads as inputs
 
 
 def start_over(folder, environment, progress):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import groupby
@@ -17,7 +17,7 @@ from ..results import Record, Result
 from ..settings import Settings
 from ..sources.claim import Claim, named
 from ..sources.docstrings import mentions_claims
-from ..sources.places import project_root
+from ..sources.places import project_root, source_files
 from ..sources.targets import Found, Location, discover_each, import_paths, locate_file
 from .supervisor import Lost, Pool
 from .tasks import Checked, Task, perform_isolated, placed
@@ -28,22 +28,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 U = TypeVar("U")
 Plan = Sequence[tuple[Found, Sequence[Task]]]
-_SKIPPED_FOLDERS = frozenset(["build", "dist", "node_modules", "__pycache__", "site-packages"])
 _NOT_LIBRARY_CODE = re.compile(r"(setup|conftest|noxfile|conf|__main__|test_.*|.*_test)\.py")
-
-
-def source_files(folder: Path) -> Iterator[Path]:
-    """The Python files below a folder, but not in hidden, build or virtual-environment ones."""
-    for parent, folders, files in os.walk(folder):
-        folders[:] = sorted(
-            name
-            for name in folders
-            if name[0] != "."
-            and name not in _SKIPPED_FOLDERS
-            and not any(Path(parent, name, mark).exists() for mark in ("pyvenv.cfg", "conda-meta"))
-        )
-        paths = (Path(parent, name) for name in sorted(files) if name.endswith(".py"))
-        yield from filter(Path.is_file, paths)
 
 
 @dataclass
@@ -65,9 +50,9 @@ class Session:
         return [functions[key] for key in sorted(functions)[self.shard[0] - 1 :: self.shard[1]]]
 
     def each(
-        self, work: Callable[[T], U], items: Sequence[T], width: int = 0
+        self, work: Callable[[T], U], items: Sequence[T], width: int = 0, in_order: bool = True
     ) -> Iterator[tuple[T, U]]:
-        """Do the work for each item, several at once; yield in order those that succeed."""
+        """Do the work for each item, several at once; yield those that succeed."""
 
         def attempt(item: T) -> U | MathemaError:
             try:
@@ -77,11 +62,14 @@ class Session:
 
         threads = ThreadPoolExecutor(width or self.jobs)
         try:
-            for item, outcome in zip(items, threads.map(attempt, items), strict=True):
-                if not isinstance(outcome, MathemaError):
-                    yield item, outcome
-                elif str(outcome) not in self.errors:
-                    self.errors.append(str(outcome))
+            futures = {threads.submit(attempt, item): item for item in items}
+            for future in futures if in_order else as_completed(futures):
+                if not isinstance(outcome := future.result(), MathemaError):
+                    yield futures[future], outcome
+            for future in futures:
+                error = future.result()
+                if isinstance(error, MathemaError) and str(error) not in self.errors:
+                    self.errors.append(str(error))
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
 
@@ -244,20 +232,31 @@ class Session:
             return [replace(task, claim=c) for c in named(given) if found.named or found.is_public]
         return [replace(task, claim=claim) for claim in claims] or [task]
 
-    def outcomes(self, plan: Plan) -> list[list[Checked]]:
-        """Do each function's tasks. One that could not be done has no outcome."""
+    def outcomes(
+        self, plan: Plan, finished: Callable[[int, list[Checked]], None] = lambda i, outcomes: None
+    ) -> list[list[Checked]]:
+        """Do each function's tasks. One that could not be done has no outcome.
+
+        As soon as a function has all its outcomes, `finished` gets them with its place in the plan.
+        """
         work = [(i, task) for i, (_, tasks) in enumerate(plan) for task in tasks]
         outcomes: list[list[Checked]] = [[] for _ in plan]
+        by_task: dict[int, Checked] = {}
         misfits: dict[str, str] = {}
         if work:
             self.advance(0, len(work))
         perform, width = self.delegate or (lambda task: perform_isolated(task, self.pool), 0)
-        finished = self.each(lambda item: perform(item[1]), work, width)
-        for done, ((i, task), checked) in enumerate(finished, 1):
-            outcomes[i].append(checked)
-            if task.claim and task.if_it_fits and misfits.get(task.claim.text) != "":
-                misfits[task.claim.text] = checked.misfit and f"{task.key}: {checked.misfit}"
+        results = self.each(lambda item: perform(item[1]), work, width, in_order=False)
+        for done, ((i, task), checked) in enumerate(results, 1):
+            by_task[id(task)] = checked
+            outcomes[i] = [by_task[id(each)] for each in plan[i][1] if id(each) in by_task]
+            if len(outcomes[i]) == len(plan[i][1]):
+                finished(i, outcomes[i])
             self.advance(done, len(work))
+        for task in (task for _, task in work if id(task) in by_task):
+            misfit = by_task[id(task)].misfit
+            if task.claim and task.if_it_fits and misfits.get(task.claim.text) != "":
+                misfits[task.claim.text] = misfit and f"{task.key}: {misfit}"
         fitted = {task.claim.text for _, task in work if task.claim and not task.if_it_fits}
         self.errors += [
             f"no function fits `{text}`; {why}"

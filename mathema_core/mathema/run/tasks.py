@@ -5,11 +5,13 @@ from __future__ import annotations
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Protocol
 
 from ..claims import Point
 from ..errors import ClaimError, StateLost, TargetError
 from ..plain_data import assignments, leaves
+from ..registry import registry
 from ..results import Probe, Result
 from ..settings import LARGE, UNLIFTABLE, Settings
 from ..sources.claim import Claim
@@ -45,13 +47,17 @@ class Checked:
     settled: bool = True
     misfit: str = ""
     plugins: list[str] = field(default_factory=list)  # those that took part
-    reads: list[str] = field(default_factory=list)  # the project's files that the function read
+    reads: Any = ()  # what `watch_task` saw
 
 
 def perform(task: Task, progress: Callable[[Checked], None] = lambda checked: None) -> Checked:
-    """Do a task in this process."""
-    from ..registry import registry
-    from ..sandbox.calling import guard, guarding
+    """Do a task in this process, and note what it reads."""
+    checked: Checked = registry().service("watch_task")(partial(_perform, task), progress)
+    return checked
+
+
+def _perform(task: Task, progress: Callable[[Checked], None]) -> Checked:
+    from ..sandbox.calling import guarding
     from ..sources.builtin_names import is_builtin
     from ..verdict.check import Check
     from ..verdict.fitting import misfit
@@ -63,7 +69,6 @@ def perform(task: Task, progress: Callable[[Checked], None] = lambda checked: No
         probe = Probe(name, "unknown", reason="state-lost", note=str(lost))
         return Checked([Result(name, text, (probe,), builtin=task.claim is None)])
     registry().used.clear()
-    guard.reads.clear()
     siblings = {c.name: replace(c, funcs=funcs.get(c.name, c.funcs)) for c in task.siblings}
     claim = task.claim and replace(task.claim, funcs=funcs.get(task.claim.name, task.claim.funcs))
     with guarding(task.settings.allow_effects) as effects, warnings.catch_warnings():
@@ -71,7 +76,7 @@ def perform(task: Task, progress: Callable[[Checked], None] = lambda checked: No
 
         def found(results: list[Result], settled: bool = True) -> Checked:
             used = sorted({"grammar", *registry().used})
-            return Checked(results, list(effects), settled, "", used, list(guard.reads))
+            return Checked(results, list(effects), settled, "", used)
 
         def report(results: list[Result], settled: bool) -> None:
             progress(found(results, settled))

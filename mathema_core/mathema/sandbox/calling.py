@@ -11,8 +11,6 @@ from itertools import islice
 from types import CodeType
 from typing import Any, NamedTuple
 
-from ..origins import is_project_file
-
 MAX_YIELDED = 100_000
 _WRITES = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
 _EFFECTS = {
@@ -62,10 +60,10 @@ class Raised(Exception):
 class _Guard:
     def __init__(self) -> None:
         self.calling = False
+        self.importing = False  # mathema is loading the user's code
         self.has_called = False  # so the project's modules may no longer be as imported
         self.allow_effects = False
         self.seen: dict[str, None] = {}
-        self.reads: dict[str, None] = {}  # files outside Python and its packages
         self.stopped: Interrupted | None = None
         # A worker replaces this, to tell its supervisor which point is running, or None.
         self.announce: Callable[[Mapping[str, Any] | None], None] = lambda point: None
@@ -92,9 +90,6 @@ class _Guard:
             if harmless:
                 return
             if event == "open" and not args[2] & _WRITES:
-                path = os.path.abspath(os.fsdecode(args[0]))
-                if not path.endswith((".py", ".pyc")) and is_project_file(path):
-                    self.reads[path] = None
                 return
             what = f"{what} {os.fsdecode(args[0])!r}"
         self.seen[what] = None
@@ -121,6 +116,16 @@ def guarding(allow_effects: bool) -> Iterator[dict[str, None]]:
         yield guard.seen
     finally:
         guard.allow_effects, guard.seen = before
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """The user's code is imported meanwhile."""
+    before, guard.importing = guard.importing, True
+    try:
+        yield
+    finally:
+        guard.importing = before
 
 
 def call(function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:

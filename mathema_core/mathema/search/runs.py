@@ -11,6 +11,7 @@ from typing import Literal
 from ..claims import Point, Term
 from ..ir.ops import Undecided
 from ..plain_data import assignments, is_finite, leaves, literal
+from ..registry import registry
 from ..sandbox.calling import Raised, guard
 from ..semantics.allowance import Allowance, Within
 from ..semantics.problem import Problem
@@ -19,6 +20,7 @@ from ..semantics.state import BEFORE, REPEATS, state_after
 from ..semantics.value_reader import (
     NO_VALUE,
     BadResult,
+    ConcreteReader,
     Logged,
     NoEvidence,
     NoValue,
@@ -27,7 +29,6 @@ from ..semantics.value_reader import (
     Truth,
 )
 from .overruns import largest
-from .sizing import POINTS, Sizing, reader_for
 
 Status = Literal[
     "passed",
@@ -62,6 +63,15 @@ class Run:
         return -1.0 if self.truth is None or math.isnan(self.truth.margin) else self.truth.margin
 
 
+def reader_for(problem: Problem, kind: type[ConcreteReader] = ConcreteReader) -> ConcreteReader:
+    """A reader that can make a problem's inputs."""
+    reader = kind(problem.has_complex)
+    reader.assumed_defined = problem.assumed_defined
+    languages = {n: d for n, d in problem.domains.items() if d.region.kind == "language"}
+    reader.builders = {name: domain.build for name, domain in languages.items()}
+    return reader
+
+
 class Runner:
     """A claim compiled for real runs."""
 
@@ -70,7 +80,7 @@ class Runner:
         self.ceiling = math.inf  # larger numbers have proved too slow to run
         self.refusal = ""  # why an object could not be made, if that has happened
         self.reader = reader_for(problem)
-        self.sizing = Sizing(problem, self._may_measure)
+        self.sizing = registry().service("sizing")(problem, self._may_measure)
         self._premises = [self.reader.condition(each) for each in problem.premises]
         careful = reader_for(problem, PremiseReader)
         self._premises += [careful.condition(e) for e in problem.premises if _needs_care(e)]
@@ -101,8 +111,8 @@ class Runner:
         if self._premises and self.shortfall(point):
             return Run(point, "outside", [])
         run = self._attempt(point)
-        if run.status != "outside" and len(self.sizing.spare) < POINTS:
-            self.sizing.spare.append(point)
+        if run.status != "outside":
+            self.sizing.remember(point)
         if run.status == "broke" and run.truth and self.sizing.settle_floors():
             return self._attempt(point)  # the floors are only measured once something misses
         return run

@@ -1,11 +1,28 @@
-"""Where a project starts, and where its claims files are."""
+"""Where a project starts, and where its source and claims files are."""
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterator
 from pathlib import Path
 
 _SUFFIXES = (".claims.yaml", ".claims.yml")
+_SKIPPED_FOLDERS = frozenset(["build", "dist", "node_modules", "__pycache__", "site-packages"])
 _ROOT_MARKS = ("pyproject.toml", ".mathema", ".git", "setup.py")
+
+
+def source_files(folder: Path) -> Iterator[Path]:
+    """The Python files below a folder, but not in hidden, build or virtual-environment ones."""
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted(
+            name
+            for name in folders
+            if name[0] != "."
+            and name not in _SKIPPED_FOLDERS
+            and not any(Path(parent, name, mark).exists() for mark in ("pyvenv.cfg", "conda-meta"))
+        )
+        paths = (Path(parent, name) for name in sorted(files) if name.endswith(".py"))
+        yield from filter(Path.is_file, paths)
 
 
 def claims_files(folder: Path) -> list[Path]:

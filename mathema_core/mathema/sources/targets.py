@@ -19,9 +19,9 @@ from typing import Any
 from ..errors import MathemaError, NotFound, TargetError, did_you_mean
 from ..origins import is_project_file, is_project_folder, is_project_module
 from ..registry import registry
+from ..sandbox.calling import importing
 from .claim import Claim
 from .docstrings import declared_in
-from .import_reads import watching
 from .setups import is_meddled_with
 
 _search_paths: list[str] = []  # what this process last put in front of `sys.path`
@@ -117,7 +117,7 @@ def _imported(location: Location) -> ModuleType:
         sys.path[:] = [*location.paths, *(path for path in sys.path if path not in _search_paths)]
         _search_paths[:] = location.paths
     try:
-        with watching():
+        with importing(), registry().service("watch_import")():
             if location.file:
                 return _import_file(location)
             return importlib.import_module(location.module)

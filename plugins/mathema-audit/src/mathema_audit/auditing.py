@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from mathema.origins import is_project_file
-from mathema.run.session import Session, source_files
+from mathema.run.session import Session
+from mathema.sources.places import source_files
 from mathema.sources.targets import Found
 
 from .listing import in_workers, is_public, is_test, listing

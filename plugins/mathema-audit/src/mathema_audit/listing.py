@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from mathema.origins import is_project_file
-from mathema.run.session import Session, source_files
+from mathema.run.session import Session
 from mathema.run.supervisor import Lost
+from mathema.sources.places import source_files
 from mathema.sources.targets import Found, Location, locate_file
 
 T = TypeVar("T")

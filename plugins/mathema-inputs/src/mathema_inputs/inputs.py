@@ -11,6 +11,7 @@ from mathema.errors import ClaimError, MathemaError, did_you_mean
 from mathema.plain_data import portable
 from mathema.registry import registry
 from mathema.run.supervisor import Lost, shared_pool
+from mathema.sandbox.calling import guard
 from mathema.search.runs import Runner
 from mathema.semantics.domains import is_empty
 from mathema.semantics.problem import Problem, any_call, clauses_of
@@ -18,7 +19,6 @@ from mathema.semantics.value_reader import NoEvidence
 from mathema.settings import Settings
 from mathema.sources.builtin_names import is_builtin
 from mathema.sources.claim import Claim
-from mathema.sources.import_reads import is_importing
 
 from .exploring import Visit, explore
 
@@ -74,7 +74,7 @@ class Inputs:
         The function runs in a worker, under the guard on side effects.
         """
         function, claim = self._problem.function, self._problem.claim
-        in_worker = is_importing()  # which is loading the very module that asks
+        in_worker = guard.importing  # which is loading the very module that asks
         source, (claim,) = api.source_of(function, [claim], isolate=not in_worker)
         work: Any = [source, claim, self._only_call]
         try:

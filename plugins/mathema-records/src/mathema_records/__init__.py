@@ -26,6 +26,8 @@ def mathema_services() -> list[Provider]:
         Provider("remedy", f"{__name__}.remedies:remedy"),
         Provider("scheduler", f"{__name__}.remote:delegating"),
         Provider("verify", f"{__name__}.gate:gate"),
+        Provider("watch_import", f"{__name__}.import_reads:watching"),
+        Provider("watch_task", f"{__name__}.watching:watch_task"),
         Provider("witnesses", f"{__name__}.services:witnesses"),
         Provider("write_spec", f"{__name__}.services:write_spec"),
     ]

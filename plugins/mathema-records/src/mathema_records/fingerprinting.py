@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from mathema.sandbox.calling import guard
-from mathema.sources import import_reads as inputs
 from mathema.sources.claim import Claim
 from mathema.sources.targets import Found, Location, forget_project_modules, imported
 
+from . import import_reads as inputs
 from .reach import Fingerprint, fingerprint
 
 

@@ -15,9 +15,10 @@ from typing import Any
 from mathema import __version__
 from mathema.errors import MathemaError, TargetError
 from mathema.registry import registry
-from mathema.run.session import Session, source_files
+from mathema.run.session import Session
 from mathema.run.supervisor import Lost, Pool
 from mathema.run.tasks import Checked, Task, perform_isolated
+from mathema.sources.places import source_files
 from mathema.sources.targets import Location
 
 from .fingerprinting import fingerprint_at

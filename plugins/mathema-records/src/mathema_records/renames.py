@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from mathema.run.session import source_files
+from mathema.sources.places import source_files
 from mathema.sources.targets import locate_file
 
 from .forms import definitions

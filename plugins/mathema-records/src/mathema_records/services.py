@@ -13,7 +13,7 @@ from mathema.claims import Point
 from mathema.origins import is_project_file
 from mathema.run.session import Session
 from mathema.run.supervisor import Pool
-from mathema.sources import import_reads
+from mathema.sandbox.calling import guard
 from mathema.sources.places import project_root
 from mathema.sources.targets import source_place
 
@@ -31,7 +31,7 @@ def write_spec(
         raise TargetError("a record needs a function that can be imported from a file by its name")
     if any(each.funcs for each in given):
         raise ClaimError("a claim with `funcs=` cannot be stored; name them with `let`")
-    if import_reads.is_importing():  # a worker is loading the very script that asks for the record
+    if guard.importing:  # a worker is loading the very script that asks for the record
         return check(fn, given, isolate=False)
     folder = Path(root).resolve() if root else project_root(Path.cwd())
     with Pool() as pool:

@@ -11,14 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from mathema.errors import MathemaError, TargetError
-from mathema.run.session import Session, source_files
+from mathema.run.session import Session
 from mathema.run.supervisor import Lost
-from mathema.sources import import_reads as inputs
 from mathema.sources.claim import Claim
 from mathema.sources.docstrings import HEADING, mentions_claims
-from mathema.sources.places import claims_files
+from mathema.sources.places import claims_files, source_files
 from mathema.sources.targets import Found, Location, locate_file
 
+from . import import_reads as inputs
 from .entries import claim_of
 from .fingerprinting import take_fingerprints
 from .forms import definitions, digest

@@ -29,4 +29,5 @@ def mathema_services() -> list[Provider]:
         Provider("estimator", f"{__name__}.estimator:Estimator"),
         Provider("rounding_judge", f"{__name__}.rounding:RoundingJudge"),
         Provider("shrink", f"{__name__}.shrinking:shrink"),
+        Provider("sizing", f"{__name__}.sizing:Sizing"),
     ]

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from typing import Any
 
-from ..contracts import Disproof, FloatGoal, Goal, Proof, Session
-from ..ir import Box, Environment, Lifted, Node, Value
-from ..registry import registry
-from ..routing import TOTAL_EFFORT, ProofSession, Shared
-from ..semantics.lifting import LiftingContext
-from .conformance import check_domain, check_lifter, check_model, check_prover, check_reporter
+from .contracts import Disproof, FloatGoal, Goal, Proof, Session
+from .ir import Box, Environment, Lifted, Node, Value
+from .registry import registry
+from .routing import TOTAL_EFFORT, ProofSession, Shared
+from .semantics.lifting import LiftingContext
 
 __all__ = [
     "Prover",
@@ -26,6 +25,12 @@ __all__ = [
 ]
 
 Prover = Callable[[Goal, Session], Proof | Disproof | None]
+
+check_domain = registry().service("check_domain")
+check_lifter = registry().service("check_lifter")
+check_model = registry().service("check_model")
+check_prover = registry().service("check_prover")
+check_reporter = registry().service("check_reporter")
 
 
 def prove(

@@ -11,7 +11,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from ..origins import is_project_file
+from mathema.origins import is_project_file
 
 _UNREPEATABLE = ("subprocess.Popen", "os.system", "socket.connect", "sqlite3.connect")
 # By path, or by `$NAME` for an environment variable: its state when it was first read.
@@ -90,8 +90,3 @@ def watching() -> Iterator[None]:
         yield
     finally:
         _watching = before
-
-
-def is_importing() -> bool:
-    """Whether mathema is loading the user's code."""
-    return _watching

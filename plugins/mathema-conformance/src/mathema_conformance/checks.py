@@ -11,19 +11,20 @@ from itertools import islice, product
 from random import Random
 from typing import Any
 
-from .. import ir
-from ..claims import Domain, Term
-from ..contracts import Axiom, Disproof, Goal, Proof, Session
-from ..ir import Declined, Lifted, Value, Vector
-from ..libraries import Model
-from ..plain_data import plain
-from ..registry import registry
-from ..results import Report
-from ..routing import ProofSession, Shared
-from ..search.agreement import Agreement
-from ..semantics.graph_reader import Call
-from ..semantics.lifting import LiftingContext, axioms_for, packages_of
-from ..semantics.value_reader import Logged
+from mathema import ir
+from mathema.claims import Domain, Term
+from mathema.contracts import Axiom, Disproof, Goal, Proof, Session
+from mathema.ir import Declined, Lifted, Value, Vector
+from mathema.libraries import Model
+from mathema.plain_data import plain
+from mathema.registry import registry
+from mathema.results import Report
+from mathema.routing import ProofSession, Shared
+from mathema.search.agreement import Agreement
+from mathema.semantics.graph_reader import Call
+from mathema.semantics.lifting import LiftingContext, axioms_for, packages_of
+from mathema.semantics.value_reader import Logged
+
 from . import samples
 
 EFFORTS = (1, 200)  # one that runs out at once, and one that is enough for a small goal

@@ -13,16 +13,17 @@ from itertools import chain, islice
 from random import Random
 from typing import Any
 
-from .. import ir
-from ..claims import Domain, Point, Term
-from ..ir.ops import Undecided
-from ..plain_data import leaves, precision_of, with_floats
-from ..sandbox.calling import Interrupted, Raised, guard
-from ..semantics.allowance import DOUBLE, Allowance, is_plain_number
-from ..semantics.cases import Case, environment
-from ..semantics.problem import Problem
-from ..semantics.reader import Closure, Env
-from ..semantics.value_reader import BadResult, ConcreteReader, NoEvidence
+from mathema import ir
+from mathema.claims import Domain, Point, Term
+from mathema.ir.ops import Undecided
+from mathema.plain_data import leaves, precision_of, with_floats
+from mathema.sandbox.calling import Interrupted, Raised, guard
+from mathema.search.runs import reader_for
+from mathema.semantics.allowance import DOUBLE, Allowance, is_plain_number
+from mathema.semantics.cases import Case, environment
+from mathema.semantics.problem import Problem
+from mathema.semantics.reader import Closure, Env
+from mathema.semantics.value_reader import BadResult, ConcreteReader, NoEvidence
 
 POINTS, TRIES = 12, 200
 SPREAD = 1000  # how far above the middle size the size of them all may be
@@ -39,11 +40,16 @@ class Sizing:
     def __init__(self, problem: Problem, admits: Callable[[Point], bool]) -> None:
         self.problem, self._admits = problem, admits
         self.cases: Sequence[Case] = ()
-        self.spare: list[Point] = []  # points known to meet premises that few draws do
+        self._spare: list[Point] = []
         self._bits = min(
             (getattr(d, "bits", DOUBLE) for d in problem.domains.values()), default=DOUBLE
         )
         self._inner: dict[int, Callable[[Env], float]] = {}
+
+    def remember(self, point: Point) -> None:
+        """Keep a point that meets the premises, in case few draws do."""
+        if len(self._spare) < POINTS:
+            self._spare.append(point)
 
     def settle_floors(self) -> bool:
         """Give each allowance of the claim its floor; False if all had theirs."""
@@ -100,7 +106,7 @@ class Sizing:
         found: list[Point] = []
         with suppress(Interrupted):
             found += islice(filter(self._is_inside, draws), POINTS)
-        return list(islice(chain(found, self.spare), POINTS))
+        return list(islice(chain(found, self._spare), POINTS))
 
     def _is_inside(self, point: Point) -> bool:
         inside = all(point[name] in domain for name, domain in self.problem.domains.items())
@@ -132,15 +138,6 @@ class Sizing:
             roots = [n for c in islice(found, 1) for _, v in c.lifted.returns for n in _numbers(v)]
             self._inner[id(term)] = _size_inside(roots)
         return self._inner[id(term)]
-
-
-def reader_for(problem: Problem, kind: type[ConcreteReader] = ConcreteReader) -> ConcreteReader:
-    """A reader that can make a problem's inputs."""
-    reader = kind(problem.has_complex)
-    reader.assumed_defined = problem.assumed_defined
-    languages = {n: d for n, d in problem.domains.items() if d.region.kind == "language"}
-    reader.builders = {name: domain.build for name, domain in languages.items()}
-    return reader
 
 
 class _NudgedReader(ConcreteReader):

@@ -6,10 +6,10 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 
-from .. import ir
-from ..contracts import Goal
-from ..ir import Range, apply
-from ..results import WEAKEST_FIRST, Finding, Probe, Record, Report, Result
+from mathema import ir
+from mathema.contracts import Goal
+from mathema.ir import Range, apply
+from mathema.results import WEAKEST_FIRST, Finding, Probe, Record, Report, Result
 
 MARKUP, ESCAPE = "<script>alert(1)</script>", "\x1b[2J"
 HOSTILE = f"{MARKUP} ]]> & \"'`|\\ %s {{0}} {ESCAPE}\x00 é😀\r\n::error::forged"

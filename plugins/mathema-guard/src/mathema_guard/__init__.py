@@ -1,0 +1,1 @@
+"""What keeps a worker from harming anything outside itself."""

@@ -1,0 +1,1 @@
+"""Domains for exact numbers, dates, dicts, records and objects."""
