@@ -41,6 +41,10 @@ class StateLost(TargetError):
     """A worker cannot be given a setting that the function has in the caller."""
 
 
+class ImportEffect(TargetError):
+    """Importing a module tried a side effect, which was stopped. The message is one line."""
+
+
 class NotFound(TargetError):
     """No module or function has this name."""
 
