@@ -12,7 +12,7 @@ from mathema.libraries import Foreign, Host, Model, Thunk
 from mathema.plugin import Axiom
 
 from . import catalogue, indexing, making, masks, operators, rows, selecting
-from .arrays import Array, Flavour, result, table_of, whole
+from .arrays import Array, Flavour, Memory, as_python, result, table_of, whole
 from .catalogue import methods, models
 from .dtypes import SCALARS, modelled
 from .sorts import (
@@ -86,7 +86,7 @@ def to_list(host: Host, array: Owner) -> Value:
     table = table_of(host, array).dense().complete(host)
     if len(table.shape) > 1:
         raise Declined("makes nested lists of an array")
-    return table.vector(lambda cell: cell.value)
+    return table.vector(lambda cell: as_python(cell.value))
 
 
 def _conversion(cls: type) -> Model:
@@ -154,8 +154,12 @@ def _is_scalar(host: Host, element: ArrayLike) -> Value:
 @dataclass(frozen=True)
 class _ErrorState(Foreign):
     raising: bool
+    place: Memory  # holds this until it is entered, which numpy allows only once
 
     def within(self, host: Host, body: Thunk) -> None:
+        if host.load(self.place) is not self:
+            raise Declined("enters one `errstate` twice")
+        host.store(self.place, Foreign())
         before = host.notes.get(rows.RAISING)
         host.notes[rows.RAISING] = before or self.raising
         try:
@@ -166,6 +170,8 @@ class _ErrorState(Foreign):
 
 @models(np.errstate)
 def _error_state(host: Host, **modes: Text) -> Value:
-    if any(mode not in ("ignore", "warn", "raise") for mode in modes.values()):
+    if "call" in modes or any(mode not in ("ignore", "warn", "raise") for mode in modes.values()):
         raise Declined("this handling of floating-point errors has no model")
-    return _ErrorState("raise" in modes.values())
+    state = _ErrorState("raise" in modes.values(), Memory())
+    host.store(state.place, state)
+    return state

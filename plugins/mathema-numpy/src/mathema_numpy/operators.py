@@ -151,5 +151,7 @@ def builtin_sum(host: Host, array: Array) -> Value:
     table = array.read(host)
     if table.dtype != FLOAT or len(table.shape) != 1:
         return NotImplemented
-    # The sum of nothing is the int 0, which behaves as 0.0 does here.
-    return rows.call(host, np.sum, [new(host, table)], {})
+    has_elements = ir.apply("ge", masks.count(table), 1)  # the sum of nothing is the int 0
+    return host.branch(
+        has_elements, lambda: rows.call(host, np.sum, [new(host, table)], {}), lambda: 0
+    )

@@ -14,7 +14,7 @@ from .concrete import run_pure
 from .machine import Machine
 from .protocol import special
 from .sorts import not_understood
-from .values import Choice, Truth, Whole, floatness, is_number, kind_of, lower
+from .values import Choice, Truth, Whole, floatness, is_number, kind_of, lower, may_be_int
 
 
 def operate(m: Machine, op: str, *operands: Value) -> Value:
@@ -45,6 +45,8 @@ def whole(m: Machine, value: Value) -> Value:
     if not is_number(value):
         raise not_understood("using {} as an integer", value)
     number = ir.number(value)
+    if may_be_int(number):
+        m.refuse_foreign("whether this number is an int")
     if number.type == "real":
         m.branch(floatness(number), lambda: run_pure(m, operator.index, 0.0), lambda: None)
     return lower(apply("trunc", number))

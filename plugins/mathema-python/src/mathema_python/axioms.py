@@ -49,6 +49,10 @@ def by_axiom(
             m.refuse_foreign("a statistic of bools or counts")  # it takes the class of its data
     for condition, error in needs:
         m.require(condition, error, "is not described here" if error is ir.Unlifted else "")
+    if result is not NotImplemented and kind_of(result) is not int:
+        for each in (*given, *keywords.values()):
+            for number in filter(is_number, samples(each) if isinstance(each, Vector) else [each]):
+                m.converted(number)
     if function is math.exp and m.catches_overflow and type(result) is Node and result.op == "exp":
         m.require(ir.apply("le", result.args[0], LARGEST_EXPONENT), OverflowError, "overflows")
     return _taken(m, result)
@@ -83,7 +87,7 @@ def _fits(function: Any, args: Sequence[Value], kwargs: Keywords) -> bool:
         return all(isinstance(v, Vector) and all(map(is_number, samples(v))) for v in arguments)
     if function is round:
         arguments = [each for each in arguments if each is not None]
-    takes_complex = function is abs or module == "cmath"
+    takes_complex = function is abs or (module == "cmath" and function is not cmath.rect)
     return all(is_number(v) or (takes_complex and sort_of(v) is complex) for v in arguments)
 
 

@@ -101,8 +101,8 @@ def is_standard_enum(cls: type) -> bool:
 
 def hashes_as_usual(cls: type) -> bool:
     """Whether an enum's members are compared and hashed by Python's own code."""
-    methods = lookup(cls, "__eq__"), lookup(cls, "__hash__")
-    return all(each is not None and id(each) in _ENUM_METHODS for each in methods)
+    bases = [base for base in (int, str) if descends(cls, base)] or [Enum, object]
+    return any(inherits(cls, base, "__eq__", "__hash__") for base in bases)
 
 
 def name_of(function: object) -> str:

@@ -14,6 +14,7 @@ from . import (
     arithmetic,
     attributes,
     indexing,
+    library_numbers,
     mappings,
     names,
     operators,
@@ -94,9 +95,9 @@ def _short_circuit(m: Machine, node: ast.AST, parts: Sequence[Callable[[], Value
     def decide(first: Value) -> Value:
         settled = stops_on if kind_of(first) is bool else first
         go_on = partial(_short_circuit, m, node, parts[1:])
-        if stops_on:
-            return m.branch(operators.truth(m, first), lambda: settled, go_on)
-        return m.branch(operators.truth(m, first), go_on, lambda: settled)
+        sides = (lambda: settled, go_on) if stops_on else (go_on, lambda: settled)
+        result = m.branch(operators.truth(m, first), *sides)
+        return library_numbers.still_doubtful(m, result, first)
 
     return m.split(parts[0](), decide)
 

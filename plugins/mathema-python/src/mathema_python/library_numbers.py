@@ -7,6 +7,7 @@ checks give up wherever those two differ from Python's `bool` and `int`.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 from mathema import ir
@@ -16,11 +17,12 @@ from mathema.libraries import FOLDED_COUNT, Foreign
 from .budgets import MAX_COUNT, MAX_COUNT_STEP, MAX_TURNS
 from .host import host_of
 from .machine import Machine
-from .values import is_float, is_number, kind_of
+from .values import is_float, is_number, kind_of, lower
 
 _LARGEST_INT64 = 2**63 - 1
 _LARGEST_EXACT = 2**53  # of the ints that a float holds exactly
 _COUNTED = object()  # the note that a bool which may be a library's was used as a number
+_METHODS_NEEDED = {id(round): "__round__", id(math.trunc): "__trunc__"}  # these have no fallback
 _INDEX = "i#"  # begins the name of a loop's index
 
 
@@ -35,7 +37,7 @@ def check_arithmetic(m: Machine, op: str, a: Value, b: Value) -> None:
         return
     if bool in (kind_of(a), kind_of(b)):
         m.memo[_COUNTED] = True
-    if bool in (type(a), type(b)):
+    if any(type(lower(each)) is bool for each in (a, b)):
         m.memo[FOLDED_COUNT] = True
     if not (may_be_count(m, a) or may_be_count(m, b)):
         return
@@ -47,6 +49,12 @@ def check_arithmetic(m: Machine, op: str, a: Value, b: Value) -> None:
         _check_range(m, op, ir.number(a), ir.number(b))
 
 
+def still_doubtful(m: Machine, result: Value, *operands: Value) -> Value:
+    """A truth that was settled from nodes stays a node, since it may be a library's bool."""
+    is_settled = type(result) is bool and any(type(each) is Node for each in operands)
+    return ir.const(result) if m.foreign and is_settled else result
+
+
 def _check_comparison(m: Machine, a: Value, b: Value) -> None:
     """A library rounds an int to compare it with a float, where Python is exact."""
     for number, other in ((a, b), (b, a)):
@@ -56,14 +64,20 @@ def _check_comparison(m: Machine, a: Value, b: Value) -> None:
 
 def check_call(m: Machine, function: object, args: Sequence[Value]) -> None:
     """The same for a built-in that is described by a row."""
+    needs = _METHODS_NEEDED.get(id(function))
+    if needs and args and isinstance(args[0], Foreign) and not hasattr(args[0].kind, needs):
+        raise ir.Declined(f"a `{args[0].kind.__name__}` has no `{needs}`")
     if not m.foreign or function is int or function is float:
         return
     if getattr(function, "__module__", None) not in ("builtins", "math"):
         return
     if any(kind_of(each) is bool for each in args):
         m.refuse_foreign("this function of a bool")
+    needs_int = function is math.trunc or function is math.ldexp
     keeps_class = function is divmod or (function is round and len(args) > 1)
-    if keeps_class and any(may_be_count(m, each) or _is_library_int(each) for each in args):
+    if (needs_int or keeps_class) and any(
+        may_be_count(m, each) or _is_library_int(each) for each in args
+    ):
         m.refuse_foreign("this function of an int")
 
 

@@ -22,7 +22,7 @@ from mathema import ir
 from mathema.ir import FALSE, TRUE, Declined, Failure, Node, NotReal, Range, Unlifted, Value, apply
 from mathema.plugin import SIZE_LIMIT, Lifting
 
-from .budgets import MAX_NODES, MAX_STEPS
+from .budgets import FITS_IN_MEMORY, MAX_NODES, MAX_STEPS
 from .classes import descends
 from .source import span_of
 from .trail import Trail, Turning
@@ -35,6 +35,8 @@ Heap = dict[Any, Value]
 Thunk = Callable[[], Value]
 _EXACT = frozenset(["var", "item", "neg", "abs", "min", "max", "ite"])
 _OVERFLOWS = frozenset(["exp", "expm1", "pow", "sinh", "cosh", "gamma", "lgamma", "library"])
+_ROUNDINGS = frozenset(["floor", "ceil", "trunc", "round", "round_to"])
+_GROWING = frozenset(["ipow", "lshift", "factorial", "str.repeat"])  # with their last operand
 # These say that Python has no rule for an operand, which a model that has none cannot know.
 _NEVER_PREDICTED = (TypeError, AttributeError)
 _NOTES: dict[type, str] = {
@@ -188,6 +190,8 @@ class Machine(ABC):
         """Note where new nodes come from."""
         span, seen = span_of(self.where), self._seen
         self.run[self.path, root] = None
+        if root.op in _GROWING and root.type != "real":
+            self.unless_caught(root.args[-1], FITS_IN_MEMORY, OverflowError, MemoryError)
         if self.catches_overflow:
             self._refuse_overflow(root)
         for each in ir.postorder([root], lambda n: n not in seen and not n.binds):
@@ -203,6 +207,29 @@ class Machine(ABC):
         number = ir.number(value)
         if number.type == "int" and max(map(abs, self.bounds(number))) > most:
             self.run[self.path, ir.library(SIZE_LIMIT, number, [ir.const(most)])] = None
+            self.unless_caught(number, most, OverflowError, MemoryError)
+
+    def converted(self, value: Value) -> None:
+        """Note that a number is made a float, which an int can be too large for."""
+        if ir.node(value).type == "int" and self.catches_overflow:
+            self.unless_caught(value, LARGEST_FLOAT, OverflowError)
+
+    def unless_caught(self, value: Value, most: int, *errors: type[Exception]) -> None:
+        """Give up on a larger number if it raises one of these, and a handler would go on."""
+        if not any(descends(error, *each.catches) for each in self.handlers for error in errors):
+            return
+        number = ir.number(value)
+        # No length is over `sys.maxsize`, and no loop takes so many turns.
+        counts: dict[Node, Any]
+        counts = {n: (0, sys.maxsize) for n in ir.postorder([number]) if self._is_count(n)}
+        if max(map(abs, ir.bounds(number, self.box, counts))) > most:
+            fits = apply("le", apply("abs", number), most)
+            self.require(fits, Unlifted, "may overflow, which is caught")
+
+    def _is_count(self, number: Node) -> bool:
+        is_index = number.op == "var" and number.data.startswith("i#")
+        context: Any = self.context
+        return is_index or number.op == "str.len" or number in context.lengths
 
     @property
     def catches_overflow(self) -> bool:
@@ -215,6 +242,12 @@ class Machine(ABC):
             grows = root.op in ("exp", "expm1")
             size, limit = (root.args[0], LARGEST_EXPONENT) if grows else (apply("abs", root), 1e308)
             self.require(apply("le", size, limit), Unlifted, "may overflow, which is caught")
+        if root.binds or root.op in _EXACT or root.op in ("get", "library"):
+            return
+        for operand in root.args if root.type == "real" else ():
+            self.converted(operand)
+        if root.op in _ROUNDINGS and root.args[0].op not in ("var", "item"):  # it may be infinite
+            self.unless_caught(root.args[0], LARGEST_FLOAT // 2, OverflowError)
 
     def bounds(self, root: Node) -> tuple[Any, Any]:
         """Bounds that hold both over the reals and in floats: nothing is assumed of rounding."""

@@ -146,9 +146,9 @@ def _on_built_ins(m: Machine, op: str, a: Value, b: Value) -> Value:
     left, right = kind_of(a), kind_of(b)
     if op != "matmul":
         if is_number(a) and is_number(b):
-            return _arithmetic(m, op, a, b)
+            return library_numbers.still_doubtful(m, _arithmetic(m, op, a, b), a, b)
         if left in REAL and right in REAL:
-            return _with_special(m, op, a, b)
+            return library_numbers.still_doubtful(m, _with_special(m, op, a, b), a, b)
         if left in NUMBER and right in NUMBER and not (is_special(a) or is_special(b)):
             return arithmetic.operate(m, op, a, b)
     kinds = {left, right}

@@ -24,7 +24,8 @@ Whole = Node | int
 Items = tuple[Value, ...] | range | Vector  # what iterating over something would now give
 Keywords = Mapping[str, Value]
 Consumer = Callable[[Value], object]
-_KEEP_INTS = ("statistics.mean", "statistics.variance", "statistics.pvariance")  # when they can
+# These give an int when they can.
+_KEEP_INTS = [f"statistics.{name}" for name in ("mean", "harmonic_mean", "variance", "pvariance")]
 _KINDS = {"bool": bool, "int": int, "real": float, "str": str}
 
 

@@ -82,6 +82,8 @@ def _add_to(m: Machine, target: Value, source: Value, /) -> Value:
     if type(source) is Stream and source.run:  # which may read the list as it grows
         sequences.each(m, source, lambda value: sequences.append(m, target, value))
         return target
+    if type(source) is Stream and target in source.watched:
+        raise Declined("extends a list by an iterator over that list")
     more = sequences.contents(m, source)
 
     def extended(old: Value) -> Value:

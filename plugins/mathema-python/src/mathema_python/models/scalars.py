@@ -39,7 +39,17 @@ from ..sorts import (
     one_of,
     sort_of,
 )
-from ..values import Ref, Super, floatness, is_float, is_number, is_plain, is_special, kind_of
+from ..values import (
+    Ref,
+    Super,
+    floatness,
+    is_float,
+    is_number,
+    is_plain,
+    is_special,
+    kind_of,
+    may_be_int,
+)
 from .catalogue import ANY, model
 
 _CONVERTIBLE = NONE | REAL | OBJECT | LIBRARY
@@ -62,8 +72,17 @@ def _by_class(m: Machine, value: Value, use: Callable[[type], Value]) -> Value:
     if type(value) is Node and value.op != "var" and use(complex) is not use(cls):
         m.inspects_numbers = True
     if type(value) is Node and value.type == "real" and use(int) is not use(float):
+        if may_be_int(value):
+            m.refuse_foreign("whether this number is an int")
         return m.branch(floatness(value), lambda: use(float), lambda: use(int))
     return use(cls)
+
+
+def _is_input(value: Value) -> bool:
+    """Whether a number is an argument as it was passed. A loop's variables have made-up names."""
+    return (
+        type(value) is Node and value.op == "var" and value.type != "bool" and "#" not in value.data
+    )
 
 
 @model(type, value=ANY)
@@ -75,7 +94,7 @@ def _type(m: Machine, value: Value, /) -> Value:
 
 @model(isinstance, value=ANY, classes=_CLASSES)
 def _is_instance(m: Machine, value: Value, classes: Value, /) -> Value:
-    if type(value) is Node and value.op != "var" and (value.type == "bool" or classes is not float):
+    if type(value) is Node and (value.type == "bool" or not (_is_input(value) or classes is float)):
         m.refuse_foreign("`isinstance`")
     return _by_class(m, value, lambda cls: _is_subclass(m, cls, classes))
 
@@ -110,8 +129,7 @@ def _has_attribute(m: Machine, owner: Value, name: Value, /) -> Value:
     if type(name) is not str or sort_of(owner) not in _SELF_DESCRIBING:
         _get_attribute(m, owner, name)
         return True
-    is_input = type(owner) is Node and owner.op == "var"
-    if sort_of(owner) in NUMBER and not is_input:
+    if sort_of(owner) in NUMBER and not _is_input(owner):
         m.refuse_foreign("`hasattr`")
     return _by_class(m, owner, lambda cls: lookup(cls, name) is not MISSING)
 

@@ -55,6 +55,7 @@ from .methods import zero_filled
 _SPEC = re.compile(r"(?s)(?:(.)?([<>^]))?(0)?([1-9][0-9]*)?[ds]?")
 _WIDTH_FROM_VALUE = re.compile(r"%[-+ #.0-9]*\*|\{[^{}]*:[^{}]*\{")
 _ANY_TEXT = one_of(str, Family.OPAQUE_TEXT)
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _LOOKS_INSIDE = re.compile(r"\{[^{}:!]*[.\[]")
 # Writing one of these out cannot fail, and runs no code but that of its parts.
 _WRITTEN_BY_PYTHON = (
@@ -80,6 +81,8 @@ def _formatted(function: Any, m: Machine, /, *args: Value, **kwargs: Value) -> V
     def attempt(values: list[Value]) -> Value:
         if not is_plain(values):
             _check_parts(m, _parts(m, values, set()))
+            if function is operator.mod and any(map(_is_symbolic_bool, _parts(m, values, set()))):
+                m.refuse_foreign("`%` of a bool")
             if function not in (str, repr, ascii, format) and _takes_a_width(values[0]):
                 raise Declined("this format takes its width from a value")
         for real in (-1, 0.0):  # a real node may hold either
@@ -160,8 +163,13 @@ def _check_parts(m: Machine, parts: Iterable[Value]) -> None:
     for each in parts:
         if type(each) in (Node, int) and kind_of(each) is int:
             m.limit(each, LARGEST_FLOAT)
+            m.unless_caught(each, LARGEST_FLOAT, ValueError)  # for an int of too many digits
         if not _is_written_by_python(each):
             raise not_understood("writing out {}", each)
+
+
+def _is_symbolic_bool(value: Value) -> bool:
+    return type(value) is Node and value.type == "bool"
 
 
 def _takes_a_width(template: Value) -> bool:
@@ -238,7 +246,8 @@ def _report(m: Machine, *values: Value) -> None:
     parts = list(_parts(m, values, set()))
     _check_parts(m, parts)
     for each in parts:
-        if type(each) is Node and any(free.type == "str" for free in each.free):
+        is_symbolic = type(each) is Node and any(free.type == "str" for free in each.free)
+        if is_symbolic or (type(each) is str and _SURROGATE.search(each)):
             raise Declined("writes out text that the stream may be unable to encode")
 
 
