@@ -30,6 +30,7 @@ BOTH = {"payroll.net:never_more", "payroll.net:untaxed"}
 @pytest.fixture
 def payroll(project):
     project.write("payroll.py", PAYROLL)
+    project.write("notes/todo.txt", "")
     project.write("claims/payroll.claims.yaml", CLAIMS)
     return project
 
@@ -86,7 +87,7 @@ def test_text_from_the_code_cannot_steer_the_terminal(project):
     [
         (["payroll.py:nte"], "did you mean `net`"),
         (["payrol.py"], "did you mean `payroll.py`"),
-        (["claims"], "nothing found to check"),
+        (["notes"], "nothing found to check"),
         (["payroll.net", "--format", "jsno"], "did you mean `json`"),
         (["payroll.net", "--timeout", "0"], "positive"),
         (["payroll.net", "--claim", "f(gros, rate) > 0"], "did you mean `gross`"),

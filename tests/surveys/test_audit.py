@@ -62,8 +62,8 @@ class Tank:
 def test_each_column(project):
     project.write("geo/__init__.py", "")
     project.write("geo/flat.py", CODE)
-    project.write("geo/broken.py", "import no_such_thing")
-    project.write("geo/exits.py", "import os; os._exit(3)")
+    project.write("geo/broken.py", "import no_such_thing\ndef f(): pass")
+    project.write("geo/exits.py", "import os; os._exit(3)\ndef f(): pass")
     project.write("tests/test_flat.py", "from geo.flat import mean\ndef helper(): pass")
     project.commit()
     project.run("lock", "geo.flat.area")

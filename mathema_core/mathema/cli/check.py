@@ -69,4 +69,5 @@ def command(
     ):
         run.errors.append("nothing was checked: no built-in claim could be answered")
     report = Report(records, run.errors, strict, require == "proven", root=str(run.root))
+    report.findings = run.findings
     finish(report, render, output)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -12,8 +12,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from ..errors import ClaimError, MathemaError, NotFound, TargetError, did_you_mean
-from ..results import Record, Result
+from ..errors import ClaimError, ImportEffect, MathemaError, NotFound, TargetError, did_you_mean
+from ..registry import registry
+from ..results import Finding, Record, Result
 from ..settings import Settings
 from ..sources.claim import Claim, named
 from ..sources.docstrings import mentions_claims
@@ -41,6 +42,8 @@ class Session:
     jobs: int = 1
     errors: list[str] = field(default_factory=list)
     missing: dict[str, str] = field(default_factory=dict)  # each name not found, with its error
+    findings: list[Finding] = field(default_factory=list)  # the modules that were skipped
+    met: dict[Location, bool] = field(default_factory=dict)  # true if only met in a folder
     shard: tuple[int, int] = (1, 1)
     delegate: tuple[Callable[[Task], Checked], int] | None = None  # and how many at once
     advance: Callable[[int, int], None] = lambda done, total: None  # noqa: E731
@@ -85,31 +88,38 @@ class Session:
             project_root(Path(folder))
             for folder in {os.path.dirname(e.file): 0 for e in locations if e.file}
         ]
-        entries = read_entries([self.root, *roots])
+        entries = read_entries([self.root, *roots], deep=not targets)
+        sources = registry().service("declarations")
         if not targets:
-            locations = [
-                locate_file(p, self.root) for p in source_files(self.root) if mentions_claims(p)
-            ]
-            paths = import_paths(self.root)
-            for entry in entries:
-                locations += self._locate_key(entry.key, entry.place, paths)
+            locations = sources.mentioning(self.root)
+        scope = [Path(t).resolve() for t in targets or [str(self.root)] if isinstance(t, str)]
+        optional = [each for each in locations if self.met.get(each) or not targets]
+        idle, unclaimed = sources.triage(optional, entries if targets else (), private)
+        failed: set[Location] = set()
+        wanted = [e for e in locations if e not in (idle if targets else unclaimed)]
+        every = list(self._discover(wanted, failed, unclaimed))
+        keys = {each.location.key for each in every if targets}
+        due = [e for e in entries if any(map(Path(e.place).is_relative_to, scope))]
+        keyed = [p for e in due if e.key not in keys for p in self._locate_key(e.key, e)]
+        every += [replace(each, named=not targets) for each in self._discover(keyed, failed)]
         found: dict[tuple[str, str], Found] = {}
         real = cache(os.path.realpath)
-        for each in self._discover(locations):
+        for each in every:
             first = found.setdefault((each.location.key, real(each.file)), each)
             first.named |= each.named
-        self._attach(
-            entries,
-            list(found.values()),
-            [e.module for e in locations if not e.qualname and e.file],
-        )
+        modules = [e.module for e in locations if not e.qualname and e.file]
+        sources.attach(self, entries, list(found.values()), modules, {e.key for e in due})
+        loaded = [each for each in locations if each not in failed]
+        self.errors += [e for e in sources.unchecked(loaded, every) if e not in self.errors]
         return [
             each
             for each in found.values()
             if each.claims or (targets and (private or each.named or each.is_public))
         ]
 
-    def _discover(self, locations: Sequence[Location]) -> Iterator[Found]:
+    def _discover(
+        self, locations: Sequence[Location], failed: set[Location], spare: Container[Location] = ()
+    ) -> Iterator[Found]:
         """Neighbours in one module go to one worker, so that only it need import the module."""
         runs = groupby(dict.fromkeys(locations), lambda e: e.file or e.key.rpartition(".")[0] or e)
         for group, outcomes in self.each(self._discover_group, [list(run) for _, run in runs]):
@@ -118,6 +128,11 @@ class Session:
                     self.missing[location.key] = str(outcome)
                 if not isinstance(outcome, MathemaError):
                     yield from outcome
+                    continue
+                failed.add(location)
+                if isinstance(outcome, ImportEffect) and location in spare:
+                    said = f"skipped: {outcome}"
+                    self.findings.append(Finding("skipped", "", said, location.file, fails=False))
                 elif str(outcome) not in self.errors:
                     self.errors.append(str(outcome))
 
@@ -142,9 +157,13 @@ class Session:
             kept = (
                 p for p in files if not _NOT_LIBRARY_CODE.fullmatch(p.name) or mentions_claims(p)
             )
-            return [locate_file(each, self.root) for each in kept]
+            locations = [locate_file(each, self.root) for each in kept]
+            self.met = dict.fromkeys(locations, True) | self.met
+            return locations
         if Path(target).is_file() and target.lower().endswith((".py", ".pyw")):
-            return [locate_file(Path(target), self.root)]
+            location = locate_file(Path(target), self.root)
+            self.met[location] = False
+            return [location]
         if not re.fullmatch(r"\w+(\.\w+)*(:\w+(\.\w+)*)?", target) or re.search(
             r"\.py(:|$)", target
         ):
@@ -158,12 +177,14 @@ class Session:
             raise TargetError(f"`{missing}` {cause}{near}")
         if head:
             return [Location(head, name, import_paths(self.root))]
-        return self._locate_key(target, "", import_paths(self.root))
+        return self._locate_key(target)
 
-    def _locate_key(self, key: str, place: str, paths: tuple[str, ...]) -> list[Location]:
+    def _locate_key(self, key: str, entry: Entry | None = None) -> list[Location]:
         """A dotted name; or the end of one, if just one function of the project has it."""
         first, *rest = key.split(".")
-        if any(Path(p, first).is_dir() or Path(p, f"{first}.py").is_file() for p in paths):
+        paths, place = import_paths(self.root), entry.place if entry else ""
+        tops = (Path(path, name) for path in paths for name in (first, f"{first}.py"))
+        if any(top.exists() and (not entry or entry.may_mean(str(top))) for top in tops):
             return [Location(key, "", paths)]
         defines = re.compile(
             rb"^\s*def\s+%s\s*[(\[]" % re.escape([first, *rest][-1].encode()), re.M
@@ -171,13 +192,13 @@ class Session:
         candidates = [
             locate_file(p, self.root)
             for p in source_files(self.root)
-            if defines.search(p.read_bytes())
+            if defines.search(p.read_bytes()) and (not entry or entry.may_mean(str(p)))
         ]
         if rest:
             candidates = [
                 c for c in candidates if first in c.module.split(".") or first[0].isupper()
             ]
-        found = self._discover(candidates)
+        found = self._discover(candidates, set())
         matches = [each.location for each in found if f".{each.location.key}".endswith(f".{key}")]
         if len(matches) > 1:
             listed = ", ".join(each.key for each in matches)
@@ -185,39 +206,6 @@ class Session:
                 f"{place}{': ' * bool(place)}`{key}` could be any of {listed}; give the dotted name"
             )
         return matches or [Location(key, "", paths)]
-
-    def _attach(
-        self, entries: Iterable[Entry], found: Sequence[Found], whole_modules: list[str]
-    ) -> None:
-        from ..sources.files import is_about
-
-        by_name: dict[str, list[Found]] = {}
-        for each in found:
-            by_name.setdefault(each.location.key.rpartition(".")[2], []).append(each)
-        for entry in entries:
-            holder, _, name = entry.key.rpartition(".")
-            matches = [
-                each
-                for each in by_name.get(name, ())
-                if is_about(entry, each.location.key, each.file)
-            ]
-            matches = [each for each in matches if each.location.key == entry.key] or matches
-            if len({os.path.realpath(each.file) + str(each.line) for each in matches}) > 1:
-                self.errors.append(
-                    f"{entry.place}: `{entry.key}` names several functions; give the dotted name"
-                )
-            elif matches:
-                matches[0].claims += entry.claims
-            elif self.missing.get(entry.key, "").startswith(entry.place):
-                continue
-            elif entry.key in self.missing or (
-                holder in whole_modules and any(each.location.module == holder for each in found)
-            ):
-                unplaced = self.missing.get(entry.key)
-                cause = unplaced or f"no function `{entry.key}`{did_you_mean(name, by_name)}"
-                self.missing[entry.key] = f"{entry.place}: {cause}"
-                self.errors[:] = [each for each in self.errors if each != unplaced]
-                self.errors.append(self.missing[entry.key])
 
     def tasks(self, found: Found, given: Sequence[Claim] = ()) -> list[Task]:
         """A task for each given claim; else for each declared one; else for the built-in ones."""

@@ -2,17 +2,36 @@
 
 from __future__ import annotations
 
-import ast
 import inspect
 import re
-import warnings
+import sys
 from pathlib import Path
 
 from ..errors import ClaimError
+from ..registry import registry
 from .claim import Claim
 
-HEADING = re.compile(r"^[^\S\n]*claims?[^\S\n]*(?::|\n\s*-{3,}[^\S\n]*$)", re.I | re.M)
-_ENTRY = re.compile(r"(?:[-*•]\s+)?(?:([\w-]+)\s*:(?!=)\s*)?(.*)", re.S)
+# Whatever is under the documented heading is a claim; under any other, it must read as one.
+HEADING = re.compile(r"^[^\S\n]*C(?:laims|LAIMS)[^\S\n]*:[^\S\n]*$", re.M)
+_ANY_HEADING = re.compile(
+    r"^[^\S\n]*(?:[#*_:@=]+|\.\.)?[^\S\n]*claims?(?: \([\w ]*\))?(?:[*_#=]|[^\S\n])*"
+    r"(?:[:\uff1a]+[*_]*|$)(?P<rule>[^\S\n]*\n[^\S\n]*[-=~^]{3,}[^\S\n]*$)?",
+    re.I | re.M,
+)
+ENTRY = re.compile(r"(?:(?:[-*+•]|\d+[.)])\s+)?`*(?:\**([\w-]+)\**\s*:(?!=))?[\s`]*(.*?)`*", re.S)
+_RELATION = r"(?:(?<![->])>(?!>>)|[<≤≥≠≈]|[=!~]=)"
+_FORMULA = re.compile(
+    rf"(?=.*\bf'*\().*(?:{_RELATION}|=)|[\w.]+\(.*(?:{_RELATION}|\bf\b)|always \S+ {_RELATION}"
+    r"|(?:for|let|∀) ?\S+ (?:in|be|∈) (?:[\[({\d]|[RZNC]\b)"
+)
+
+
+def reads_as_claim(text: str) -> bool:
+    """Whether text is meant as a claim, even one with a mistake in it, and is not prose."""
+    word = re.fullmatch(r"(\w+)(?:[(\[].*[)\]])?(?: and .*)?", text)
+    if word and any(word[1] in each.triggers for each in registry().providers("facts")):
+        return True
+    return bool(_FORMULA.match(text)) and not text.startswith(">>>")
 
 
 def docstring_claims(docstring: str | None, file: str = "", line: int = 0) -> list[Claim]:
@@ -21,21 +40,24 @@ def docstring_claims(docstring: str | None, file: str = "", line: int = 0) -> li
     `line` is where the docstring starts.
     """
     text = (docstring or "").replace("\r\n", "\n").expandtabs()
-    claims = []
-    for heading in HEADING.finditer(text):
+    claims: list[Claim] = []
+    for heading in _ANY_HEADING.finditer(text):
         first = line + text.count("\n", 0, heading.end())
-        underlined = heading.group().rstrip().endswith("-")
         indent = _indent(heading.group()) if heading.start() else -1
-        entries = _entries(text[heading.end() :].split("\n"), indent, underlined)
-        if not entries:
+        entries = _entries(text[heading.end() :].split("\n"), indent, bool(heading["rule"]))
+        found = [_claim(entry, file, first + offset) for offset, entry in entries]
+        is_documented = HEADING.match(text, heading.start())
+        if is_documented and not found:
             raise ClaimError(f"{file}:{first}: the docstring's `Claims:` section is empty")
-        for offset, entry in entries:
-            parts = _ENTRY.fullmatch(entry)
-            assert parts
-            claims.append(
-                Claim(parts[2].strip("`"), parts[1] or "", file=file, line=first + offset)
-            )
+        if is_documented or any(reads_as_claim(each.text) for each in found):
+            claims += found
     return claims
+
+
+def _claim(entry: str, file: str = "", line: int = 0) -> Claim:
+    parts = ENTRY.fullmatch(entry)
+    assert parts
+    return Claim(parts[2], parts[1] or "", file=file, line=line)
 
 
 def _indent(line: str) -> int:
@@ -46,10 +68,14 @@ def _entries(lines: list[str], heading_indent: int, underlined: bool) -> list[tu
     entries = [(0, lines[0].strip())] if lines[0].strip() else []
     level = heading_indent if entries else None
     for offset, line in enumerate(lines[1:], 1):
-        if not line.strip():
-            if level is not None and level <= heading_indent and not underlined:
-                break  # entries level with the heading end at a blank line
+        if not line.strip() or re.fullmatch(r"\s*```\w*\s*", line):
             continue
+        is_level = level is not None and level <= heading_indent and not underlined
+        after_gap = not lines[offset - 1].strip(" `")
+        if is_level and after_gap and not reads_as_claim(_claim(line.strip()).text):
+            break  # entries level with the heading end where prose follows a blank line
+        if _ANY_HEADING.match(line):
+            break
         level = _indent(line) if level is None else level
         starts_section = lines[offset + 1 : offset + 2] and lines[offset + 1].strip()[:3] == "---"
         if starts_section or (
@@ -64,24 +90,16 @@ def _entries(lines: list[str], heading_indent: int, underlined: bool) -> list[tu
 
 
 def mentions_claims(path: Path) -> bool:
-    """Whether a source file has a docstring with claims, or might have. It runs nothing."""
-    source = path.read_bytes()
-    if not re.search(rb"claims?[^!-~]*(:|---)", source, re.I):
-        return False
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            nodes = ast.walk(ast.parse(source))
-    except (SyntaxError, ValueError, RecursionError):
-        return True  # importing it will say what is wrong
-    functions = (n for n in nodes if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef))
-    return any(HEADING.search(ast.get_docstring(each, clean=False) or "") for each in functions)
+    """Whether a function of a source file has claims, or might have. It runs nothing."""
+    return bool(registry().service("declarations").declares(path))
 
 
 def declared_in(function: object) -> list[Claim]:
     """The claims in a function's own docstring."""
     docstring = getattr(function, "__doc__", None)
-    if not isinstance(docstring, str) or not HEADING.search(docstring):
+    if docstring is None and sys.flags.optimize > 1:  # `python -OO` drops docstrings
+        docstring = registry().service("declarations").written_docstring(function)
+    if not isinstance(docstring, str) or not _ANY_HEADING.search(docstring):
         return []
     try:
         lines, start = inspect.getsourcelines(function)  # type: ignore[arg-type]

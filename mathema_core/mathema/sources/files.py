@@ -1,4 +1,4 @@
-"""Claims declared in `claims/*.claims.yaml`."""
+"""Claims declared in YAML files."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import yaml
 from ..errors import ClaimError, did_you_mean
 from ..origins import is_project_file
 from .claim import Claim
-from .places import claims_files
+from .places import claims_files, is_project
 from .yaml_nodes import fault, is_blank, mapping, read_documents, text
 
 VERSION = "1"  # a file without `version:` is version 1
@@ -26,21 +26,39 @@ class Entry:
     place: str  # file:line
     claims: list[Claim] = field(default_factory=list)
 
+    @property
+    def home(self) -> Path:
+        """The folder that holds its file, or the `claims` folder that its file is in."""
+        folder = Path(self.place).parent
+        return folder.parent if folder.name == "claims" else folder
+
+    def may_mean(self, file: str) -> bool:
+        """If its key starts with a module that lies beside it, it means none further off."""
+        first = self.key.partition(".")[0]
+        near = (self.home / src / name for src in ("", "src") for name in (first, f"{first}.py"))
+        own = [each.resolve() for each in near if each.is_file() or any(each.glob("*.py"))]
+        return not (own and is_project_file(file)) or any(
+            map(Path(file).resolve().is_relative_to, own)
+        )
+
     def names(self, key: str) -> bool:
         """Whether this is about the function with that dotted name, in full or by its ending."""
         return f".{key}".endswith(f".{self.key}")
 
 
-def read_entries(roots: Iterable[Path]) -> list[Entry]:
-    """Every entry in these projects' claims files."""
-    paths = (path for root in dict.fromkeys(roots) for path in claims_files(root))
-    return [entry for path in paths for entry in read_file(path)]
+def read_entries(roots: Iterable[Path], deep: bool = False) -> list[Entry]:
+    """The entries in these folders. One that is no project is searched whole only if `deep`."""
+    found = (
+        p for root in dict.fromkeys(roots) for p in claims_files(root, deep or is_project(root))
+    )
+    paths = {path.resolve(): path for path in found}
+    return [entry for path in paths.values() for entry in read_file(path)]
 
 
 def read_file(path: Path, content: bytes | None = None) -> list[Entry]:
-    """The entries of one claims file."""
+    """The entries of one claims file. A stub has none: its claims must be its module's too."""
     entries = []
-    for document in read_documents(path, content):
+    for document in () if path.suffix == ".pyi" else read_documents(path, content):
         for key, (key_node, body) in mapping(path, document, "a claims file").items():
             if key.lower() == "version" and isinstance(body, yaml.ScalarNode):
                 if body.value != VERSION:
@@ -92,7 +110,8 @@ def _claim(path: Path, item: yaml.Node) -> Claim:
 def is_about(entry: Entry, key: str, file: str) -> bool:
     """Whether an entry names a function, also by way of folders that are not packages."""
     if entry.names(key):
-        return True
+        is_namesake = entry.key.partition(".")[0] in (Path(file).stem, *Path(file).parts)
+        return not is_namesake or entry.may_mean(file)
     folders = entry.key.removesuffix(f".{key}").split(".")
     top = Path(file).resolve().parents[0] if file and is_project_file(file) else Path()
     return entry.key.endswith(f".{key}") and any(

@@ -12,11 +12,12 @@ from pathlib import Path
 
 from mathema.errors import MathemaError, TargetError
 from mathema.sources.claim import Claim
-from mathema.sources.docstrings import HEADING, docstring_claims
+from mathema.sources.docstrings import docstring_claims
 
 from .stored import replace_whole
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
+_INLINE = re.compile(r"\W*claims?\W*:", re.I)  # a heading with its entry on the same line
 _LITERAL = re.compile(r"([rRuU]?)(\"\"\"|'''|\"|')(.*)\2", re.S)
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _STEP = "    "
@@ -140,7 +141,7 @@ def _edited_body(body: str, name: str, entry: str, pad: str, newline: str) -> st
     lines = _LINE.findall(body)
     claims = docstring_claims("".join(line.rstrip("\r\n") + "\n" for line in lines))
     namesake = next((each for each in claims if name and each.name == name), None)
-    if not (namesake or claims) or (not namesake and HEADING.match(lines[claims[-1].line])):
+    if not (namesake or claims) or (not namesake and _INLINE.match(lines[claims[-1].line])):
         prose = body.rstrip(" \t")
         gap = newline * (1 if prose.endswith(("\n", "\r")) else 2)
         return prose + gap + _section(entry, pad, newline)

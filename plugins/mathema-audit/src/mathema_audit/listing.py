@@ -44,10 +44,12 @@ def listing(run: Session, targets: Sequence[str]) -> Listing:
         for location in run.locate(target):
             modules = [] if location.qualname or location.file else _modules(run, location)
             members += modules
+            run.met = {each: True for each in modules if each.file} | run.met
             named += [] if modules else [location]
     found = run.find([*named, *members], private=True) if named or members else []
     excused = tuple(f"importing `{each.module}` " for each in members if each not in named)
     skipped = [each for each in run.errors if each.startswith(excused)]
+    skipped += [each.message.removeprefix("skipped: ") for each in run.findings]
     run.errors[:] = [each for each in run.errors if not each.startswith(excused)]
     return Listing(_distinct(found), skipped)
 

@@ -1,0 +1,18 @@
+"""What the core calls."""
+
+from .accounting import unchecked
+from .entries import attach, holds_claims
+from .trees import written_docstring
+from .triage import declares, mentioning, triage
+
+
+class Declarations:
+    """Questions about source files. None of them runs the user's code."""
+
+    attach = staticmethod(attach)
+    holds_claims = staticmethod(holds_claims)
+    declares = staticmethod(declares)
+    mentioning = staticmethod(mentioning)
+    triage = staticmethod(triage)
+    unchecked = staticmethod(unchecked)
+    written_docstring = staticmethod(written_docstring)
