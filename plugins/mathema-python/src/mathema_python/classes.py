@@ -101,8 +101,8 @@ def is_standard_enum(cls: type) -> bool:
 
 def hashes_as_usual(cls: type) -> bool:
     """Whether an enum's members are compared and hashed by Python's own code."""
-    bases = [base for base in (int, str) if descends(cls, base)] or [Enum, object]
-    return any(inherits(cls, base, "__eq__", "__hash__") for base in bases)
+    mixed_in: list[type] = [base for base in (int, str) if descends(cls, base)]
+    return any(inherits(cls, base, "__eq__", "__hash__") for base in mixed_in or [Enum, object])
 
 
 def name_of(function: object) -> str:
