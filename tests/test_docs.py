@@ -19,6 +19,7 @@ ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 EXAMPLES = ROOT / "docs/examples"
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+GUARD = re.compile(r"^guarded by .*\n", re.M)  # which depends on the system
 
 
 def blocks(page, language):
@@ -60,7 +61,9 @@ def test_commands_print_what_is_shown(page, shell):
         for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.M):
             done = shell(command.replace("$?", str(status)))
             status = done.returncode
-            same = doctest.OutputChecker().check_output(shown, done.stdout, FLAGS)
+            same = doctest.OutputChecker().check_output(
+                GUARD.sub("", shown), GUARD.sub("", done.stdout), FLAGS
+            )
             assert same, f"$ {command}\n{done.stdout}"
 
 

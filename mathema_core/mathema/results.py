@@ -124,6 +124,7 @@ class Record:
     line: int = 0
     why: str = ""  # from `verify`: "fresh", or why it was checked again
     lock: str = ""  # who locked it
+    guard: str = ""  # what was in force against side effects, if it was run now
     # By claim name, if the reporter asks for them. None is one that a limit left out.
     exhibits: Mapping[str, Exhibit | None] = field(default_factory=dict, compare=False)
 

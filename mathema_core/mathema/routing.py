@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import os
-import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -12,6 +11,7 @@ from typing import Any
 from .contracts import Disproof, Goal, Proof
 from .ir import CALCULUS, Environment, Node, conjuncts, decide, expand, operations, show, strings
 from .registry import registry
+from .sandbox.clock import clock
 
 EFFORTS = (150, 2500)  # every prover gets a glance at a goal before any gets a long look
 TOTAL_EFFORT = 7000
@@ -51,11 +51,13 @@ class ProofSession:
         return max(0, int(self._left))
 
     def spend(self, steps: float) -> bool:
+        if steps == math.inf:  # a solver that did not heed its limit
+            clock.has_stopped_a_prover, steps = True, self._left
         self._left -= steps
         if self._parent:
             if not self._parent.spend(steps):
                 self._left = 0
-        elif time.monotonic() > self.shared.deadline:
+        elif clock.is_past(self.shared.deadline):
             self._left = 0
         return self._left > 0
 

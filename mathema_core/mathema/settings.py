@@ -23,6 +23,7 @@ class Settings:
     timeout: float = DEFAULT_TIMEOUT
     allow_effects: bool = False
     lifts: bool = True  # false on a second try, after lifting hung or crashed
+    is_late: bool = False  # an earlier try used up the time, so only a counterexample counts
     too_long: tuple[dict[str, Any], ...] = ()  # inputs on which an earlier try had to be killed
 
     def __post_init__(self) -> None:

@@ -73,7 +73,7 @@ def spawns(x):
     return subprocess.run([sys.executable, "-c", ""]) if x == 3 else x
 
 def opens_a_socket(x):
-    return socket.socket().close() if x == 3 else x
+    return socket.socket().bind(("127.0.0.1", 0)) if x == 3 else x
 
 def behaves(x):
     return x

@@ -34,7 +34,7 @@ for hook in HOOKS:
     list(registry().loaded(hook))
 plugins = registry().plugins.values()
 print(json.dumps({
-    "bundled": {plugin.name: plugin.bundled for plugin in plugins},
+    "bundled": {plugin.name: plugin.bundled for plugin in plugins if plugin.name != "output"},
     "problems": [problem for plugin in plugins for problem in plugin.problems],
     "origins": {
         each.name: json.loads(each.read_text("direct_url.json") or "{}").get("url", "an index")

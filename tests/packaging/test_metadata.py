@@ -43,6 +43,7 @@ def test_the_root_requires_what_the_bundled_plugins_do(root, siblings, bundled):
         each.name: s.version for each in required for s in each.specifier if s.operator == ">="
     }
     lowest["mathema"] = root["project"]["version"]
+    lowest |= {siblings[name]["name"]: siblings[name]["version"] for name in bundled}
     for name in bundled:
         for needed in map(Requirement, siblings[name]["dependencies"]):
             assert lowest.get(needed.name, "0") in needed.specifier, f"{name} needs {needed}"

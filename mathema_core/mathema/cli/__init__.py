@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import errno
 import gc
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -39,6 +41,12 @@ class _Commands(click.Group):
             from ..output.text import printable
 
             click.echo(f"error: {printable(str(error), keep_lines=True)}", err=True)
+            ctx.exit(2)
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT):
+                raise
+            click.echo(f"error: cannot write: {error.strerror}", err=True)
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would try again as it exits
             ctx.exit(2)
         except KeyboardInterrupt:
             click.echo("interrupted", err=True)

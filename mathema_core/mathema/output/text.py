@@ -162,6 +162,6 @@ def render(report: Report) -> str:
     for each in report.findings:
         said = [": ".join(filter(None, [each.key, each.message]))]
         blocks.append("\n".join(_block(report, "", "finding" if each.fails else "note", "", said)))
-    return "\n\n".join(
-        filter(None, [*blocks, textwrap.fill(summary(report), max(report.width, 20))])
-    )
+    guards = sorted({f"guarded by {record.guard}" for record in report.records if record.guard})
+    last = [textwrap.fill(each, max(report.width, 20)) for each in (*guards, summary(report))]
+    return "\n\n".join(filter(None, [*blocks, "\n".join(last).strip()]))

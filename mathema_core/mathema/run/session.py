@@ -285,4 +285,5 @@ def make_record(key: str, outcomes: Sequence[Checked], file: str, line: int, for
         shown.update(probe.name for probe in kept if probe.line == "policy")
         results.append(replace(result, probes=kept))
     effects = tuple(dict.fromkeys(effect for checked in outcomes for effect in checked.effects))
-    return Record(key, tuple(results), form, effects, file, line)
+    guard = max((checked.guard for checked in outcomes), default="")
+    return Record(key, tuple(results), form, effects, file, line, guard=guard)

@@ -24,7 +24,7 @@ class Slot:
     """Made by the supervisor without a `handle`, and opened by the worker with it."""
 
     def __init__(self, handle: str | None = None) -> None:
-        self._count = self._reports = 0
+        self._count = 0
         self.inherited: tuple[int, ...] = ()
         if sys.platform == "win32":
             self.handle = handle or f"mathema-{os.urandom(8).hex()}"
@@ -61,10 +61,10 @@ class Slot:
     def report(self, progress: Any) -> None:
         """Publish what a task has found so far. Unlike a pipe, this wakes nobody."""
         if len(data := pickle.dumps(progress)) <= _ROOM:
-            self._reports += 1
-            start = _ROOM * (1 + self._reports % 2)
+            count = self.reports() + 1  # a copy of this process may have made the last one
+            start = _ROOM * (1 + count % 2)
             self._memory[start : start + len(data)] = data
-            _HEADER.pack_into(self._memory, _HEADER.size, self._reports, len(data))
+            _HEADER.pack_into(self._memory, _HEADER.size, count, len(data))
 
     def reports(self) -> int:
         """How many reports there have been."""

@@ -6,9 +6,11 @@ import atexit
 import os
 import pickle
 import queue
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -16,14 +18,16 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
+from ..errors import MathemaError
+from ..sandbox.calling import NeedsFreshWorker
 from ..settings import Settings
 from .slot import Slot
 
 _BOOT = """
 import sys
-sys.path[:] = sys.argv[2:]
+sys.path[:] = sys.argv[3:]
 from mathema.run.worker import serve
-serve(sys.argv[1])
+serve(*sys.argv[1:3])
 """
 _DEFAULTS = {
     **dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
@@ -54,7 +58,11 @@ class Worker:
     """One worker process."""
 
     def __init__(self) -> None:
-        self._slot = Slot()
+        try:
+            self._slot = Slot()
+            self._scratch = tempfile.mkdtemp(prefix="mathema-")
+        except OSError as error:
+            raise MathemaError(f"cannot make a worker's temporary files: {error}") from None
         self._messages: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
         self._lock = threading.Lock()
         self.alive = True
@@ -62,7 +70,7 @@ class Worker:
         paths = [path for path in sys.path if path and os.path.abspath(path) != os.getcwd()]
         paths.append(os.getcwd())
         self._process = subprocess.Popen(
-            [sys.executable, "-c", _BOOT, self._slot.handle, *map(str, paths)],
+            [sys.executable, "-c", _BOOT, self._slot.handle, self._scratch, *map(str, paths)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=worker_environment(),
@@ -78,7 +86,7 @@ class Worker:
                 self._messages.put(pickle.load(replies))
         self._messages.put(("died", None))
 
-    def _send(self, request: tuple[bytes, float] | None) -> None:
+    def _send(self, request: tuple[bytes, float, bool] | None) -> None:
         assert self._process.stdin
         with suppress(OSError, ValueError):  # a dead worker is noticed by its silence
             self._process.stdin.write(pickle.dumps(request))
@@ -91,7 +99,7 @@ class Worker:
     def run(self, function: Callable[..., Any], args: Sequence[Any], settings: Settings) -> Any:
         """Call `function(*args, progress=...)` in the worker. Raises `Lost` or a `MathemaError`."""
         before = reports = self._slot.reports()
-        self._send((pickle.dumps((function, args)), settings.timeout))
+        self._send((pickle.dumps((function, args)), settings.timeout, settings.allow_effects))
         heard = time.monotonic()
         call, since, nudged = None, heard, False
         while True:
@@ -104,6 +112,10 @@ class Worker:
                 return payload
             if kind == "error":
                 raise payload
+            if kind == "unfit":
+                self.stop()
+                self._slot.close()
+                raise NeedsFreshWorker
             if kind == "died":
                 raise self._lose(False, before)
             if (latest := self._slot.reports()) != reports:
@@ -143,6 +155,7 @@ class Worker:
                 self._process.wait()
                 with suppress(OSError):
                     self._process.stdin.close()  # type: ignore[union-attr]
+                shutil.rmtree(self._scratch, ignore_errors=True)
 
     @property
     def is_running(self) -> bool:
@@ -188,9 +201,10 @@ class Pool:
                 self._idle.append(worker)
 
     def run(self, function: Callable[..., Any], args: Sequence[Any], settings: Settings) -> Any:
-        """Run one task on a warm worker."""
-        with self.worker() as worker:
-            return worker.run(function, args, settings)
+        """Run one task on a warm worker that no earlier task has left a mark on."""
+        while True:
+            with self.worker() as worker, suppress(NeedsFreshWorker):
+                return worker.run(function, args, settings)
 
     def close(self) -> None:
         """Stop every worker, for good."""

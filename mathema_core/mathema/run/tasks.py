@@ -13,6 +13,8 @@ from ..errors import ClaimError, StateLost, TargetError
 from ..plain_data import assignments, leaves
 from ..registry import registry
 from ..results import Probe, Result
+from ..sandbox.calling import guard, guarding
+from ..sandbox.clock import clock, cut_short
 from ..settings import LARGE, UNLIFTABLE, Settings
 from ..sources.claim import Claim
 from .supervisor import Lost, Pool
@@ -47,6 +49,8 @@ class Checked:
     settled: bool = True
     misfit: str = ""
     plugins: list[str] = field(default_factory=list)  # those that took part
+    guard: str = ""  # what was in force against side effects
+    may_have_state: bool = False  # one call may have borne on the next
     reads: Any = ()  # what `watch_task` saw
 
 
@@ -57,7 +61,6 @@ def perform(task: Task, progress: Callable[[Checked], None] = lambda checked: No
 
 
 def _perform(task: Task, progress: Callable[[Checked], None]) -> Checked:
-    from ..sandbox.calling import guarding
     from ..sources.builtin_names import is_builtin
     from ..verdict.check import Check
     from ..verdict.fitting import misfit
@@ -69,14 +72,19 @@ def _perform(task: Task, progress: Callable[[Checked], None]) -> Checked:
         probe = Probe(name, "unknown", reason="state-lost", note=str(lost))
         return Checked([Result(name, text, (probe,), builtin=task.claim is None)])
     registry().used.clear()
+    clock.reset()
+    clock.has_run_out = task.settings.is_late
     siblings = {c.name: replace(c, funcs=funcs.get(c.name, c.funcs)) for c in task.siblings}
     claim = task.claim and replace(task.claim, funcs=funcs.get(task.claim.name, task.claim.funcs))
+    claims = [*siblings.values(), *filter(None, [claim])]
+    guard.is_inert = registry().service("is_inert")(function, claims)
+    in_force = "" if task.settings.allow_effects else guard.name
     with guarding(task.settings.allow_effects) as effects, warnings.catch_warnings():
         warnings.simplefilter("ignore")
 
         def found(results: list[Result], settled: bool = True) -> Checked:
             used = sorted({"grammar", *registry().used})
-            return Checked(results, list(effects), settled, "", used)
+            return Checked(results, list(effects), settled, "", used, in_force, not guard.is_inert)
 
         def report(results: list[Result], settled: bool) -> None:
             progress(found(results, settled))
@@ -99,7 +107,7 @@ def perform_isolated(task: Task, pool: Pool) -> Checked:
     """Do a task in a worker. A hang or a crash becomes part of the verdict."""
     try:
         done: Checked = pool.run(perform, [task], task.settings)
-        return done
+        return registry().service("confirm")(task, done, pool) if done.may_have_state else done
     except Lost as lost:
         if lost.progress is None:
             raise TargetError(f"loading `{task.key}` {lost.how}") from None
@@ -107,7 +115,7 @@ def perform_isolated(task: Task, pool: Pool) -> Checked:
         in_lifting = not checked.settled and checked.results[-1].probes[0].note == UNLIFTABLE
         if in_lifting and lost.point is None and task.settings.lifts:
             # A lifter works out calls on constants, which may be as unruly as any. Runs still tell.
-            settings = replace(task.settings, lifts=False)
+            settings = replace(task.settings, lifts=False, is_late=lost.timed_out)
             return perform_isolated(replace(task, settings=settings), pool)
         if (
             task.claim
@@ -142,16 +150,12 @@ def _after_loss(result: Result, name: str, lost: Lost) -> Result:
     def amended(probe: Probe) -> Probe:
         if probe.verdict == "falsified":
             return probe
+        if lost.point is None and lost.timed_out:
+            return cut_short(probe, "mathema's own work ran out of time; raise --timeout")
         if lost.point is None:
-            note = (
-                "mathema's own work ran out of time"
-                if lost.timed_out
-                else f"mathema's own work {lost.how}"
-            )
-            enough = probe.verdict == "holds" and probe.n > 0
-            return replace(
-                probe, note=note, reason="" if enough else "timeout" if lost.timed_out else "crash"
-            )
+            is_enough = probe.verdict == "holds" and probe.n > 0
+            note = f"mathema's own work {lost.how}"
+            return replace(probe, note=note, reason="" if is_enough else "crash")
         text = f"{name}({assignments(lost.point)}) {lost.how}"
         blank = Probe(probe.name, "unknown", probe.line, witness=lost.point, n=probe.n)
         if lost.timed_out:

@@ -6,27 +6,28 @@ import faulthandler
 import gc
 import os
 import pickle
-import queue
+import select
+import shutil
 import signal
 import sys
-import threading
 import traceback
 from contextlib import suppress
 from importlib.machinery import SourceFileLoader
 from types import CodeType
-from typing import Any, BinaryIO
 
 from ..errors import MathemaError
 from ..origins import is_project_file
-from ..sandbox.calling import guard, undoing
+from ..registry import registry
+from ..sandbox.calling import HandedOver, NeedsFreshWorker, guard, undoing
 from ..sources.targets import loading_early
 from .slot import Slot
 
 MEMORY_LIMIT = 3 << 30
 
 
-def serve(slot_handle: str) -> None:
-    """Answer each `(function, args, seconds)` with one message."""
+def serve(slot_handle: str, scratch: str) -> None:
+    """Answer each `(function, args)` with one message. Temporary files go in `scratch`."""
+    _die_with_supervisor(scratch)
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1) if os.environ.get("MATHEMA_DEBUG") else (0, 1, 2):
@@ -36,30 +37,47 @@ def serve(slot_handle: str) -> None:
     gc.set_threshold(20_000)  # checking makes many objects and few cycles
     _limit_resources()
     _always_read_project_source()
-    inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
-
-    def send(kind: str, payload: Any) -> None:
-        replies.write(pickle.dumps((kind, payload)))
-        replies.flush()
-
-    while True:
-        if (message := inbox.get()) is None:
+    with loading_early():
+        keeper = registry().service("keeper")(scratch)
+    while requests.peek(1):
+        if (message := pickle.load(requests)) is None:
             _load_checking()
             continue
-        request, seconds = message
-        # Ends an orphan even if it is stuck in compiled code.
-        faulthandler.dump_traceback_later(min(2 * seconds + 10, 1e6), exit=True, file=nowhere)
+        request, seconds, allow_effects = message
+        if sys.platform == "win32":  # ends an orphan even if it is stuck in compiled code
+            faulthandler.dump_traceback_later(min(2 * seconds + 10, 1e6), exit=True, file=nowhere)
         try:
+            keeper.begin(allow_effects)
             function, args = pickle.loads(request)
             with undoing:
-                result = function(*args, progress=slot.report)
-            send("done", result)
+                reply = pickle.dumps(("done", function(*args, progress=slot.report)))
+        except HandedOver:
+            continue
+        except NeedsFreshWorker:
+            reply = pickle.dumps(("unfit", None))
         except MathemaError as error:
-            send("error", error)
+            reply = pickle.dumps(("error", error))
         except BaseException:
-            send("error", MathemaError(f"a fault in mathema:\n{traceback.format_exc()}"))
-        faulthandler.cancel_dump_traceback_later()
+            fault = MathemaError(f"a fault in mathema:\n{traceback.format_exc()}")
+            reply = pickle.dumps(("error", fault))
+        finally:
+            if sys.platform == "win32":
+                faulthandler.cancel_dump_traceback_later()
+        replies.write(reply)
+        replies.flush()
+        keeper.end()
+    os._exit(0)  # without what the user's code has left to be run at exit
+
+
+def _die_with_supervisor(scratch: str) -> None:
+    """Leave a process to wait for the end of the requests. A thread may never get its turn."""
+    if sys.platform != "win32" and os.fork() == 0:
+        os.close(1)
+        waiting = select.poll()
+        waiting.register(0, select.POLLHUP)
+        waiting.poll()
+        shutil.rmtree(scratch, ignore_errors=True)
+        os.killpg(0, signal.SIGKILL)
 
 
 def _load_checking() -> None:
@@ -68,14 +86,6 @@ def _load_checking() -> None:
         from ..verdict import check  # noqa: F401
 
         parse("0 < 1")
-
-
-def _listen(requests: BinaryIO, inbox: queue.SimpleQueue[Any]) -> None:
-    try:
-        while True:
-            inbox.put(pickle.load(requests))
-    finally:
-        os._exit(0)  # the supervisor is gone
 
 
 def _limit_resources() -> None:

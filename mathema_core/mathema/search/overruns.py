@@ -1,4 +1,4 @@
-"""Tell a run that is merely too long from one that may never end."""
+"""Count the work of long runs, and tell them from runs that may never end."""
 
 from __future__ import annotations
 
@@ -10,10 +10,34 @@ from typing import Any
 from ..claims import Point
 from ..plain_data import leaves
 from ..sandbox.calling import Interrupted, guard
-from ..sandbox.lines import following
+from ..sandbox.lines import following, line_limit
 
 MAX_LINES = 100_000  # that are watched
 RECENT = 1000  # lines in a row that must bring nothing new
+SEARCH_LINES = 8_000_000  # for one search: a few seconds of Python on a slow machine
+LEAST_RUNS = 64  # of a search, however much work they are
+STRIDE, CHEAP_STRIDE = 16, 128  # runs from one that is counted to the next
+CHEAP_LINES, COUNTED_LINES = 100, 300_000  # of one run; the second is where counting stops
+
+
+class Workload:
+    """The lines of Python that a search has run. Counting is slow, so few runs stand for all."""
+
+    def __init__(self) -> None:
+        self._runs, self._counted, self._next, self._lines = 0, 0, STRIDE, 0
+
+    def is_spent(self, run: Callable[[], object]) -> bool:
+        """Whether there is no room for this run, which may be made to count its lines."""
+        self._runs += 1
+        if self._runs == self._next:
+            left = iter(range(COUNTED_LINES, 0, -1))
+            with line_limit(left), suppress(Interrupted):
+                run()
+            lines = COUNTED_LINES - next(left, 0)
+            self._lines += lines * (self._runs - self._counted)
+            self._counted = self._runs
+            self._next += CHEAP_STRIDE if lines < CHEAP_LINES else STRIDE
+        return self._lines > SEARCH_LINES and self._runs > LEAST_RUNS
 
 
 def largest(point: Point) -> float:

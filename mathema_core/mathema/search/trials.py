@@ -21,6 +21,7 @@ from ..plain_data import leaves, plain, portable
 from ..registry import registry
 from ..routing import ProofSession, Shared, over_the_reals
 from ..sandbox.calling import Interrupted
+from ..sandbox.clock import clock
 from ..semantics.allowance import Allowance
 from ..semantics.cases import Case, as_decimals, environment, gather
 from ..semantics.problem import Problem
@@ -29,7 +30,7 @@ from ..settings import LARGE
 from ..signatures import constants_of
 from .agreement import Agreement
 from .forks import Agreed
-from .overruns import has_stalled, largest
+from .overruns import Workload, has_stalled, largest
 from .runs import Run, Runner, call_text, outcome_text
 
 MAX_JUDGED = 150  # failing runs of each status that one phase evaluates exactly
@@ -45,7 +46,9 @@ class SearchOver(BaseException):
 class Trials:
     """The core's side of `plugin.Search`."""
 
-    def __init__(self, problem: Problem, cases: Sequence[Case], seed: int) -> None:
+    def __init__(
+        self, problem: Problem, cases: Sequence[Case], seed: int, deadline: float = math.inf
+    ) -> None:
         self.problem, self.runner = problem, Runner(problem)
         self.domains = problem.domains
         self.random = Random(seed)
@@ -76,7 +79,8 @@ class Trials:
         self.nearest_miss: Run | None = None  # the worst of those that the allowance let pass
         self.set_aside: list[Point] = []  # runs that were merely too long
         self.faults: list[str] = []
-        self.deadline = math.inf
+        self.deadline = deadline  # only a backstop
+        self._workload: Workload | None = None  # of the samplers, while they are at work
         self._margins: dict[str, float | None] = {}
         self._judged = {"near": 0, "broke": 0, "undefined": 0}
         self._judge = registry().service("rounding_judge")(problem, self._run)
@@ -114,12 +118,13 @@ class Trials:
         only_floats = self.proven or self.runner.reader.exact_values  # as in a round-off claim
         return bool(self.interruptions or (self.breaking and (self.refuting or only_floats)))
 
-    def sample(self, providers: Iterable[Provider], draws: int, seconds: float) -> None:
-        """Let samplers offer points, for about `draws` in all."""
+    def sample(self, providers: Iterable[Provider], draws: int, seconds: float = math.inf) -> None:
+        """Let samplers offer points, for about `draws` in all. A verdict gives no `seconds`."""
+        self.deadline = min(self.deadline, time.monotonic() + seconds)
         chosen = list(providers)
         self.draws = max(10, draws // (20 if self.estimated else 1))
         self._judged = dict.fromkeys(self._judged, 0)
-        self.deadline = self._solver.shared.deadline = time.monotonic() + seconds
+        self._workload = Workload()
         for provider in chosen:
             sampler = None if self.finished else registry().load(provider)
             try:
@@ -133,14 +138,24 @@ class Trials:
                 if os.environ.get("MATHEMA_DEBUG"):
                     raise
                 self.faults.append(registry().blame(provider, error))
-        self.deadline = math.inf
+        self._workload = None
 
     def environment(self, point: Point) -> Environment:
         return dict(point) if self._are_scalars else environment(self.problem, point)
 
-    def rehearse(self, point: Point) -> None:
-        if time.monotonic() > self.deadline:
+    def _charge(self, point: Point) -> None:
+        """End the search if it has had its share of work, or of time."""
+        if clock.is_past(self.deadline):
             raise SearchOver
+        if self._workload and self._workload.is_spent(lambda: self._rerun(point)):
+            raise SearchOver
+
+    def _rerun(self, point: Point) -> None:
+        if self._inside(point):
+            self.runner.run(point)
+
+    def rehearse(self, point: Point) -> None:
+        self._charge(point)
         try:
             self.runner.run(point)
         except Interrupted:
@@ -176,8 +191,7 @@ class Trials:
         point = self._held(point)
         key = repr([point.get(name) for name in self.domains])
         if key not in self._margins:
-            if time.monotonic() > self.deadline:
-                raise SearchOver
+            self._charge(point)
             run = self._run(point)
             counts = run is not None and self._weigh(run)
             self._margins[key] = run.margin if run and counts else None
@@ -194,12 +208,17 @@ class Trials:
         return point | {n: held(point[n]) for n, held in self._narrow.items() if n in point}
 
     def replay(self, stored: Point) -> None:
-        """Attempt a stored witness, in which a set's member may have become text."""
+        """Attempt a stored witness."""
+        if (point := self.restored(stored)) is not None:
+            self.attempt(point)
+
+    def restored(self, stored: Point) -> Point | None:
+        """A stored point, in which a set's member may have become text; None if it is outside."""
         point = {name: stored[name] for name in self.domains if name in stored}
         for name, value in point.items():
             members = self.domains[name].region.members
             point[name] = next((m for m in members if ascii(portable(m)) == ascii(value)), value)
-        self.attempt(point)
+        return point if self._inside(self._held(point)) else None
 
     def _run(self, point: Point) -> Run | None:
         point = self._held(point)
@@ -396,9 +415,9 @@ class Trials:
             return leads[-1] if leads else None
         return outcome.point if isinstance(outcome, Disproof) else None
 
-    def shrink_witnesses(self, seconds: float) -> None:
+    def shrink_witnesses(self) -> None:
         """Simplify each witness, keeping it the kind of witness that it is."""
-        self.deadline = time.monotonic() + seconds
+        self._workload = Workload()
         same = self.refuting is self.breaking
         self.refuting = self.refuting and self._shrunk(self.refuting, exact=True)
         self.breaking = (
@@ -412,8 +431,7 @@ class Trials:
 
         def still_breaks(point: Point) -> bool:
             nonlocal best
-            if time.monotonic() > self.deadline:
-                raise SearchOver
+            self._charge(point)
             run = self._run(point)
             if run and run.status in ("broke", best.status) and (not exact or self._refutes(run)):
                 best = run

@@ -23,6 +23,7 @@ class Setup:
 
     imports: set[str] = field(default_factory=set)
     meddles: bool = False  # it may patch, or register with, another module of the project
+    calls_own_code: bool = False  # for its effect, which may be on a library
     configures: list[tuple[str, ast.stmt]] = field(default_factory=list)  # with each, its library
 
 
@@ -77,6 +78,7 @@ def _read(tree: ast.Module, module: ModuleType, setup: Setup) -> None:
                     setup.configures += [(library, statement)] * (not is_definition)
                 elif value is not None:
                     runs_own_code = isinstance(node, ast.Expr) and type(value) is FunctionType
+                    setup.calls_own_code |= runs_own_code
                     setup.meddles |= runs_own_code or not imported.isdisjoint([name, "*"])
 
 

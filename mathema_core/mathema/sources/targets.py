@@ -16,10 +16,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ..errors import MathemaError, NotFound, TargetError, did_you_mean
+from ..errors import ImportEffect, MathemaError, NotFound, TargetError, did_you_mean
 from ..origins import is_project_file, is_project_folder, is_project_module
 from ..registry import registry
-from ..sandbox.calling import importing
+from ..sandbox.calling import Interrupted, importing
 from .claim import Claim
 from .docstrings import declared_in
 from .setups import is_meddled_with
@@ -103,9 +103,11 @@ def _has_extensions(name: str) -> bool:
 def imported(location: Location) -> ModuleType:
     """A location's module, as it is when nothing else of the project was imported before."""
     module = _imported(location)
-    if module not in _latest and is_meddled_with(module):
-        forget_project_modules()
-        module = _imported(location)
+    if module not in _latest:
+        registry().service("vet_import")(module)
+        if is_meddled_with(module):
+            forget_project_modules()
+            module = _imported(location)
     _latest[:] = [module]
     return module
 
@@ -121,6 +123,12 @@ def _imported(location: Location) -> ModuleType:
             if location.file:
                 return _import_file(location)
             return importlib.import_module(location.module)
+    except Interrupted as stopped:
+        forget_project_modules()  # it may have swallowed the refusal, and be half set up
+        raise ImportEffect(
+            f"importing `{location.module}` {stopped.what}{_place_of(stopped)}; move that into a "
+            'function or under `if __name__ == "__main__":`, or pass --allow-effects'
+        ) from None
     except ModuleNotFoundError as error:
         if f"{location.module}.".startswith(f"{error.name}."):
             raise
@@ -146,16 +154,21 @@ def _import_file(location: Location) -> ModuleType:
     return _by_file.setdefault(location.file, module)
 
 
+def _place_of(error: BaseException) -> str:
+    """The last line of the project's that an error passed through."""
+    stack = traceback.walk_tb(error.__traceback__)
+    own = [(f, n) for f, n in stack if not str(f.f_globals.get("__name__")).startswith("mathema")]
+    places = [(f.f_code.co_filename, n) for f, n in own if is_project_file(f.f_code.co_filename)]
+    return f" at {places[-1][0]}:{places[-1][1]}" if places else ""
+
+
 def _import_failure(location: Location, error: BaseException) -> TargetError:
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if is_project_file(f.filename)]
-    frames = [f for f in frames if not f.filename.startswith(str(Path(__file__).parents[1]))]
-    place = f" at {frames[-1].filename}:{frames[-1].lineno}" if frames else ""
     cause = (
         f"it called sys.exit({error.code!r})"
         if isinstance(error, SystemExit)
         else f"{type(error).__name__}: {error}"
     )
-    return TargetError(f"importing `{location.module}` failed{place}: {cause}")
+    return TargetError(f"importing `{location.module}` failed{_place_of(error)}: {cause}")
 
 
 def _attribute(holder: Any, qualname: str, module: str) -> Any:

@@ -16,6 +16,7 @@ from ..prove.obligations import Attempt, Obligations
 from ..registry import registry
 from ..results import Line, Probe, Result
 from ..routing import TOTAL_EFFORT
+from ..sandbox.clock import clock
 from ..search import remarks
 from ..search.forks import ForkGuard
 from ..search.trials import SearchOver, Trials
@@ -53,6 +54,7 @@ class Check:
         self.siblings = siblings or {}
         self.problem = Problem(function, claim)
         self.proofs = Proofs()
+        self.deadline = time.monotonic() + settings.timeout
         self._forks: ForkGuard | None = None
         kinds = self.problem.kinds()
         self.lines: list[Line] = ["mathematics", "computation"]
@@ -70,31 +72,31 @@ class Check:
             return self._result([check_stated(self.problem, self.claim.name, self._typical(40))])
         self.progress(self._unfinished(note=UNLIFTABLE), False)
         lemmas = self._lemmas()
-        self.trials = trials = Trials(self.problem, self._lift(), self.settings.seed)
+        self.trials = trials = Trials(self.problem, self._lift(), self.settings.seed, self.deadline)
         for point in self.settings.too_long:
             trials.put_aside(point)
         self.progress(self._unfinished(), False)
         kinds = {region.kind for region in self.problem.regions.values()}
-        samplers, timeout = registry().providers("samplers", kinds), self.settings.timeout
+        samplers = registry().providers("samplers", kinds)
         with suppress(SearchOver):
             for point in self.replay:
                 trials.replay(point)
-        trials.sample([s for s in samplers if s.cost < 50], self.draws[0], timeout / 6)
+        trials.sample([s for s in samplers if s.cost < 50], self.draws[0])
         wants_proof = self.claim.route != "probe" and "mathematics" in self.lines
         if wants_proof and self.settings.lifts and not (trials.refuting or trials.disagreement):
             self.progress(self._weigh(), False)
-            self._prove(lemmas, time.monotonic() + timeout / 3)
+            self._prove(lemmas)
         if self.claim.route != "probe" and "computation" in self.lines:
-            self._prove_computation(time.monotonic() + timeout / 6)
+            self._prove_computation()
         trials.settled = trials.proven and isinstance(self.proofs.in_floats, Proof)
         draws = self.draws[1 if trials.proven else 2]
         draws = min(draws, SETTLED_DRAWS) if trials.settled else draws
-        trials.sample([s for s in samplers if s.cost >= 50], draws, timeout / 5)
+        trials.sample([s for s in samplers if s.cost >= 50], draws)
         if self._forks:
             self.proofs.forks_not_run = self._forks.not_run()
         if self.shrinks and (trials.breaking or trials.refuting):
             self.progress(self._weigh(), True)
-            trials.shrink_witnesses(timeout / 10)
+            trials.shrink_witnesses()
         result = self._with_blame(self._weigh())
         if observe_policy and self.claim.route != "derive" and not trials.interruptions:
             self.progress(result, True)
@@ -160,9 +162,9 @@ class Check:
                 self.proofs.weak_premise = result
         return cases
 
-    def _prove(self, lemmas: list[Case], deadline: float) -> None:
+    def _prove(self, lemmas: list[Case]) -> None:
         with suppress(SearchOver):
-            obligations = Obligations(self.problem, self.trials, lemmas, deadline, self.effort)
+            obligations = Obligations(self.problem, self.trials, lemmas, self.deadline, self.effort)
             self.proofs.over_reals = obligations.prove(self.proofs.declined)
             if not (self.proofs.over_reals.proof or self.proofs.over_reals.disproof):
                 prove_by_facts = registry().service("proof_by_facts", lambda *_: Attempt())
@@ -177,12 +179,10 @@ class Check:
         """Run each side of each fork of the cases that a proof is about."""
         trials = self.trials
         if self._forks is None or self._forks.cases != trials.cases:
-            self._forks = ForkGuard(
-                trials.cases, trials, time.monotonic() + self.settings.timeout / 6
-            )
+            self._forks = ForkGuard(trials.cases, trials, self.deadline)
             self.proofs.forks_not_run = self._forks.not_run()
 
-    def _prove_computation(self, deadline: float) -> None:
+    def _prove_computation(self) -> None:
         trials = self.trials
         if trials.breaking or trials.refuting or trials.interruptions or not trials.cases:
             return
@@ -191,7 +191,9 @@ class Check:
         proven = trials.proven and not self.proofs.weak_premise
         try:
             with suppress(SearchOver):
-                self.proofs.in_floats = computation(self.problem, trials, proven, deadline).prove()
+                self.proofs.in_floats = computation(
+                    self.problem, trials, proven, self.deadline
+                ).prove()
                 trials.proven |= "mathematics" not in self.lines
                 self._confirm_forks()
         except Declined as declined:
@@ -225,4 +227,4 @@ class Check:
 
     def _weigh(self) -> Result:
         names = {line: self._name(line) for line in self.lines}
-        return self._result(weigh(gather(self.trials, self.proofs, names)))
+        return clock.judged(self._result(weigh(gather(self.trials, self.proofs, names))))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dis
 import linecache
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -18,6 +17,7 @@ from mathema.plain_data import assignments, is_finite, plain
 from mathema.plugin import Disproof, Formula, Goal, Outcome, Proof
 from mathema.routing import ProofSession, Shared, over_the_reals
 from mathema.sandbox.calling import Interrupted, Raised, call, guard
+from mathema.sandbox.clock import clock
 from mathema.search.agreement import Agreement
 from mathema.search.forks import Agreed, ForkGuard
 from mathema.search.runs import Runner, call_text, outcome_text
@@ -46,7 +46,7 @@ class Budget:
     @property
     def is_spent(self) -> bool:
         """Whether the function has proved too slow to be run again."""
-        return self.halts > 1 or time.monotonic() > self.deadline
+        return self.halts > 1 or clock.is_past(self.deadline)
 
     def note(self, stop: Interrupted) -> None:
         """Count a stopped call."""

@@ -15,6 +15,7 @@ from mathema.plain_data import portable
 from mathema.registry import registry
 from mathema.results import WEAKEST_FIRST, Probe, Result
 from mathema.sandbox.calling import Interrupted
+from mathema.sandbox.clock import clock
 from mathema.search.runs import Run, Runner, explain
 from mathema.semantics.cases import Case
 from mathema.semantics.parameters import parameters
@@ -51,7 +52,7 @@ class Examination:
         self.asked: dict[str, list[str]] = {}
         self.declared: set[str] = set()
         self._claim, self._clauses, self._glances = claim or Claim(""), "", 0
-        self._budget = Budget(time.monotonic() + settings.timeout / 2)
+        self._budget = Budget(time.monotonic() + settings.timeout)
         if claim:
             self._read(claim)
 
@@ -127,7 +128,7 @@ class Examination:
         """What each plugin answers. One that breaks costs only its own claims."""
         for provider, answer in registry().loaded("facts", self.asked or None):
             try:
-                yield from answer(self)
+                yield from map(clock.judged, answer(self))
             except MathemaError:
                 raise
             except Exception as error:
@@ -159,6 +160,9 @@ def examine(
             "", "not-applicable", "no parameter is of a kind that it is about"
         )
         return [_as_stated(claim, list(subject.results()) or [nothing])]
+    if handle := registry().service("live_handle")(function):
+        note = f"it was not called, because it reaches {handle}; a claim that you state is checked"
+        return [subject.unknown("built_in", "side-effect", note)]
     results: list[Result] = []
     progress([unfinished], False)
     for result in subject.results():

@@ -175,7 +175,7 @@ class Computation:
     """Tries to prove one problem's computation line. A run that breaks it raises `SearchOver`."""
 
     def __init__(self, problem: Problem, trials: Trials, proven: bool, deadline: float) -> None:
-        self.problem, self.trials, self.proven, self.deadline = problem, trials, proven, deadline
+        self.problem, self.trials, self.proven = problem, trials, proven
         self._roundoff = "roundoff" in problem.kinds()
         effort = ROUNDOFF_EFFORT if self._roundoff else EFFORT if proven else UNPROVEN_EFFORT
         self.session = ProofSession(effort, Shared(self._lead, deadline, trials.faults))
@@ -250,14 +250,11 @@ class Computation:
         unlifted = any(f.error is ir.Unlifted for c in trials.cases for f in c.model.failures)
         if points is None or self._roundoff or (unlifted and not self.proven):
             return None
-        trials.deadline, count = self.deadline, 0
-        try:
-            for point in points:
-                count += 1
-                skipped = trials.attempt(point) is None and not trials.shortfall(point)
-                if skipped or trials.breaking:
-                    return None
-        finally:
-            trials.deadline = math.inf
+        count = 0
+        for point in points:
+            count += 1
+            skipped = trials.attempt(point) is None and not trials.shortfall(point)
+            if skipped or trials.breaking:
+                return None
         where = f"each of the {count:,} points of the domain" if count > 1 else "the one point"
         return Proof("exhaustion", f"The function is run at {where}.")

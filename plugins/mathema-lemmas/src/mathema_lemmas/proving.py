@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import inspect
 import sys
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -46,12 +45,12 @@ def prove_by_facts(
     if not any(each.instances for each in lifted):
         return Attempt()
     held, attempt = _Held(problem, lifted, settings.seed), Attempt()
-    deadline = time.monotonic() + settings.timeout / 6
+    held.deadline = deadline = trials.deadline
     with suppress(SearchOver):
         attempt = Obligations(problem, held, lemmas, deadline, effort).each_case(held.cases)
     if attempt.proof:
         samplers = [each for each in registry().providers("samplers") if each.cost < 50]
-        held.sample(samplers, DRAWS, settings.timeout / 10)
+        held.sample(samplers, DRAWS)
         attempt.not_run = ForkGuard(held.cases, held, deadline).not_run()
     for run in filter(None, (held.refuting, held.breaking)):
         trials.attempt(run.point)

@@ -35,7 +35,6 @@ FIRST_TURN = 20  # steps for each way to put a goal, before any gets more
 STEPS_A_TURN = 80  # for each round of facts
 LONG_LOOK = 200  # steps; with fewer, other provers have yet to glance at the goal
 MAX_STEPS = 600  # of one call; units grow dearer as its numbers lengthen, and seldom pay off
-PATIENCE = 1.8  # seconds of processor time for one goal, should the units undercount
 
 # How many of z3's resource units each strategy gets through in a step.
 GENERAL_UNITS = 2000

@@ -65,7 +65,6 @@ class Solver:
 
     def __init__(self, session: Session) -> None:
         self.session = session
-        self._deadline = time.process_time() + budgets.PATIENCE
 
     @cached_property
     def _context(self) -> Any:
@@ -83,9 +82,9 @@ class Solver:
             self._context.interrupt()
         answer, used = finished or (None, math.inf)
         self.session.spend(budgets.call(len(script.lines)) + min(used, steps))
-        if answer is None and (used == math.inf or time.process_time() > self._deadline):
+        if answer is None and used == math.inf:
             del self._context  # an abandoned call may still be using it
-            self.session.spend(self.session.effort)  # the clock stopped it, and would again
+            self.session.spend(math.inf)  # the clock stopped it, and would again
         return answer
 
 
