@@ -162,3 +162,16 @@ def test_the_pre_commit_hooks_fail_on_a_false_claim(project):
     project.write("claims/a.claims.yaml", "half:\n  claims: ['for x in [0, 1], f(x) >= x']")
     for entry in {each["entry"] for each in hooks}:
         assert "falsified" in project.python("-m", *entry.split(), status=1)
+
+
+def test_the_hook_verifies_each_project_where_it_is(project):
+    source = 'def f(x):\n    "Claims: f(1) == 1"\n    return x\n'
+    for name in ("one", "two"):
+        project.write(f"{name}/pyproject.toml", "")
+        project.write(f"{name}/m.py", source)
+    project.run("lock", "m.f", "--root", "one")
+    project.edit("one/m.py", "return x", "return x * x")
+    output = project.run("pre-commit", "-j1", status=1)
+    assert "mathema unlock" in output and "in two:" in output
+    assert (project.root / "two/.mathema/verified/m.f.yaml").exists()
+    assert not (project.root / ".mathema").exists()
