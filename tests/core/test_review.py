@@ -45,14 +45,49 @@ def test_claims_added_removed_and_restated(shop):
 def test_a_verdict_and_its_acceptance(shop):
     shop.edit("shop.py", "0.5", "1.5")
     shop.run("accept", "net", "below", "--as", "discovery", "--yes", "--note", "a | b\n<b>`")
-    assert review(shop) == [("below", "invalidated"), ("below", "accepted")]
+    assert review(shop) == [("below", "invalidated"), ("below", "accepted"), ("", "rewritten")]
     text = shop.run("review")
     assert "-> falsified" in text and "by tester" in text and "a | b\\n<b>`" in text
     assert "a \\| b`<br>`` <b>` `` |" in shop.run("review", "--format", "markdown")
     shop.commit()
     shop.edit("shop.py", "1.5", "2.5")
     shop.run("verify", status=1)
-    assert review(shop) == [("below", "lapsed")]
+    assert review(shop) == [("below", "lapsed"), ("", "rewritten")]
+
+
+def test_code_that_changed_under_the_same_verdicts(shop):
+    shop.edit("shop.py", "price * 0.5", "price * RATE\nRATE = 0.5")
+    shop.run("verify")
+    assert ("", "rewritten") in review(shop)
+    shop.commit()
+    shop.edit("shop.py", "RATE = 0.5", "RATE = 0.05")
+    shop.run("verify")
+    (change,) = diffs.changes(shop.root)
+    assert change.kind == "dependency" and "RATE" in change.note
+
+
+def test_branches_are_compared_from_where_they_part(project, tmp_path_factory):
+    def add_key(name):
+        project.write("app/.mathema/meta/policy.yaml", f"version: 1\nkeys: [{{key: {name}}}]")
+        project.commit()
+
+    def keys(ref):
+        return [(each.kind, each.note) for each in diffs.changes(project.root / "app", ref)]
+
+    add_key("old")
+    project.git("branch", "topic")
+    add_key("theirs")
+    project.git("checkout", "topic")
+    add_key("ours")
+    ours = [("key removed", "old"), ("key added", "ours")]
+    assert keys("main") == keys("main...") == keys("main...topic") == ours
+    assert keys("topic...main") == [("key removed", "old"), ("key added", "theirs")]
+    assert keys("main..topic") == [("key added", "ours"), ("key removed", "theirs")]
+    tree = tmp_path_factory.mktemp("worktrees") / "tree"
+    project.git("worktree", "add", "--detach", str(tree))
+    project.root = tree / "app"
+    project.env["GIT_DIR"] = project.git("rev-parse", "--absolute-git-dir").strip()  # as in a hook
+    assert review(project) == []
 
 
 def test_locks(shop):

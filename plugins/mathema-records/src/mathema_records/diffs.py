@@ -1,4 +1,4 @@
-"""What differs in the records between a git revision and the working tree. No user code runs."""
+"""What differs in the records between git revisions, or since one. No user code runs."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from .acceptances import in_force
 from .entries import claim_of, identity, verdicts
 from .gate import plugin_gates
 from .locks import sealed
+from .reach import changes as changed_dependencies
 from .store import Damaged, Data, Stored, key_of_file, parse_record, read_versioned
 
 _RECORDS = Path(".mathema/verified")
@@ -24,11 +25,15 @@ _LOCKS, _POLICY = Path(".mathema/meta/locks.yaml"), Path(".mathema/meta/policy.y
 
 def changes(root: Path, ref: str = "HEAD", errors: list[str] | None = None) -> list[Change]:
     """Each change since `ref`. A gate that fails is added to `errors`, or else raises."""
-    revision = _resolve(root, ref)
+    revision, end = _ends(root, ref)
     failed: list[str] = []
-    found = list(_compare(_read(_committed(root, revision)), _read(_on_disk(root))))
+    after = _committed(root, end) if end else _on_disk(root)
+    found = list(_compare(_read(_committed(root, revision)), _read(after)))
     found.sort(key=lambda each: each.key)
     for name, gate in plugin_gates(root, failed):
+        if end and _git(root, "diff", "--name-only", "--no-ext-diff", end, "--", "."):
+            failed.append(f"the `{name}` gate reads the working tree; check out {end[:12]} first")
+            continue
         try:
             found += gate.review(root, revision)
         except MathemaError as error:
@@ -53,6 +58,25 @@ def _git(root: Path, *args: str, stdin: bytes = b"", may_fail: bool = False) -> 
         cause = done.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
         raise MathemaError(f"git cannot read the history of {root}: {cause}")
     return b"" if done.returncode else done.stdout
+
+
+def _ends(root: Path, ref: str) -> tuple[str, str]:
+    """The commits to compare. The second is empty for the working tree."""
+    first, dots, last = ref.partition("..." if "..." in ref else "..")
+    if dots and not (first or last):
+        raise MathemaError(f"`{ref}` is not a commit of this repository")
+    start = _resolve(root, (first or "HEAD") if dots else ref)
+    end = _resolve(root, last or "HEAD") if dots else ""
+    if dots == ".." or ref == "HEAD":
+        return start, end
+    # What the other branch did after this one left it is not this one's change.
+    base = _git(root, "merge-base", start, end or "HEAD", may_fail=True).decode().strip()
+    if not base:
+        raise MathemaError(
+            f"`{first or 'HEAD'}` and `{last or 'HEAD'}` have no commit in common; "
+            "in a shallow clone, run `git fetch --unshallow`"
+        )
+    return base, end
 
 
 def _resolve(root: Path, ref: str) -> str:
@@ -149,6 +173,7 @@ def _compare(old: _State, new: _State) -> Iterator[Change]:
         if key not in unreadable:
             yield from _claims(key, before, after)
             yield from _acceptances(key, before, after)
+            yield from _code(key, before, after)
         unlocks = [each for each in after.lock_history if each not in before.lock_history]
         for each in unlocks:
             yield Change(key, "", "unlocked", each.get("form", ""), note=_who(each))
@@ -197,6 +222,16 @@ def _claims(key: str, old: Stored, new: Stored) -> Iterator[Change]:
                 note = next(filter(None, witnesses), "")
                 kind = now.get("status", "changed")
                 yield Change(key, name, kind, _standing(was), _standing(now), note)
+
+
+def _code(key: str, old: Stored, new: Stored) -> Iterator[Change]:
+    """The code can change under verdicts that stay as they were."""
+    if not (old.claims and new.claims):
+        return
+    if old.form != new.form:
+        yield Change(key, "", "rewritten", old.form, new.form)
+    if old.key == new.key and old.depends != new.depends:
+        yield Change(key, "", "dependency", note=changed_dependencies(old.depends, new.depends))
 
 
 def _who(event: Data) -> str:

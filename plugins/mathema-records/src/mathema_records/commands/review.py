@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from collections.abc import Sequence
 from dataclasses import asdict, astuple
@@ -11,7 +12,7 @@ from pathlib import Path
 
 import click
 from mathema.cli.options import root_of, root_option
-from mathema.reporting import markdown_table, printable
+from mathema.reporting import markdown_table, printable, repository_of
 from mathema.results import Change
 
 from ..diffs import changes
@@ -31,8 +32,13 @@ from ..diffs import changes
 def command(ref: str, format_: str, root: Path | None) -> None:
     """List what changed in the records since a git revision, by default HEAD.
 
-    It compares what `verify` stored, and runs none of the project's code.
+    For a branch, that is since this one left it. REF may also be A...B or A..B. It compares what
+    `verify` stored, and runs none of the project's code.
     """
+    if (repository_of(root_of(root)) / ".git").exists():
+        # A git hook is given these, and with them git takes any folder for the repository's top.
+        for name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"):
+            os.environ.pop(name, None)
     errors: list[str] = []
     found = changes(root_of(root), ref, errors)
     if format_ == "json":
@@ -62,7 +68,8 @@ def _text(found: Sequence[Change], ref: str) -> str:
                 "  ".join(["", *filter(None, [f"{each.kind:<11}", each.name, moved, each.note])])
             )
         lines.append("")
-    return "\n".join(map(printable, [*lines, f"{_count(found)} since {ref}"]))
+    span = f"in {ref}" if ".." in ref else f"since {ref}"
+    return "\n".join(map(printable, [*lines, f"{_count(found)} {span}"]))
 
 
 def _markdown(found: Sequence[Change], errors: Sequence[str]) -> str:
