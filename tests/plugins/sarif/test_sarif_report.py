@@ -28,6 +28,8 @@ def run_of(project, *args, status):
     assert run["invocations"][0]["executionSuccessful"] == (status != 2)
     rules = {each["id"] for each in run["tool"]["driver"]["rules"]}
     assert rules == {each["ruleId"] for each in run["results"]}
+    for rule in run["tool"]["driver"]["rules"]:
+        assert all(rule[name]["text"] for name in ("shortDescription", "fullDescription", "help"))
     return run["results"]
 
 
@@ -40,7 +42,8 @@ def test_claims_acceptances_and_errors(project):
     assert claimed == {"startLine": 4}
     project.run("accept", "step", "unit", "--as", "discovery", "--yes")
     results = run_of(project, "verify", status=1)
-    assert [(r["level"], len(r["suppressions"])) for r in results] == [("error", 0), ("note", 1)]
+    assert [each["level"] for each in results] == ["error"]
+    assert "accepted as discovery" in project.stdout
     (error,) = run_of(project, "check", "absent.py", status=2)
     assert error["level"] == "error" and error["locations"]
 
