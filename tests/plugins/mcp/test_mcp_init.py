@@ -1,6 +1,8 @@
 import json
 import os
 import re
+import subprocess
+import sys
 
 import mathema
 import pytest
@@ -46,11 +48,16 @@ def test_the_skill_is_well_formed():
     assert claims and all(mathema.claim(each).statement.domains for each in claims)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it runs a shell script")
 def test_an_environment_inside_the_project_is_named(project, monkeypatch):
-    script = project.write(".venv/bin/mathema", "")
+    script = project.write(".venv/bin/mathema", '#!/bin/sh\necho "$(pwd -P)" "$@"')
+    script.chmod(0o755)
     monkeypatch.setattr("shutil.which", lambda *args, **options: str(script))
     init(project, "claude"), init(project, "cursor")
-    assert '"./.venv/bin/mathema"' in (project.root / ".mcp.json").read_text()
+    entry = json.loads((project.root / ".mcp.json").read_text())["mcpServers"]["mathema"]
+    below = project.write("src/deep/x.txt", "").parent
+    said = subprocess.check_output([entry["command"], *entry["args"]], cwd=below, text=True)
+    assert said == f"{project.root.resolve()} mcp serve --root .\n"
     assert "${workspaceFolder}/.venv/bin" in (project.root / ".cursor/mcp.json").read_text()
 
 

@@ -228,3 +228,30 @@ def test_what_an_agent_can_mend_is_no_decision():
     renamed = Finding("renamed", "m.h", "it is now `m.i`; rename it in the claims file")
     (found,) = decisions(report_of(findings=[gone, renamed]))
     assert found["person"] == "mathema accept m.g --as historical"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it asks after a process by a signal")
+def test_a_cancelled_call_stops_its_workers(project):
+    source = 'import time\ndef f(x):\n    "Claims: f(1) == 1"\n    return x\n'
+    project.write("slow.py", source + "time.sleep(3000)\n")
+    project.write("pyproject.toml", "[tool.mathema]\ntimeout = 3000")
+    psutil = pytest.importorskip("psutil")
+    before = {*psutil.Process().children(recursive=True)}
+
+    def started():
+        return {*psutil.Process().children(recursive=True)} - before
+
+    async def cancel():
+        async with Client(server(project.root)) as client:
+            async with anyio.create_task_group() as group:
+                group.start_soon(client.call_tool, "verify", {})
+                while len(running := started()) < 2:  # the call and a worker
+                    await anyio.sleep(0.1)
+                group.cancel_scope.cancel()
+            with anyio.fail_after(120):
+                while any(each.is_running() for each in running):
+                    await anyio.sleep(0.1)
+            return await ask(client, "parse_claim", claim="f(1) == 1")
+
+    assert anyio.run(cancel)["ok"]
+    assert not list(project.root.glob(".mathema/verified/*"))

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import os
+import shlex
 import shutil
+import sys
 import sysconfig
 from dataclasses import dataclass
 from importlib.resources import files
@@ -38,10 +40,19 @@ class Agent:
         return [skill, self._config(setup.root / self.config, self._entry(setup.root))]
 
     def _entry(self, root: Path) -> dict[str, Any]:
-        command, args = _command(root, self.workspace), ["mcp", "serve"]
-        if not self.workspace:
-            return {"command": command, "args": args}
-        return {"type": "stdio", "command": command, "args": [*args, "--root", self.workspace]}
+        script, args = _own_script(root), ["mcp", "serve"]
+        if self.workspace:
+            command = f"{self.workspace}/{script}" if script else "mathema"
+            return {"type": "stdio", "command": command, "args": [*args, "--root", self.workspace]}
+        if not script:
+            return {"command": "mathema", "args": args}
+        if sys.platform == "win32":
+            return {"command": str(root / script), "args": [*args, "--root", str(root)]}
+        # The server starts in the agent's folder, which may be below the project's. The shell's
+        # text has no `$`, since agents put their own variables in its place.
+        path = shlex.quote(f"./{script}")
+        climb = f"until [ -x {path} ] || [ . -ef .. ]; do cd -P .. || exit; done"
+        return {"command": "sh", "args": ["-c", f"{climb}; exec {path} mcp serve --root ."]}
 
     def _config(self, path: Path, entry: dict[str, Any]) -> NewFile:
         merge = with_toml_entry if path.suffix == ".toml" else with_json_entry
@@ -77,9 +88,9 @@ def skill_text() -> str:
     return files(__package__).joinpath("SKILL.md").read_text("utf-8")
 
 
-def _command(root: Path, workspace: str) -> str:
-    """The file is shared, so it names no path outside the project."""
+def _own_script(root: Path) -> str:
+    """The path of `mathema` from the project's top, if it is installed inside the project."""
     script = shutil.which("mathema", path=sysconfig.get_path("scripts"))
     if script and (path := Path(script).resolve()).is_relative_to(root):
-        return f"{workspace or '.'}/{path.relative_to(root).as_posix()}"
-    return "mathema"
+        return path.relative_to(root).as_posix()
+    return ""

@@ -12,6 +12,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from .answers import Answer, Pages, encode, tidy
+from .calls import call
 from .tools import Tools
 
 _INSTRUCTIONS = """\
@@ -20,6 +21,7 @@ Read `grammar`, then `check` claims, fix the code for each witness, and `verify`
 `holds` is evidence, never proof. Never weaken a claim to make it pass, and never edit .mathema/.
 Accepting and unlocking are for a person: tell them what `pending_decisions` lists."""
 _WRITING = ("verify", "pending_decisions", "lock_target")
+_QUICK = ("grammar", "parse_claim")  # they start no worker, so there is nothing to cancel
 
 
 def server(root: Path) -> MCPServer[Any]:
@@ -44,11 +46,15 @@ def server(root: Path) -> MCPServer[Any]:
 
 
 def _answering(tool: Callable[..., Answer], root: Path, pages: Pages) -> Callable[..., Any]:
-    def answer(**arguments: Any) -> CallToolResult:
+    async def answer(**arguments: Any) -> CallToolResult:
         try:
-            found = tool(**arguments)
-            # A later page was tidied with the first.
-            data, failed = pages.first(found if "cursor" in arguments else tidy(found, root)), False
+            if "cursor" in arguments:
+                found = tool(**arguments)  # a later page was tidied with the first
+            elif tool.__name__ in _QUICK:
+                found = tidy(tool(**arguments), root)
+            else:
+                found = await call(root, tool.__name__, arguments)
+            data, failed = pages.first(found), False
         except mathema.MathemaError as error:
             data, failed = tidy({"error": str(error)}, root), True
         text = TextContent(type="text", text=encode(data))
