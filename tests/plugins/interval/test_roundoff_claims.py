@@ -331,6 +331,19 @@ def test_a_function_with_no_stated_accuracy_is_declined():
     assert "`gamma` has no stated accuracy" in probe.note
 
 
+@pytest.mark.parametrize(
+    ("host", "libc", "bound"),
+    [("x86_64-pc-linux-gnu", "glibc", 1), ("x86_64-pc-linux-musl", "", 2), (None, "", 8)],
+)
+def test_the_accuracy_is_that_of_the_c_library(monkeypatch, host, libc, bound):
+    from mathema_interval.roundoff import accuracy
+
+    monkeypatch.setattr("sysconfig.get_config_var", lambda name: host)
+    monkeypatch.setattr("platform.system", lambda: "Linux")
+    monkeypatch.setattr("platform.libc_ver", lambda: (libc, ""))
+    assert accuracy.ulps_of(accuracy.c_library())["atan2"] == bound
+
+
 def test_a_library_that_misses_its_accuracy_is_not_trusted(monkeypatch):
     from mathema_interval.roundoff import accuracy
 

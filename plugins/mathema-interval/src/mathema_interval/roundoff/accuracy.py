@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import platform
+import sysconfig
 from collections.abc import Callable, Iterator
 from functools import cache
 from random import Random
@@ -12,13 +14,35 @@ import flint
 
 # The error is less than this many units in the last place. Besides, each function is taken to stay
 # within its range, and on the right side of its exact values such as exp(0) = 1.
-ULPS = {
+_GLIBC = {
     **dict.fromkeys(["exp", "log", "pow", "sin", "cos", "tan", "hypot"], 1),
     **dict.fromkeys(["asin", "acos", "atan", "atan2"], 1),
     **dict.fromkeys(["expm1", "log1p", "log2", "erf"], 2),
     **dict.fromkeys(["log10", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh"], 4),
     **dict.fromkeys(["cbrt", "erfc"], 8),
 }
+_BY_LIBRARY = {
+    "glibc": _GLIBC,
+    "musl": _GLIBC | dict.fromkeys(["sin", "cos", "tan", "asin", "acos", "atan", "atan2"], 2),
+}
+_MARGIN = 4  # times the widest known bound, for a library that was not measured
+
+
+def c_library() -> str:
+    """The C library that this interpreter's `math` calls; empty if it cannot be told."""
+    if "musl" in (sysconfig.get_config_var("HOST_GNU_TYPE") or ""):
+        return "musl"
+    return platform.libc_ver()[0] if platform.system() == "Linux" else ""
+
+
+def ulps_of(library: str) -> dict[str, int]:
+    """The bound of each function in a C library. `hypot` is Python's own, the same everywhere."""
+    widest = {name: max(table[name] for table in _BY_LIBRARY.values()) for name in _GLIBC}
+    unknown = {name: _MARGIN * bound for name, bound in widest.items()} | {"hypot": 1}
+    return _BY_LIBRARY.get(library, unknown)
+
+
+ULPS = ulps_of(c_library())
 _EXACTLY: dict[str, Callable[..., Any]] = {
     "pow": lambda x, y: x**y,
     "hypot": lambda x, y: (x * x + y * y).sqrt(),
