@@ -132,6 +132,14 @@ def test_claims_are_found_wherever_they_are_kept(project, run):
     assert not run.errors
 
 
+@pytest.mark.parametrize(
+    ("old", "new"), [("\n", "\r"), ("x in ", "x\xa0in\xa0"), (CLAIM, "deterministic")]
+)
+def test_a_claims_file_is_known_however_it_was_saved(project, old, new):
+    path = project.write("specs/a.yaml", YAML.format("a.f").replace(old, new).encode("utf-8-sig"))
+    assert claims_files(project.root) == [path]
+
+
 def test_an_entry_means_the_module_beside_it(project, run):
     for member in ["one", "two"]:
         project.write(f"{member}/a.py", PLAIN)

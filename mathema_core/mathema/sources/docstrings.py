@@ -28,6 +28,7 @@ _FORMULA = re.compile(
 
 def reads_as_claim(text: str) -> bool:
     """Whether text is meant as a claim, even one with a mistake in it, and is not prose."""
+    text = " ".join(text.split())
     word = re.fullmatch(r"(\w+)(?:[(\[].*[)\]])?(?: and .*)?", text)
     if word and any(word[1] in each.triggers for each in registry().providers("facts")):
         return True

@@ -28,7 +28,7 @@ def _listing(folder: str, stamp: object) -> tuple[list[str], list[str], list[str
 
 def walk(top: Path) -> Iterator[tuple[Path, list[str]]]:
     """Each folder of a project once, with its files. One that has not changed is not read again."""
-    pending, seen = [(str(top), False)], set()
+    pending, seen = [(str(top), False)], set[object]()
     while pending:
         folder, is_link = pending.pop()
         try:

@@ -32,7 +32,7 @@ _IN_A_STUB = "they are in a stub; move them to the module or to a claims file"
 def unchecked(locations: Sequence[Location], found: Sequence[Found]) -> list[str]:
     """An error for each claim that is written at these locations, and that no function carries."""
     carried = _Carried(found)
-    errors = []
+    errors: list[str] = []
     for location in locations:
         for path, module, within in _sources(location):
             for block in blocks_of(path) or ():

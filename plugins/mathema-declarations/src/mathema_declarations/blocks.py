@@ -20,7 +20,7 @@ from mathema.sources.docstrings import ENTRY, docstring_claims, reads_as_claim
 from .trees import FUNCTIONS, UNREADABLE, syntax_tree
 
 Kind = Literal["function", "assigned", "class", "module", "string", "comment"]
-_HINT = re.compile(rb"(?i:claim)|\bf\(.*[<>=]=|\bfor \w+ in [\[({RZN].*,.*\bf\(")
+_CALL_OF_F = re.compile(rb"f\((?<![\w.]f\().*[<>=]")  # it starts with a literal, to be quick
 _INTRODUCED = re.compile(r"\b(?i:claims?)\b[^:\n]{0,30}:\W*?\s(.*)")
 _SECTION = re.compile(r"\W*([A-Z][\w ]*?)\W*")
 _DESCRIBING = ("Note", "Notes", "Example", "Examples", "Returns", "References")
@@ -49,7 +49,7 @@ def content(path: Path) -> bytes:
 def blocks_of(path: Path) -> tuple[Block, ...] | None:
     """Those with something that reads as a claim. None if that takes a parse, and it fails."""
     source = content(path)
-    if not _HINT.search(source):
+    if b"claim" not in source.lower() and not _CALL_OF_F.search(source):
         return ()
     try:
         return _blocks(source)

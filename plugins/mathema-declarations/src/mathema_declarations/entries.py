@@ -19,10 +19,13 @@ _VALUE = re.compile(r"""(?:^[ \t]*-?|\w["']?:|[=\[])[ \t]*["']?(?=([^\r\n"]+))""
 
 def holds_claims(path: Path, text: str) -> bool:
     """Whether a data file is meant as a claims file, even one with a mistake in it."""
+    text = "\n".join(text.lstrip("\ufeff").splitlines())
     is_named = ".claims" in path.name.lower() or path.parent.name.lower() == "claims"
     is_record = re.search(r"^checksum:", text, re.M)
     if is_record or not (is_named or _CLAIMS_KEY.search(text)):
         return False
+    if ".claims." in path.name.lower() and _CLAIMS_KEY.search(text) and "statement:" in text:
+        return True
     values = (each.strip(" '[]") for each in _VALUE.findall(text))
     return any(reads_as_claim(each) for each in values if not each.startswith("#"))
 
