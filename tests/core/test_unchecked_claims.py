@@ -67,6 +67,7 @@ def test_prose_and_other_yaml_are_left_alone(project, run):
         project.write(f"m{number}.py", source.encode())
     project.write("claims/2020.yaml", "ann:\n  claims:\n    - statement: The roof fell (twice)")
     project.write("data/all.claims.yaml", "- {id: 1, amount: 3}")
+    project.write("claims/cases.yaml", f"# Cases\n- id: a\n  claim: {CLAIM}")
     project.write("oidc.yml", "client:\n  claims:\n    - email\n  template: !odd {{ x }}")
     assert (run.find(()), run.errors, claims_files(run.root)) == ([], [], [])
 
@@ -133,7 +134,7 @@ def test_claims_are_found_wherever_they_are_kept(project, run):
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [("\n", "\r"), ("x in ", "x\xa0in\xa0"), (CLAIM, "deterministic")]
+    ("old", "new"), [("\n", "\r"), ("x in ", "x\xa0in\xa0"), (CLAIM, "is_deterministic")]
 )
 def test_a_claims_file_is_known_however_it_was_saved(project, old, new):
     path = project.write("specs/a.yaml", YAML.format("a.f").replace(old, new).encode("utf-8-sig"))

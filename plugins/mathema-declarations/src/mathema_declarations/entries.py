@@ -13,13 +13,16 @@ from mathema.sources.docstrings import reads_as_claim
 from mathema.sources.files import Entry, is_about
 from mathema.sources.targets import Found
 
-_CLAIMS_KEY = re.compile(r"""(^|[{,])[ \t"']*claims?\W?:""", re.I | re.M)
+_CLAIMS_KEY = re.compile(r"""(^|[{,])[ \t"']*claims\W?:""", re.I | re.M)
 _VALUE = re.compile(r"""(?:^[ \t]*-?|\w["']?:|[=\[])[ \t]*["']?(?=([^\r\n"]+))""", re.M)
 
 
 def holds_claims(path: Path, text: str) -> bool:
     """Whether a data file is meant as a claims file, even one with a mistake in it."""
     text = "\n".join(text.lstrip("\ufeff").splitlines())
+    first = re.search(r"^(?!---|[ \t]*(#|$)).", text, re.M)
+    if first and first[0] in "-[" and ".claims" not in path.name.lower():
+        return False  # a claims file is a mapping, and a list is some other data
     is_named = ".claims" in path.name.lower() or path.parent.name.lower() == "claims"
     is_record = re.search(r"^checksum:", text, re.M)
     if is_record or not (is_named or _CLAIMS_KEY.search(text)):
