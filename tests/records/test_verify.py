@@ -283,3 +283,42 @@ def test_shards_cover_each_function_once(project):
         keys = [[function["key"] for function in shard["functions"]] for shard in shards]
         assert keys == [["m.a", "m.c"], ["m.b"], []]
     project.run("verify", "--shard", "3/2", status=2)
+
+
+@pytest.mark.parametrize("how", ["kill", "full"])
+def test_a_run_that_ends_while_writing_keeps_the_records_that_it_finished(project, how):
+    body = 'def {}(x):\n    """Claims:\n    f(1) == 1\n    """\n    return x\n'
+    project.write("m.py", "".join(body.format(name) for name in "abc"))
+    project.run("verify")
+    shutil.rmtree(project.root / ".mathema/verified")
+    project.run("verify", "a")  # so that no write to the cache comes before those of the records
+    project.python("-c", FAULT, 1, how, "verify", "b", "c", status=9 if how == "kill" else 2)
+    assert sorted(os.listdir(project.root / ".mathema/verified")) == ["m.a.yaml", "m.b.yaml"]
+    assert "2 fresh, 1 checked" in project.run("verify")
+
+
+def test_a_run_with_fewer_plugins_leaves_a_stronger_record_alone(loans):
+    loans.edit("loans.py", "{0, 10}", "[0, 10]")
+    loans.edit("loans.py", "0.05 * years", "float.fromhex((0.05 * years).hex())")
+    loans.run("verify")
+    data = yaml.safe_load(loans.record.read_text())
+    data["claims"]["below"]["lines"]["mathematics"] = {"verdict": "proven"}
+    restamp(loans.record, claims=data["claims"], versions={**data["versions"], "mathema-x": "1"})
+    before = loans.record.read_bytes()
+    for edit in (("kept", "kept"), ("0.05", "0.04")):
+        loans.edit("loans.py", *edit)
+        output = loans.run("verify")
+        assert "mathema-x, not installed here" in output
+        assert "weakened" not in output
+        assert loans.record.read_bytes() == before
+    loans.edit("loans.py", "0.04", "-0.04")
+    assert "invalidated" in loans.run("verify", status=1)
+
+
+@pytest.mark.parametrize("builtin", [False, True])
+def test_a_verdict_that_the_clock_cut_short_is_never_fresh(loans, builtin):
+    claims = yaml.safe_load(loans.record.read_text())["claims"]
+    claims["below"]["lines"]["computation"] = {"verdict": "unknown", "reason": "timeout"}
+    restamp(loans.record, claims={"below": {**claims["below"], "builtin": builtin}})
+    assert "the last check ended in a timeout" in loans.run("verify")
+    assert "1 fresh" in loans.run("verify")

@@ -113,6 +113,28 @@ def test_whatever_a_run_touched_makes_it_stale(project, run, body, file, before,
     assert "`4` would be right" in said
 
 
+def test_libraries_variables_and_files_outside_the_project(project, run, monkeypatch):
+    site, outside = Path(f"{project.root}-venv/site-packages"), Path(f"{project.root}-n")
+    project.write(site / "outer.py", "import inner, os\nN = inner.N + len(os.getenv('MORE', ''))")
+    project.write(site / "inner.py", "N = 3")
+    monkeypatch.setenv("PYTHONPATH", str(site))
+    monkeypatch.syspath_prepend(site)
+    declare(project, "import outer; return outer.N")
+    assert "never reused" not in run("numbers", "lock")
+    assert "(fresh)" in run("numbers", "check")
+    project.write(site / "inner.py", "N = 3 + 1")
+    assert "drift a 4 (library inner changed)" in run("numbers", "check", status=1)
+    project.write(site / "inner.py", "N = 3")
+    monkeypatch.setenv("MORE", "hunter2")
+    assert "drift a 10 (variable MORE changed)" in run("numbers", "check", status=1)
+    assert "never reused: it reads $MORE" in run("numbers", "lock")
+    for file, why in ((outside, "a file outside the project"), (".env", ".env, which may be")):
+        project.write(file, "3")
+        declare(project, f"return int(open({str(file)!r}).read())")
+        assert f"never reused: it reads {why}" in run("numbers", "lock")
+        assert [*lockfile.read(Path("claims.lock.json")).entries["a"].inputs] == ["figures.py"]
+
+
 @posix
 def test_a_program_that_cannot_be_followed_is_run_every_time(project, run):
     declare(project, "return int(subprocess.check_output('cat n', shell=True))")

@@ -6,6 +6,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from mathema import ir
 from mathema.ir import Declined, Node
@@ -18,6 +19,7 @@ from mathema.semantics.problem import Problem, any_call, clauses_of
 from mathema.sources.claim import Claim
 
 from .measuring import Roundoff, measure
+from .veiling import veil_for, veiled
 
 NAMED_FROM = 6  # a repeated subexpression with this many operations is printed once, by name
 MAX_CASES_SHOWN, MAX_PIECES = 12, 24
@@ -59,15 +61,17 @@ def describe(
     problem = any_call(function, domain)
     with guarding(False), warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        description = _lifted(problem, latex)
+        description = _lifted(problem, latex, lambda: veil_for(source, [problem.claim]))
         if domain or claim:
             progress(description)
             clauses = clauses_of(problem.claim if domain or not claim else claim)
             description.roundoff = measure(function, clauses)
+            if veil := veil_for(source):
+                description.roundoff = Roundoff(note=f"it depends on {veil.withheld}")
     return description
 
 
-def _lifted(problem: Problem, latex: bool) -> Description:
+def _lifted(problem: Problem, latex: bool, veil: Callable[[], Any]) -> Description:
     if problem.unserved:
         name = problem.unserved[0].name
         return Description(declined=f"no installed plugin knows `{name}`; list its values in --for")
@@ -75,12 +79,13 @@ def _lifted(problem: Problem, latex: bool) -> Description:
         shown = fixed_points(problem)[:MAX_CASES_SHOWN]
         cases = [build_case(problem, fixed, only_call=True) for fixed in shown]
     except Declined as declined:
-        return Description(declined=str(declined))
+        return Description(declined=veil().text(str(declined)))
     axioms = dict.fromkeys(axiom.callable for case in cases for axiom in case.axioms)
-    return Description([_formula(problem, case, latex) for case in cases], axioms=list(axioms))
+    formulas = [_formula(problem, case, latex, veil()) for case in cases]
+    return Description(formulas, axioms=list(axioms))
 
 
-def _formula(problem: Problem, case: Case, latex: bool) -> Formula:
+def _formula(problem: Problem, case: Case, latex: bool, veil: Any) -> Formula:
     call, fixed = case.calls[-1], case.model.fixed
     returns = [(when, list(scalars(value, ""))) for when, value in call.lifted.returns]
     slots = problem.subject.slots(call.term)
@@ -93,7 +98,8 @@ def _formula(problem: Problem, case: Case, latex: bool) -> Formula:
     names = {} if latex else shared_parts([*nodes, *(when for when, _ in returns)])
 
     def write(node: Node) -> str:
-        return _latex(node) if latex else ir.show(ir.substitute(node, names))
+        shown = veiled(ir.substitute(node, names), veil)
+        return _latex(shown) if latex else ir.show(shown)
 
     def equation(head: str, node: Node) -> list[str]:
         pieces = [] if latex else _pieces(node, names)
@@ -109,16 +115,16 @@ def _formula(problem: Problem, case: Case, latex: bool) -> Formula:
         if len(returns) > 1:
             formula.lines.append("otherwise" if position == len(returns) else f"if {write(when)}")
         for path, part in parts:
-            head = formula.call + path
+            head = formula.call + veil.text(path)
             head = rf"\mathrm{{{head}}}".replace("_", r"\_") if latex else head
             is_node = isinstance(part, Node)
-            lines = equation(head, part) if is_node else [f"{head} = {literal(part)}"]
+            lines = equation(head, part) if is_node else [f"{head} = {veil.text(literal(part))}"]
             formula.lines += ["  " * (len(returns) > 1) + line for line in lines]
     for need, path_ in needs:
         formula.defined.append(write(need) + (path_ is not ir.TRUE) * f", if {write(path_)}")
     for failure in unlifted:
         where = f"{failure.span} " if failure.span else ""
-        formula.unlifted.append(f"{write(failure.condition)} ({where}{failure.note})")
+        formula.unlifted.append(f"{write(failure.condition)} ({where}{veil.text(failure.note)})")
     definitions: list[str] = []
     while names:  # last first, so that each is written in the names before it
         shared, name = names.popitem()

@@ -79,6 +79,7 @@ def exhibit(
     from mathema.semantics.problem import Problem, any_call
 
     from .slicing import slice_of
+    from .veiling import veil_for, veiled
 
     function, funcs = source.load()
     found = Exhibit()
@@ -88,7 +89,8 @@ def exhibit(
     with guarding(False), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         with suppress(Interrupted, *failures):
-            found = Exhibit(_formula(any_call(function)))
+            formula, veil = _formula(any_call(function)), veil_for(source, claims)
+            found = Exhibit(tuple((veil.text(head), veiled(node, veil)) for head, node in formula))
         progress(found)
         with suppress(Interrupted, *failures):
             if may_run:
@@ -97,7 +99,8 @@ def exhibit(
                 claim = replace(claim, text=result.statement, funcs=bound)
                 problem = any_call(function) if result.builtin else Problem(function, claim)
                 sliced = slice_of(problem, witness, not result.builtin, settings)
-                found = replace(found, slice=sliced)
+                if not veil_for(source, claims):  # a curve would give its constants away
+                    found = replace(found, slice=sliced)
     return found
 
 

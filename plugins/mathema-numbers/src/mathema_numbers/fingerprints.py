@@ -1,7 +1,8 @@
 """What a value was computed from, and whether any of it has changed.
 
-An input is a file, by its path from the root; a folder's list of names, ending in `/`; or all of a
-`path:` or a `package:`.
+An input is a file, by its path from the root; a folder's list of names, ending in `/`; all of a
+`path:` or a `package:`; an installed `library:`; or a `variable:` that is not set. A lock file is
+committed, so it holds nothing of what may be secret, and a run that reads that is not reused.
 """
 
 from __future__ import annotations
@@ -10,10 +11,11 @@ import hashlib
 import json
 import os
 import platform
+import re
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from importlib import metadata
 from importlib.machinery import PathFinder
@@ -24,11 +26,14 @@ from typing import Any
 from mathema.reporting import repository_of
 
 from . import __version__
-from .processes import Outcome
+from .processes import Outcome, reads
 from .settings import Settings
 
 MISSING = "missing"
 _CACHES = {"__pycache__", ".git", ".mathema", ".DS_Store"}
+_CREDENTIALS = re.compile(r"^\.env|\.(env|pem|key)$|secret|token|credential|passw", re.I)
+_ABOUT_PATHS = ("read", "write", "stat", "list", "name", "scratch")
+_LOCAL_TIME = re.compile(rb"\b(astimezone|(from)?timestamp|localtime|mktime)\(")
 
 
 def digest(data: Any) -> str:
@@ -42,6 +47,7 @@ class Fingerprints:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self._homes = {repository_of(settings.root), settings.config_dir}
+        reads().forget()
         self._hashes: dict[tuple[Path, int, int], str] = {}
 
     @cached_property
@@ -49,6 +55,7 @@ class Fingerprints:
         """The platform and versions."""
         return {
             "distributions": {name: _version(name) for name in self.settings.distributions},
+            "followed": "files, libraries, variables",  # an entry from before these is computed
             "machine": platform.machine(),
             "mathema_numbers": __version__,
             "python_implementation": platform.python_implementation(),
@@ -67,6 +74,11 @@ class Fingerprints:
     def of(self, key: str) -> str:
         """The digest of one input."""
         root = self.settings.root
+        if key.startswith("library:"):
+            name = key.removeprefix("library:")
+            return reads().build(name) if reads().places(name) else MISSING
+        if key.startswith("variable:"):
+            return "set" if key.removeprefix("variable:") in os.environ else "unset"
         if key.startswith("package:"):
             return self._trees(self._package(key.removeprefix("package:")))
         if key.startswith("path:"):
@@ -83,6 +95,12 @@ class Fingerprints:
         doubts = []
         for outcome in outcomes:
             files, folders = self._read_by(outcome)
+            secret = {each for each in files if _may_be_secret(each)}
+            doubts += [f"it reads {self.key(each)}, which may be secret" for each in secret]
+            files -= secret
+            doubts += self._unkept(outcome, listed)
+            own = {*outcome.sources.values()}
+            keys.update(k for k in _beyond_files(outcome) if k.removeprefix("library:") not in own)
             keys.update(map(self.key, files), (f"{self.key(each)}/" for each in folders))
             for file, package in outcome.sources.items():
                 if not self._own(file):
@@ -93,15 +111,49 @@ class Fingerprints:
                 doubts.append("a file changed while it was being read")
             if not outcome.events:
                 doubts.append("what it read could not be followed")
-            programs = [name for event, name in outcome.events if event == "start" and not listed]
+            programs = [
+                name for event, name, _ in outcome.events if event == "start" and not listed
+            ]
             doubts += [f"it starts {name} and lists no `paths` or `packages`" for name in programs]
         return {key: self.of(key) for key in sorted(keys)}, min(doubts, default="")
+
+    def _unkept(self, outcome: Outcome, listed: bool) -> Iterator[str]:
+        """What a run read that a lock file, which goes to other machines, cannot hold."""
+        made = [text for event, text, _ in outcome.events if event in ("write", "scratch")]
+        for event, text, importing in outcome.events:
+            by_release = reads().is_released(reads().library_of(importing))
+            if event == "variable" and text in os.environ:
+                yield f"it reads ${text}"
+            elif by_release:  # which looks round the machine as it loads
+                continue
+            elif event == "variable" and text == "*":
+                if not any(each[0] == "connect" for each in outcome.events):  # as for a child
+                    yield "it reads the whole environment"
+            elif event == "locale":
+                yield "it reads the locale"
+            elif event == "source" and self._own(text) and _uses_local_time(text):
+                yield "it depends on the time zone"
+            elif not (listed or text.startswith(tuple(made))) and self._is_outside(event, text):
+                yield "it reads a file outside the project, and lists no `paths`"
+
+    def _is_outside(self, event: str, text: str) -> bool:
+        """Whether it is the user's data, but not in the project."""
+        if event not in ("read", "stat", "list", "name"):
+            return False
+        path = Path(os.path.normpath(text))
+        is_known = any(map(path.is_relative_to, [*self._homes, sys.prefix])) or self._own(text)
+        if is_known or text.startswith(reads().SYSTEM) or "__pycache__" in text or "\0" in text:
+            return False
+        if event == "name":
+            return os.path.isfile(path) and path.suffix != ".py"
+        return event != "stat" or not os.path.isdir(path)
 
     def _read_by(self, outcome: Outcome) -> tuple[set[Path], set[Path]]:
         """The files and folders that a run looked at, but for those that it made."""
         seen: defaultdict[str, set[Path]] = defaultdict(set)
-        for event, text in outcome.events:
-            path = None if event == "start" else self._own(text)
+        for heard, text, _ in outcome.events:
+            event = "read" if heard == "source" else heard
+            path = self._own(text) if event in _ABOUT_PATHS else None
             if path and not (event == "read" and path in seen["write"]):
                 seen[event].add(path)
         looked_at = {*seen["stat"], *filter(os.path.isfile, seen["name"])} - seen["write"]
@@ -170,6 +222,24 @@ class Fingerprints:
         places = spec and (spec.submodule_search_locations or filter(None, [spec.origin]))
         paths = [Path(each, *below) for each in dict.fromkeys(places or ())]
         return [each for path in paths for each in (path, Path(f"{path}.py")) if each.exists()]
+
+
+def _beyond_files(outcome: Outcome) -> Iterator[str]:
+    """The libraries that a run loaded or looked for, and the variables that it found unset."""
+    for event, text, _ in outcome.events:
+        name = reads().library_of(text) if event == "source" else text.partition(".")[0]
+        if event in ("source", "import", "load") and reads().is_library_name(name):
+            yield f"library:{name}"
+        elif event == "variable" and text != "*" and text not in os.environ:
+            yield f"variable:{text}"
+
+
+def _may_be_secret(path: Path) -> bool:
+    return path.suffix != ".py" and bool(_CREDENTIALS.search(path.name)) and path.is_file()
+
+
+def _uses_local_time(file: str) -> bool:
+    return os.path.isfile(file) and bool(_LOCAL_TIME.search(Path(file).read_bytes()))
 
 
 def _modified_since(path: Path, moment: float) -> bool:

@@ -81,8 +81,13 @@ def _number(data: Any) -> Number:
 
 def encoded(entry: Entry) -> dict[str, Any]:
     """An entry as JSON."""
+    beyond = {
+        k: each for k, each in entry.inputs.items() if k.startswith(("library:", "variable:"))
+    }
     data: dict[str, Any] = {
-        **{key: getattr(entry, key) for key in ("kind", "environment", "inputs", "fingerprint")},
+        **{key: getattr(entry, key) for key in ("kind", "environment", "fingerprint")},
+        "inputs": {key: each for key, each in entry.inputs.items() if key not in beyond},
+        **({"beyond": beyond} if beyond else {}),
         **{key: getattr(entry, key) for key in ("reference", "volatile") if getattr(entry, key)},
         "value": _written(entry.value),
     }
@@ -125,7 +130,7 @@ def _entry(data: Any) -> Entry:
         sd=_number(data["sd"]) if random else 0.0,
         replicates=int(data["replicates"]) if random else 1,
         environment=dict(data["environment"]),
-        inputs=dict(data.get("inputs", {})),
+        inputs={**data.get("inputs", {}), **data.get("beyond", {})},
         volatile=data.get("volatile", ""),
         fingerprint=data["fingerprint"],
     )

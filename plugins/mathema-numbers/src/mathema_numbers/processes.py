@@ -12,13 +12,22 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from mathema.registry import registry
+
 from .settings import Settings
 
 _GRACE = 2.0  # seconds that a process may take to end once its job is done
+
+
+@cache
+def reads() -> Any:
+    """The means by which `verify` follows what code imports and reads."""
+    return registry().service("reads")
 
 
 @dataclass
@@ -28,7 +37,7 @@ class Outcome:
     started: float
     results: list[Any] = field(default_factory=list)
     error: str = ""
-    events: list[tuple[str, str]] = field(default_factory=list)  # see startup/sitecustomize.py
+    events: list[tuple[str, str, str]] = field(default_factory=list)  # see sitecustomize.py
     sources: dict[str, str] = field(default_factory=dict)
 
 
@@ -44,6 +53,7 @@ class _Process:
         inherited = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
         path = [str(Path(__file__).with_name("startup")), *map(os.path.abspath, inherited)]
         env = {"PYTHONHASHSEED": "0", **os.environ, "PYTHONPATH": os.pathsep.join(path)}
+        env["MATHEMA_NUMBERS_RECORDER"] = reads().RECORDER
         with (folder / "output").open("wb") as output:
             self.process = subprocess.Popen(
                 [sys.executable, "-m", f"{__package__}.worker"],

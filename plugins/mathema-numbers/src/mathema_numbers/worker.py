@@ -178,6 +178,7 @@ def main() -> None:
         sys.path[at:at] = job["import_path"]
         os.chdir(job["root"])
         own = {*sys.modules, "__mp_main__"}  # multiprocessing's name for this module
+        getattr(sys.modules.get("sitecustomize"), "start_afresh", list)()
         try:
             runs = _measure(job, lambda text: send("at", text)) if "claim" in job else _survey(job)
             for each in runs:

@@ -97,7 +97,7 @@ def reconcile(verification: Verification, key: str, note: str, attest: Attest) -
 def lock(
     verification: Verification, target: str, note: str = "", deep: bool = False, by: str = ""
 ) -> tuple[str, Data]:
-    """Pin a function's form. A lock that has tripped is never replaced."""
+    """Pin a function's form and its constants. A lock that has tripped is never replaced."""
     key, function = one_function(verification, target)
     file = function and verification.file_of(function)
     if function is None or not file:
@@ -109,8 +109,14 @@ def lock(
         if blocking := [each.message for each in faults if each.key in ("", key)]:
             raise MathemaError(f"`{key}`: {blocking[0]}")
         entry = locks.entries.get(key)
-        if entry is None or (deep and not entry.get("deep")):
+        deep = deep or bool(entry and entry.get("deep"))
+        if (
+            entry is None
+            or deep != entry.get("deep")
+            or (now.constants and "constants" not in entry)
+        ):
             pinned = {"form": now.form, "file": file, "deep": deep, "reaches": reaches(now)}
+            pinned |= {"constants": now.constants} if now.constants else {}
             entry = sealed(key, {**stamp(store.root, note, by), **pinned})
             store.write(replace(record, lock={}))  # an entry may lack a mirror, but never differ
             set_entry(store, key, entry)

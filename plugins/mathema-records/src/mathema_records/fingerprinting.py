@@ -2,27 +2,84 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from types import ModuleType
 from typing import Any
 
 from mathema.sandbox.calling import guard
 from mathema.sources.claim import Claim
 from mathema.sources.targets import Found, Location, forget_project_modules, imported
 
-from . import import_reads as inputs
-from .reach import Fingerprint, fingerprint
+from .constants import constants
+from .private.origins import origins_of
+from .reach import Fingerprint, Reach, reach_of, summary
+from .reads import installed
+from .reads.journal import is_the_users, journal, nodes_of, watching
+from .reads.states import LOCALE, ZONE, keyed
+from .setting_up import late_modules, setups
+
+_LOCAL_TIME = frozenset({"astimezone", "fromtimestamp", "timestamp"})
 
 
-def fingerprint_at(location: Location, claims: Sequence[Claim]) -> Fingerprint:
-    """A function's fingerprint as it is imported, without what earlier calls left behind."""
+def fingerprint_at(location: Location, claims: Sequence[Claim], key: str = "") -> Fingerprint:
+    """A function's fingerprint as it is imported, without what earlier calls left behind.
+
+    `key` goes into the hashes of private values.
+    """
     if guard.has_called:
         guard.has_called = False
         forget_project_modules()
     module, function = imported(location), location.load()[0]
-    with inputs.watching():
-        return fingerprint(function, module, location.qualname, claims)
+    with watching():
+        reach = reach_of(function, module, claims)
+        taken = summary(reach, module, location.qualname)
+        late = list(late_modules(module, reach).values())
+        if origins := origins_of([module, *late, *reach.modules]):
+            masked = reach_of(function, module, claims, origins).digests()
+            differing = (each for each in taken.depends.items() if masked.get(each[0]) != each[1])
+            taken.private = {name: keyed(key, each) for name, each in differing}
+            taken.depends = masked
+        taken.constants = constants(function, module, location.qualname, origins)
+        taken.setups = setups(module, reach)
+    _add_reads(taken, reach, [module, *late])
+    if late:  # what they registered must not show in the next function's fingerprint
+        forget_project_modules()
+    return replace(taken, key=key)
 
 
-def take_fingerprints(group: list[Found], progress: Any = None) -> Any:
-    """Each function's fingerprint, and what the imports read."""
-    return [fingerprint_at(each.location, each.claims) for each in group], inputs.seen
+def _add_reads(taken: Fingerprint, reach: Reach, modules: list[ModuleType]) -> None:
+    taken.builds = installed.builds(taken.libraries)
+    code = {name for each in modules for name in nodes_of(each)}
+    code |= {f"library:{name}" for each in taken.builds for name in (each, *_held_by(each))}
+    read = journal.closure(code)
+    taken.sources = sorted(each for each in code if each.startswith("source:"))
+    taken.watched = sorted({ZONE, *(n for n in read if not n.startswith(("source:", "connect:")))})
+    # What the project's imports read shows in the values that they made, unless those are masked,
+    # or are settings. A release's import is not followed in a record: mathema may have loaded it.
+    readers = [f"library:{each}" for each in taken.builds if not installed.is_released(each)]
+    readers += taken.sources if taken.private or taken.setups else []
+    named = {name for each in readers for name in journal.reads.get(each, ()) if is_the_users(name)}
+    if any(_LOCAL_TIME & each.form.attributes for each in reach.visited):
+        named.add(ZONE)
+    if any(LOCALE in journal.reads.get(each, ()) for each in taken.sources):
+        named.add(LOCALE)
+    taken.reads = sorted(named)
+
+
+@cache
+def _held_by(library: str) -> set[str]:
+    """The libraries whose modules this one holds, which it need not have declared."""
+    own = [each for name, each in list(sys.modules.items()) if name.partition(".")[0] == library]
+    values = (value for each in own for value in list(getattr(each, "__dict__", {}).values()))
+    names = {each.__name__.partition(".")[0] for each in values if type(each) is ModuleType}
+    return set(filter(installed.is_library_name, names))
+
+
+def take_fingerprints(group: list[Found], key: str, progress: Any = None) -> Any:
+    """Each function's fingerprint, the hash of each source that was run, and all that was read."""
+    prints = [fingerprint_at(each.location, each.claims, key) for each in group]
+    read = journal.closure(f"source:{file}" for file in journal.sources)
+    return prints, journal.sources, read.union(*(each.watched for each in prints))

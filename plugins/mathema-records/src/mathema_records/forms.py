@@ -66,11 +66,24 @@ def definitions(path: str | Path) -> list[Defined]:
         return []
 
 
+def tree_of(path: str | Path) -> ast.Module:
+    """A source file's syntax, which is empty if it cannot be read."""
+    try:
+        return _parsed(Path(path).read_bytes())
+    except (OSError, SyntaxError, ValueError, RecursionError):
+        return ast.Module([], [])
+
+
 @lru_cache(maxsize=64)
-def _definitions(source: bytes) -> list[Defined]:
+def _parsed(source: bytes) -> ast.Module:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        pending: list[tuple[ast.AST, str]] = [(ast.parse(source), "")]
+        return ast.parse(source)
+
+
+@lru_cache(maxsize=64)
+def _definitions(source: bytes) -> list[Defined]:
+    pending: list[tuple[ast.AST, str]] = [(_parsed(source), "")]
     found = []
     while pending:
         node, prefix = pending.pop()
@@ -105,7 +118,7 @@ def form_of(function: Any, module: Any = None, qualname: str = "") -> str:
     return forms[0] if len(forms) == 1 else digest(forms) if forms else ""
 
 
-def statement_form(statement: ast.stmt) -> Form:
+def statement_form(statement: ast.stmt | ast.Module) -> Form:
     """The form of a statement outside any definition."""
     return _Speller(statement, "").spell()
 
@@ -139,7 +152,7 @@ def _says_nothing(node: Any) -> bool:
     return is_text or isinstance(node, ast.Pass)
 
 
-def _chain(node: ast.AST) -> tuple[str, ...]:
+def chain_of(node: ast.AST) -> tuple[str, ...]:
     """The names in `a.b.c`; nothing if it does not start with a name."""
     names: tuple[str, ...] = ()
     while isinstance(node, ast.Attribute):
@@ -184,7 +197,7 @@ class _Speller:
         if isinstance(node, ast.AnnAssign) and not isinstance(self.root, ast.ClassDef):
             node = ast.Assign([node.target], node.value) if node.value else ast.Pass()
         yield type(node).__name__, scope
-        if isinstance(node, ast.Name | ast.Attribute) and (chain := _chain(node)):
+        if isinstance(node, ast.Name | ast.Attribute) and (chain := chain_of(node)):
             self.form.chains[chain] = None
             if self.keeps_names or scope.get(chain[0]) is None:
                 self.form.uses[chain] = None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import platform
 import sys
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -37,7 +37,7 @@ def installation() -> Any:
     folders = [
         each for each in sys.path if os.path.isdir(each) and not is_project_file(each + "/x")
     ]
-    installed = [n for each in folders for n in sorted(os.listdir(each)) if "-" in n or ".pth" in n]
+    installed = [n for each in folders for n in sorted(os.listdir(each)) if n != "__pycache__"]
     return __version__, RULES, sys.executable, sys.version, sys.path, os.getcwd(), installed
 
 
@@ -91,11 +91,19 @@ class Environment:
         """Which versions differ from the record's."""
         used = [name[len("mathema-") :] for name in record.versions if name.startswith("mathema-")]
         then, current = record.versions, self.versions(now, used)
-        return ", ".join(
+        moved = ", ".join(
             f"{name} went from {then.get(name, 'none')} to {current.get(name, 'none')}"
             for name in sorted({*then, *current})
             if then.get(name) != current.get(name)
         )
+        rebuilt = _differing(record.builds, now.builds)
+        return moved or ", ".join(f"the library {name} changed" for name in rebuilt)
+
+    def lacking(self, record: Stored) -> list[str]:
+        """The plugins that took part in a record, and are not installed here."""
+        used = (name for name, version in record.versions.items() if version != "none")
+        names = (name.removeprefix("mathema-") for name in used if name.startswith("mathema-"))
+        return [name for name in names if name not in self.plugins]
 
     def doubt(self, record: Stored, now: Fingerprint) -> str:
         """Why a record of the same code should be confirmed here."""
@@ -104,6 +112,10 @@ class Environment:
         if record.installed not in ("", self.installed):
             return "the installed plugins changed"
         return self.changed_versions(record, now)
+
+
+def _differing(then: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
+    return [name for name in sorted({*then, *now}) if then.get(name) != now.get(name)]
 
 
 def rules_change(record: Stored) -> str:
@@ -126,16 +138,20 @@ def code_change(record: Stored | None, now: Fingerprint, claims: Sequence[Claim]
         return change
     if record.depends != now.depends:
         return changes(record.depends, now.depends)
+    if set_up := _differing(record.setups, now.setups):
+        return f"a change in {set_up[0]}"
     return "claims changed" if record.declared != declared_digest(claims) else ""
 
 
-def unsettled(record: Stored, now: Fingerprint, owned: Iterable[str]) -> str:
+def unsettled(record: Stored, now: Fingerprint, owned: Collection[str]) -> str:
     """Why a record is never fresh. `owned` are the claims that a person accepted."""
     if now.unpinned or record.unpinned:
         return f"it depends on {now.unpinned or record.unpinned}, which cannot be pinned down"
-    entries = (entry for name, entry in record.claims.items() if name not in owned)
-    lines = (
-        line for entry in entries if not entry.get("builtin") for line in entry["lines"].values()
-    )
-    reason = next((line["reason"] for line in lines if line.get("reason") in _TRANSIENT), "")
-    return reason and f"the last check ended in a {reason}"
+    retired = {each.get("claim") for each in record.acceptances if each["as"] == "historical"}
+    for name, entry in record.claims.items():
+        # A faster machine may finish what the clock cut short, and find the claim false.
+        doubts = ("timeout",) if name in owned or entry.get("builtin") else _TRANSIENT
+        for line in () if name in retired and name in owned else entry["lines"].values():
+            if line.get("reason") in doubts:
+                return f"the last check ended in a {line['reason']}"
+    return ""

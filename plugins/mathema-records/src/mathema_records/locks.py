@@ -1,4 +1,4 @@
-"""Pin a function's form. `locks.yaml` holds each lock, and the function's record mirrors it."""
+"""Pin a function's form and constants. `locks.yaml` holds each lock, and its record mirrors it."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from mathema.errors import MathemaError
 from mathema.results import Finding
 
 from .reach import SIGNATURE, Fingerprint, changes
+from .reads.states import keyed
 from .store import VERSION, Damaged, Data, Store, Stored, checksum, read_versioned
 
 _WAYS_ON = "Restore it, or a person runs `mathema unlock {}`"
@@ -87,15 +88,25 @@ class Locks:
         if entry is None:
             return
         locked = f"locked by {entry['by']}" + (f" ({entry['note']})" if "note" in entry else "")
-        moved = changes(entry.get("reaches", {}), reaches(now))
+        pinned = entry.get("reaches", {})
+        # A lock from before private values were masked has a hash of the values themselves.
+        as_then = {n: h for n, h in pinned.items() if now.private.get(n) == keyed(now.key, h)}
+        moved = changes(pinned, reaches(now) | as_then)
         if entry["form"] != now.form:
             change = f"but its form changed from {entry['form']} to {now.form}"
             yield Finding("lock", key, f"{locked}, {change}. {_WAYS_ON.format(key)}")
+        elif altered := _altered(entry.get("constants", {}), now.constants):
+            yield Finding("lock", key, f"{locked}, but {altered}. {_WAYS_ON.format(key)}")
         elif moved and entry.get("deep"):
             message = f"{locked} with all it reaches, but {moved}. {_WAYS_ON.format(key)}"
             yield Finding("lock", key, message)
         elif moved:
             yield Finding("moved", key, f"{locked}; since then, {moved}", fails=False)
+
+
+def _altered(then: Mapping[str, str], now: Mapping[str, str]) -> str:
+    names = ", ".join(f"`{name}`" for name, each in then.items() if now.get(name) != each)
+    return names and f"the value of {names} changed"
 
 
 def reaches(now: Fingerprint) -> dict[str, str]:

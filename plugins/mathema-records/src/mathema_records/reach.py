@@ -10,13 +10,13 @@ import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from hashlib import sha256
 from types import FunctionType, MappingProxyType, MethodType, ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mathema.errors import ClaimError
 from mathema.origins import is_project_file, is_project_folder, is_project_module
@@ -25,9 +25,12 @@ from mathema.signatures import annotations_of
 from mathema.sources.claim import Claim
 from mathema.sources.setups import loaded_with, setup_of
 
-from .forms import Form, definitions, digest, form_of, innermost, source_of, statement_form
+from .forms import Defined, Form, definitions, digest, form_of, innermost, source_of, statement_form
 from .libraries import OUTSIDE, is_library_class, library_name, version
 from .objects import attributes_of, bound_by_import, contents, instructions, is_authored, try_import
+
+if TYPE_CHECKING:
+    from .private.origins import Origins
 
 SIGNATURE, BINDINGS = "(signature)", "(bindings)"  # the function's own, among its dependencies
 MAX_VALUES = 2_000_000
@@ -50,6 +53,15 @@ class Fingerprint:
     libraries: dict[str, str] = field(default_factory=dict)
     unpinned: str = ""  # what it reaches that no hash can stand for
     file: str = ""  # of its module
+    builds: dict[str, str] = field(default_factory=dict)  # of its libraries, and of theirs
+    setups: dict[str, str] = field(default_factory=dict)  # what it does not reach, but may feel
+    constants: dict[str, str] = field(default_factory=dict)  # those that its own body reads
+    # The rest is never committed. Reads have the names of `reads.states`.
+    private: dict[str, str] = field(default_factory=dict)  # a keyed hash of each masked dependency
+    key: str = ""
+    sources: list[str] = field(default_factory=list)  # the modules that it is known to need
+    reads: list[str] = field(default_factory=list)  # at import, and with no hash to stand for them
+    watched: list[str] = field(default_factory=list)  # all that its import read
 
 
 def changes(then: Mapping[str, str], now: Mapping[str, str]) -> str:
@@ -64,8 +76,15 @@ def changes(then: Mapping[str, str], now: Mapping[str, str]) -> str:
 
 def fingerprint(function: Any, module: Any, qualname: str, claims: Sequence[Claim]) -> Fingerprint:
     """The fingerprint of `module.qualname`, with the other functions that its claims name."""
-    reach, scope = _Reach(function), namespace(function)
-    try:
+    return summary(reach_of(function, module, claims), module, qualname)
+
+
+def reach_of(
+    function: Any, module: Any, claims: Sequence[Claim], origins: Origins | None = None
+) -> Reach:
+    """All that a function reaches. With `origins`, private values are masked."""
+    reach, scope = Reach(function, origins), namespace(function)
+    with reach.attempting():
         reach.add(BINDINGS, reach.token(function))
         declared = (parameters(function) or {}).values()
         reach.add(SIGNATURE, [(p.name, reach.annotation(p.annotation)) for p in declared])
@@ -73,15 +92,17 @@ def fingerprint(function: Any, module: Any, qualname: str, claims: Sequence[Clai
             reach.add(SIGNATURE, (chain, reach.named(chain, scope)))
         reach.finish()
         reach.configuration(module)
-    except (RecursionError, _TooLarge):
-        reach.unpinned = "a value too large to hash"
-    except (Exception, SystemExit) as error:  # from a `__getattr__`, a `__reduce__` or an import
-        reach.unpinned = f"something that raises {type(error).__name__} when it is looked at"
+    return reach
+
+
+def summary(reach: Reach, module: Any, qualname: str) -> Fingerprint:
+    """The part of a fingerprint that the live objects give."""
+    function = reach.wrapped
     libraries = {name: version(name) for name in sorted(reach.packages - sys.stdlib_module_names)}
     unversioned = (f"the unversioned `{name}`" for name, each in libraries.items() if not each)
     return Fingerprint(
         form_of(function, module, qualname) or digest(library_name(function)),
-        {name: digest(sorted(parts)) for name, parts in sorted(reach.parts.items())},
+        reach.digests(),
         libraries,
         reach.unpinned or next(unversioned, ""),
         getattr(module, "__file__", None) or "",
@@ -105,14 +126,18 @@ class _TooLarge(Exception):
     pass
 
 
-class _Reach:
+class Reach:
     """Turns values into tokens. Project code and global data are named in `parts` as well."""
 
-    def __init__(self, function: Any) -> None:
+    def __init__(self, function: Any, origins: Origins | None = None) -> None:
         self.wrapped, self.subject = function, innermost(function)
         self.parts: dict[str, set[str]] = defaultdict(set)
         self.packages: set[str] = set()
         self.unpinned = ""
+        self.visited: list[Defined] = []
+        self.modules: list[ModuleType] = []  # the project's, whose data is read
+        self.imported: list[ModuleType] = []  # by statements inside functions
+        self.origins, self.is_masking, self.masked = origins, False, False
         self._names: dict[Any, tuple[Any, str]] = {}  # keeps each one alive, so ids stay unique
         self._namesakes: Counter[str] = Counter()
         self._annotated: set[type] = set()
@@ -123,6 +148,33 @@ class _Reach:
 
     def add(self, name: str, token: Any) -> None:
         self.parts[name.partition("#")[0]].add(digest((name, token)))
+
+    def digests(self) -> dict[str, str]:
+        return {name: digest(sorted(parts)) for name, parts in sorted(self.parts.items())}
+
+    @contextmanager
+    def attempting(self) -> Iterator[None]:
+        """Looking at the user's values runs the user's code, which may fail in any way."""
+        try:
+            yield
+        except (RecursionError, _TooLarge):
+            self.unpinned = "a value too large to hash"
+        except (Exception, SystemExit) as error:  # from `__getattr__`, `__reduce__` or an import
+            self.unpinned = f"something that raises {type(error).__name__} when it is looked at"
+
+    def _token_from(self, read: str | None, value: Any) -> Any:
+        """If a read is behind a value, its token holds only what the source spells out."""
+        before, self.is_masking = self.is_masking, self.is_masking or bool(read)
+        try:
+            return self.token(value)
+        finally:
+            self.is_masking = before
+
+    def _is_private(self, value: Any) -> bool:
+        if not (self.origins and (type(value) in _SCALARS or type(value) is int)):
+            return False
+        is_suspect = self.is_masking or self.origins.is_as_read(value)
+        return is_suspect and not self.origins.is_public(value)
 
     def finish(self) -> None:
         while self._pending:
@@ -135,7 +187,7 @@ class _Reach:
             for library, statement in setup_of(each).configures:
                 form = statement_form(statement) if library in reached else None
                 if form and not any("random" in chain for chain in form.uses):
-                    token = form.digest, self._uses(form, vars(each))
+                    token = form.digest, self.uses(form, vars(each))
                     self.add(f"{library}, as {name} sets it up", token)
         self.finish()
         self.unpinned = unpinned
@@ -147,6 +199,9 @@ class _Reach:
         self._count += 1
         if self._count > MAX_VALUES:
             raise _TooLarge
+        if self.origins and self._is_private(value):
+            self.masked = True
+            return ("private",)
         if type(value) is bytes:
             return (sha256(value).hexdigest(),)
         if type(value) in _SCALARS or type(value) is int:
@@ -251,14 +306,16 @@ class _Reach:
             k: v for k, v in vars(function).items() if home != "functools" or k == "registry"
         }
         state = function.__defaults__, function.__kwdefaults__, cells, attributes
-        return (name, self.token(state)) if any(state) else name
+        read = self.origins and self.origins.of_code(function)
+        return (name, self._token_from(read, state)) if any(state) else name
 
     def _code(self, function: FunctionType, name: str) -> None:
         found, code = source_of(function), function.__code__
         if not found:
             self._unpin(f"`{function.__name__}`, which has no source")
+        self.visited += found
         for each in found:
-            self.add(name, self._uses(each.form, function.__globals__, code.co_freevars))
+            self.add(name, self.uses(each.form, function.__globals__, code.co_freevars))
             for attribute in each.form.attributes & {"__subclasses__", "__globals__"}:
                 self._unpin(f"`{attribute}`")
         if function is not self.subject:
@@ -277,13 +334,14 @@ class _Reach:
         written = definitions(scope.get("__file__") or "")
         for each in written:
             if each.qualname == cls.__qualname__:
-                self.add(name, (each.form.digest, self._uses(each.form, scope)))
+                self.add(name, (each.form.digest, self.uses(each.form, scope)))
         defined = {each.qualname for each in written}
         members = sorted({**vars(cls), **getattr(cls, "__members__", {})}.items())
         kept = {
             k: v for k, v in members if f"{cls.__qualname__}.{k}" in defined or is_authored(k, v)
         }
-        self.add(name, self.token((type(cls), cls.__bases__, kept)))
+        read = self.origins and self.origins.of_code(cls)
+        self.add(name, self._token_from(read, (type(cls), cls.__bases__, kept)))
 
     def _module(self, module: ModuleType, name: str) -> None:
         scope = vars(module)
@@ -293,12 +351,14 @@ class _Reach:
             names = [each for each in names if f"{module.__name__}.{each}" not in sys.modules]
         self.add(name, [(each, self.named((each,), scope)) for each in names])
 
-    def _uses(self, form: Form, scope: dict[str, Any], cells: Sequence[str] = ()) -> list[Any]:
+    def uses(self, form: Form, scope: dict[str, Any], cells: Sequence[str] = ()) -> list[Any]:
         """What each global name and each import of a definition stands for."""
         tokens = [self.named(chain, scope) for chain in form.uses if chain[0] not in cells]
         for node in form.imports:
             for alias in node.names:
                 module, path = bound_by_import(node, alias, scope)
+                whole = (alias.name, f"{getattr(module, '__name__', '')}.{alias.name}")
+                self.imported += filter(None, [module, sys.modules.get(whole[bool(path)])])
                 local = alias.asname or alias.name.partition(".")[0]
                 rests = [chain[1:] for chain in form.chains if chain[0] == local]
                 tokens += [self.named(("it", *path, *rest), {"it": module}) for rest in rests]
@@ -335,7 +395,8 @@ class _Reach:
             return value is _ABSENT or name
         if value is self.wrapped:
             return BINDINGS
-        token = self.token(value)
+        self.modules += filter(None, [sys.modules.get(holder)])
+        token = self._token_from(self.origins and self.origins.of((holder, first)), value)
         if isinstance(token, str):
             return token
         self._globals.add(name)

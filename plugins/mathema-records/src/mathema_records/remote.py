@@ -70,7 +70,8 @@ def _reached(task: Task, pool: Pool) -> Any:
 def _take_fingerprint(task: Task, progress: Any = None) -> Any:
     assert isinstance(task.source, Location)
     taken = fingerprint_at(task.source, task.siblings)
-    return taken.form, taken.libraries, taken.depends if not taken.unpinned else {}
+    values = {} if taken.unpinned else (taken.depends, taken.private)
+    return taken.form, taken.libraries, taken.setups, values
 
 
 def _release(identity: str) -> None:
@@ -105,7 +106,12 @@ class _Job:
         if _reached(task, pool) != self.reached:
             raise self._refusal(f"what `{task.key}` reaches", root)
         checked = perform_isolated(task, pool)
-        return replace(checked, reads=[_moved(root, self.root, path) for path in checked.reads])
+        reads = checked.reads
+        named, watched = (
+            tuple(each.replace(f":{root}{os.sep}", f":{self.root}{os.sep}", 1) for each in names)
+            for names in (reads.named, reads.watched)
+        )
+        return replace(checked, reads=replace(reads, named=named, watched=watched))
 
     def _refusal(self, what: str, root: str) -> MathemaError:
         where = f"a worker on {socket.gethostname()}, with the project at {root},"

@@ -5,8 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -29,9 +28,12 @@ class Stored:
     form: str = ""
     renamed_from: str = ""
     depends: dict[str, str] = field(default_factory=dict)
+    setups: dict[str, str] = field(default_factory=dict)
+    reads: list[str] = field(default_factory=list)
     unpinned: str = ""
     declared: str = ""
     versions: dict[str, str] = field(default_factory=dict)
+    builds: dict[str, str] = field(default_factory=dict)
     platform: str = ""
     installed: str = ""
     effects: list[str] = field(default_factory=list)
@@ -116,6 +118,7 @@ class Store:
         self.root, self.folder = root, root / ".mathema"
         self.cache = self.folder / "cache"  # local, and never needed
         self._mutex: Any = None
+        self._written: dict[str, Data] = {}
 
     def path(self, key: str) -> Path:
         """Where a function's record goes."""
@@ -148,22 +151,20 @@ class Store:
             self.remember("records", kept)
         return {r.key if isinstance(r, Stored) else key_of_file(p): r for p, r in found.items()}
 
-    def write(self, record: Stored) -> bytes:
-        """Store a record, or delete it if it has nothing to say. Gives what was written."""
+    def write(self, record: Stored) -> None:
+        """Store a record, or delete it if it has nothing to say."""
+        path = self.path(record.key)
         if record.claims or record.lock or record.lock_history:
             data = record.data()
-            return self.write_yaml(self.path(record.key), {**data, "checksum": checksum(data)})
-        self.path(record.key).unlink(missing_ok=True)
-        return b""
+            if content := self.write_yaml(path, {**data, "checksum": checksum(data)}):
+                self._written[_mark(path, content)] = json.loads(json.dumps(vars(record)))
+        else:
+            path.unlink(missing_ok=True)
 
-    def write_all(self, records: Sequence[Stored]) -> None:
-        """Store several at once, since most of a write is waiting for the disk."""
-        with ThreadPoolExecutor(8) as threads:
-            written = zip(records, threads.map(self.write, records), strict=True)
-            parsed = {
-                _mark(self.path(r.key), content): vars(r) for r, content in written if content
-            }
-        self.remember("records", {**(self.recall("records") or {}), **parsed})
+    def remember_written(self) -> None:
+        """Spare the next run the parsing of what this one wrote."""
+        if self._written:
+            self.remember("records", {**(self.recall("records") or {}), **self._written})
 
     def write_yaml(self, path: Path, data: Data) -> bytes:
         """Replace a file, unless it already says this. Gives what was written."""

@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +19,12 @@ from mathema.sources.docstrings import HEADING, mentions_claims
 from mathema.sources.places import claims_files, source_files
 from mathema.sources.targets import Found, Location, locate_file
 
-from . import import_reads as inputs
 from .entries import claim_of
-from .fingerprinting import take_fingerprints
 from .forms import definitions, digest
 from .freshness import installation
+from .local import states_for
 from .reach import Fingerprint
+from .reads.states import States, content_hash
 from .store import Store, Stored
 
 # A module that may take a constant from the clock, from chance or from a file
@@ -45,20 +46,27 @@ class Surveyed:
 
 
 class Survey:
-    """The functions of one run. `inputs` are the files and variables that their import read."""
+    """The functions of one run. It knows what their import ran and read."""
 
     def __init__(self, run: Session, store: Store) -> None:
         self.run, self.store = run, store
         self.functions: dict[str, Surveyed] = {}
-        self.inputs: dict[str, str] = {}
+        self._sources: dict[str, str] = {}  # the hash of each file, as it was run
+        self._read: set[str] = set()
+        self._unmoved: dict[str, Any] = {}  # how each file stood when it last had that hash
+
+    @cached_property
+    def states(self) -> States:
+        """The world as this run finds it."""
+        return states_for(self.store)
 
     def everything(self, recorded: Mapping[str, Stored]) -> None:
         """Each function with a declared claim or a record."""
         sources = [*source_files(self.run.root), *claims_files(self.run.root)]
         wanted = [(key, each.file, kept_claims(each)) for key, each in recorded.items()]
-        states = {str(path): inputs.state_of(str(path)) for path in sources}
-        stamp = digest((states, installation()))
-        if self._recall(stamp, wanted):
+        hashes = {str(path): content_hash(path) for path in sources}
+        stamp = digest((hashes, installation(), self.states.key))
+        if self._recall(stamp, wanted, hashes):
             return
         self.run.pool.warm(min(self.run.jobs, 2))
         self.add(self.run.find(()), recorded)
@@ -67,7 +75,8 @@ class Survey:
         self.add_recorded([each for key, each in recorded.items() if key not in declared], recorded)
         if not (self.run.errors or self.run.missing or self._is_unrepeatable()):
             functions = {key: asdict(each) for key, each in self.functions.items()}
-            cached = {"stamp": stamp, "inputs": self.inputs, "functions": functions}
+            read = self.states.taken(e for e in sorted(self._read) if not e.startswith("source:"))
+            cached = {"stamp": stamp, "run": self._sources, "read": read, "functions": functions}
             extra = _beyond(wanted, declared)
             self.store.remember("survey", {**cached, "declared": declared, "extra": extra})
 
@@ -135,37 +144,46 @@ class Survey:
             record, names = recorded.get(found.location.key), {c.name for c in found.claims}
             found.claims += [c for c in kept_claims(record) if c.name not in names]
             modules.setdefault(found.location.module, []).append(found)
-        for group, (prints, seen) in self.run.each(self._fingerprints, list(modules.values())):
-            self.inputs |= seen
+        take = partial(self._fingerprints, self.states.key if modules else "")
+        for group, (prints, sources, read) in self.run.each(take, list(modules.values())):
+            self._sources = sources | self._sources
+            self._read |= read
             for found, taken in zip(group, prints, strict=True):
                 key = found.location.key
                 first = self.functions.setdefault(key, Surveyed(found, taken)).found
                 if first.file != found.file:
                     self.run.errors.append(f"`{key}` is in both {first.file} and {found.file}")
 
-    def _fingerprints(self, group: list[Found]) -> Any:
+    def _fingerprints(self, key: str, group: list[Found]) -> Any:
+        from .fingerprinting import take_fingerprints  # a run in which nothing changed needs none
+
         try:
-            return self.run.pool.run(take_fingerprints, [group], self.run.settings)
+            return self.run.pool.run(take_fingerprints, [group, key], self.run.settings)
         except Lost as lost:
             raise TargetError(f"importing `{group[0].location.module}` {lost.how}") from None
 
     def confirm_unchanged(self) -> None:
         """Refuse to go on if verdicts could be about other code than the fingerprints are."""
-        for name, state in self.inputs.items():
-            if name.endswith(".py") and inputs.state_of(name) != state:
+        for name, hashed in self._sources.items():
+            status = os.stat(name) if os.path.exists(name) else None
+            mark = status and (status.st_ctime_ns, status.st_mtime_ns, status.st_size)
+            if not (mark and self._unmoved.get(name) == mark) and content_hash(name) != hashed:
                 raise MathemaError(f"{self.store.shown(name)} changed during the run; run again")
+            self._unmoved[name] = mark
 
     def _is_unrepeatable(self) -> bool:
-        files = (Path(name) for name in self.inputs if name.endswith(".py"))
+        files = (Path(name) for name in self._sources if name.endswith(".py"))
         return any(path.is_file() and _UNREPEATABLE.search(path.read_bytes()) for path in files)
 
-    def _recall(self, stamp: str, wanted: list[Any]) -> bool:
+    def _recall(self, stamp: str, wanted: list[Any], hashes: Mapping[str, str]) -> bool:
         cached = self.store.recall("survey")
         if not cached or cached["stamp"] != stamp:
             return False
         if cached["extra"] != _beyond(wanted, cached["declared"]):
             return False
-        if any(inputs.state_of(name) != state for name, state in cached["inputs"].items()):
+        if any((hashes.get(n) or content_hash(n)) != then for n, then in cached["run"].items()):
+            return False
+        if self.states.changed(cached["read"]):
             return False
         for key, each in cached["functions"].items():
             found, place = each["found"], each["found"]["location"]
@@ -173,7 +191,7 @@ class Survey:
             claims = [Claim(**claim) for claim in found["claims"]]
             found = Found(**{**found, "location": location, "claims": claims})
             self.functions[key] = Surveyed(found, Fingerprint(**each["fingerprint"]))
-        self.inputs = cached["inputs"]
+        self._sources = cached["run"]
         return True
 
 

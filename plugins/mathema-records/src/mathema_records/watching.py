@@ -1,41 +1,93 @@
-"""Note what a task reads."""
+"""The core's seams round an import and a task: note what each reads, and veil what it says."""
 
 from __future__ import annotations
 
-import os
 import sys
-from collections.abc import Callable
-from dataclasses import replace
-from functools import cache
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from typing import Any
 
-from mathema.origins import is_project_file
-from mathema.run.tasks import Checked
+from mathema.run.tasks import Checked, Task
 from mathema.sandbox.calling import guard
 
+from .entries import witness_text
+from .private.veil import Veil, veil_for, veil_for_import
+from .reads.journal import TASK, is_the_users, journal, watching
+
 Progress = Callable[[Checked], None]
-_reads: dict[str, None] = {}
 
 
-def _audit(event: str, args: tuple[Any, ...]) -> None:
-    if event == "open" and guard.calling and not isinstance(args[0], int):
-        path = os.path.abspath(os.fsdecode(args[0]))
-        is_read = args[2] & (os.O_WRONLY | os.O_RDWR) == 0 and path != os.devnull
-        if is_read and not path.endswith((".py", ".pyc")) and is_project_file(path):
-            _reads[path] = None
+@dataclass(frozen=True)
+class Reads:
+    """What a task's calls read, by the names of `reads.states`."""
+
+    named: tuple[str, ...] = ()  # those that do not depend on what the worker did before
+    watched: tuple[str, ...] = ()  # all of them
+    withheld: tuple[str, ...] = ()  # stored witnesses that must not be kept
 
 
-@cache
-def _install() -> None:
-    sys.addaudithook(_audit)
+@contextmanager
+def watch_import() -> Iterator[None]:
+    """Note what an import reads. If it fails, its message does not repeat that."""
+    try:
+        with watching():
+            yield
+    except (ImportError, SyntaxError):
+        raise
+    except (Exception, SystemExit) as error:
+        files = [each.filename for each in traceback.extract_tb(error.__traceback__)]
+        message = veil_for_import(files).text(str(error))
+        if message == str(error):
+            raise
+        stand_in = type(type(error).__name__, (Exception,), {})
+        raise stand_in(message).with_traceback(error.__traceback__) from None
 
 
-def watch_task(work: Callable[[Progress], Checked], progress: Progress) -> Checked:
-    """Do the work. What it finds, on the way and in the end, carries the files that it read."""
-    _install()
-    _reads.clear()
+class _Watch:
+    def __init__(self, task: Task) -> None:
+        self.task, self.veil = task, Veil()
+        self._veiled_at: Any = None
+        self._announce = guard.announce
 
-    def with_reads(checked: Checked) -> Checked:
-        return replace(checked, reads=list(_reads))
+    def _renew_veil(self) -> None:
+        news = len(journal.reads.get(TASK, ())), len(journal.loads.get(TASK, ())), len(sys.modules)
+        if news != self._veiled_at:
+            claims = [*filter(None, [self.task.claim])]
+            veil = veil_for(self.task.source, claims)
+            self._veiled_at, self.veil = news, veil if veil or not self.veil else self.veil
+            guard.announce = self.announce if self.veil else self._announce
 
-    return with_reads(work(lambda checked: progress(with_reads(checked))))
+    def announce(self, point: Any) -> None:
+        """The supervisor prints the running input if the worker dies."""
+        self._announce(point if point is None or self.veil.shows(point) else {})
+
+    def close(self) -> None:
+        guard.announce = self._announce
+
+    def outgoing(self, checked: Checked) -> Checked:
+        self._renew_veil()
+        veil, own = self.veil, journal.reads.get(TASK, set())
+        code = {each for each in own if each.startswith("source:")} | journal.loaded_by(TASK)
+        reads = Reads(
+            tuple(sorted({*filter(is_the_users, own), *code})),
+            tuple(sorted(journal.closure([TASK]))),
+            tuple(witness_text(point) for point in self.task.replay if not veil.shows(point)),
+        )
+        return replace(
+            checked,
+            results=[veil.result(each) for each in checked.results],
+            effects=[veil.text(each) for each in checked.effects],
+            reads=reads,
+        )
+
+
+def watch_task(work: Any, progress: Progress) -> Checked:
+    """Do the work, which is a `partial` of its task. All that it finds passes the veil."""
+    watch = _Watch(work.args[0])
+    journal.start_task()
+    try:
+        return watch.outgoing(work(lambda checked: progress(watch.outgoing(checked))))
+    finally:
+        watch.close()

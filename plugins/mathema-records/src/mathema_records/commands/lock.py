@@ -18,7 +18,7 @@ from ..verifying import Verification
 @click.option("--deep", is_flag=True, help="Also pin all that the function reaches.")
 @root_option
 def command(target: str, note: str, deep: bool, root: Path | None) -> None:
-    """Pin a function's form, so that `verify` fails if its body changes."""
+    """Pin a function's body and the constants in it, so that `verify` fails if they change."""
     with session(root) as run:
         key, entry = lock(Verification(run), target, note, deep)
     reach = ", with all that it reaches" if entry["deep"] else ""

@@ -1,0 +1,1 @@
+"""What the user's code really imported and read. `verify` and `numbers check` both rest on this."""
