@@ -106,9 +106,10 @@ def test_an_unchanged_verify_imports_no_user_code_or_solver(project):
         "m.py", f"import os\nos.mkdir('imported')\ndef f(x):\n    {DOC}\n    return x".encode()
     )
     project.edit("m.py", "os.mkdir('imported')", "os.makedirs('.imported', exist_ok=True)")
-    project.start("verify")
+    project.start("verify", "--allow-effects")
     (project.root / ".imported").rmdir()
-    loaded = project.python("-X", "importtime", "-m", "mathema", "verify").split()
+    loaded = project.python("-X", "importtime", "-m", "mathema", "verify", "--allow-effects")
+    loaded = loaded.split()
     assert not (project.root / ".imported").exists()
     assert not {"sympy", "z3", "numpy", "lark", "flint", "importlib_metadata", "yaml"} & set(loaded)
 

@@ -289,10 +289,9 @@ def test_shards_cover_each_function_once(project):
 def test_a_run_that_ends_while_writing_keeps_the_records_that_it_finished(project, how):
     body = 'def {}(x):\n    """Claims:\n    f(1) == 1\n    """\n    return x\n'
     project.write("m.py", "".join(body.format(name) for name in "abc"))
-    project.run("verify")
-    shutil.rmtree(project.root / ".mathema/verified")
-    project.run("verify", "a")  # so that no write to the cache comes before those of the records
-    project.python("-c", FAULT, 1, how, "verify", "b", "c", status=9 if how == "kill" else 2)
+    project.run("verify", "a")
+    fault = FAULT.replace("left -= 1", "left -= os.path.exists('.mathema/verified/m.b.yaml')")
+    project.python("-c", fault, 0, how, "verify", "b", "c", status=9 if how == "kill" else 2)
     assert sorted(os.listdir(project.root / ".mathema/verified")) == ["m.a.yaml", "m.b.yaml"]
     assert "2 fresh, 1 checked" in project.run("verify")
 

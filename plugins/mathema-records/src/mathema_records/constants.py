@@ -26,7 +26,10 @@ _MODULE_OF_NAME = re.compile(r"[\w.]+\.(?=\w+#\d)")  # left out, so that a move 
 def constants(function: Any, module: Any, qualname: str, origins: Origins | None) -> dict[str, str]:
     """A hash of each, by the name that the body has for it. A private value has none."""
     inner, found = innermost(function), {}
-    for name, start, rest in _reads(inner, module, qualname):
+    reads: list[tuple[str, Any, Sequence[str]]] = []
+    with Reach(None).attempting():
+        reads += _reads(inner, module, qualname)
+    for name, start, rest in reads:
         value, path = _followed(start, rest)
         is_code = inspect.isroutine(value) or isinstance(value, type | ModuleType | property)
         if is_code or value is _NOTHING:

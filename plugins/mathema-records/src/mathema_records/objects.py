@@ -11,6 +11,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from mathema.origins import is_project_file
+from mathema.sandbox.calling import importing
 
 from .forms import source_of
 
@@ -56,7 +57,8 @@ def contents(cell: Any) -> Any:
 def try_import(name: str, scope: dict[str, Any]) -> ModuleType | None:
     """A module as the code with these globals would import it, if it can."""
     try:
-        return importlib.import_module(name, scope.get("__package__"))
+        with importing():
+            return importlib.import_module(name, scope.get("__package__"))
     except (ImportError, TypeError):
         return None
 

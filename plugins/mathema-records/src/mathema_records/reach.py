@@ -20,6 +20,7 @@ from typing import TYPE_CHECKING, Any
 
 from mathema.errors import ClaimError
 from mathema.origins import is_project_file, is_project_folder, is_project_module
+from mathema.sandbox.calling import Interrupted
 from mathema.semantics.parameters import namespace, parameters, record_fields, resolve
 from mathema.signatures import annotations_of
 from mathema.sources.claim import Claim
@@ -159,6 +160,8 @@ class Reach:
             yield
         except (RecursionError, _TooLarge):
             self.unpinned = "a value too large to hash"
+        except Interrupted:
+            self.unpinned = "a module whose import has a side effect"
         except (Exception, SystemExit) as error:  # from `__getattr__`, `__reduce__` or an import
             self.unpinned = f"something that raises {type(error).__name__} when it is looked at"
 

@@ -104,7 +104,7 @@ class Verification(Lookup):
         work.why = code_change(record, now, found.claims)
         if record and not work.why:
             work.why = unsettled(record, now, acceptances.in_force(record, now.form))
-            work.why = work.why or self._local.change(key) or self._doubt(record, function)
+            work.why = work.why or self._doubt(record, function) or self._local.change(key)
             if not work.why:
                 self._local.adopt(key, now.watched)
         work.why = work.why or "asked for" * everything

@@ -34,7 +34,7 @@ def watch_import() -> Iterator[None]:
     try:
         with watching():
             yield
-    except (ImportError, SyntaxError):
+    except (ImportError, SyntaxError, PermissionError):  # the core tells these by their kind
         raise
     except (Exception, SystemExit) as error:
         files = [each.filename for each in traceback.extract_tb(error.__traceback__)]

@@ -197,8 +197,12 @@ def _callers(event: str) -> list[FrameType] | None:
             finds_code = code.co_name in _IMPORTING and "importlib" in code.co_filename
             if not is_import and (finds_code or frame.f_globals.get("__name__") == "linecache"):
                 return None
+        elif frame.f_globals is globals():
+            pass
         elif _is_mathemas(frame):
-            return frames if frames or event == "source" else None
+            is_stand_in = code.co_name == "__call__" and "mathema_guard" in code.co_filename
+            if not is_stand_in:  # as for `open`, which only passes the user's call on
+                return frames if frames or event == "source" else None
         else:
             frames.append(frame)
             if code.co_name == "<module>":
