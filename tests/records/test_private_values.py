@@ -37,6 +37,7 @@ FUNCTIONS = {
     "number": (f"{WHOLE}f(x) == False", "x == PIN"),
     "beside": (f"{WHOLE}f(x) == False", "x == NEXT + 1"),
     "scaled": ("for x in [1, 2], f(x) > 1", "x * RATE"),
+    "in_call": ("for x in [1, 2], f(x) > 0", "x * float(os.environ['RATE'])"),
     "filed": (f"{TEXT}f(x) == False", "x == KEYS['api']"),
     "held": (f"{TEXT}f(x) == False", "x == SETTINGS.word"),
     "stored": ("for x in {1}, f(x) == 1", "LATER"),
@@ -77,6 +78,7 @@ def test_nothing_that_is_said_or_stored_holds_one(secretive):
     functions = {each["key"]: each for each in secretive.json("verify", status=1)["functions"]}
     assert_clean(secretive.stdout + everything_stored(secretive))
     probes = {key: each["claims"][0]["probes"][0] for key, each in functions.items()}
+    assert "failed" not in probes["m.in_call"]["note"]
     assert "<LATER>" in probes["m.stored"]["counterexample"]
     assert "returned 37035" in probes["m.public"]["counterexample"]
     assert probes["m.public"]["witness"] == {"x": 12345}

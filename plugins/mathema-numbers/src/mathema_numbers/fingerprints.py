@@ -141,7 +141,9 @@ class Fingerprints:
         if event not in ("read", "stat", "list", "name"):
             return False
         path = Path(os.path.normpath(text))
-        is_known = any(map(path.is_relative_to, [*self._homes, sys.prefix])) or self._own(text)
+        is_known = any(map(path.is_relative_to, [*self._homes, Path(sys.prefix)])) or self._own(
+            text
+        )
         if is_known or text.startswith(reads().SYSTEM) or "__pycache__" in text or "\0" in text:
             return False
         if event == "name":

@@ -165,7 +165,7 @@ class Reach:
         except (Exception, SystemExit) as error:  # from `__getattr__`, `__reduce__` or an import
             self.unpinned = f"something that raises {type(error).__name__} when it is looked at"
 
-    def _token_from(self, read: str | None, value: Any) -> Any:
+    def _token_from(self, read: object, value: Any) -> Any:
         """If a read is behind a value, its token holds only what the source spells out."""
         before, self.is_masking = self.is_masking, self.is_masking or bool(read)
         try:
@@ -391,7 +391,8 @@ class Reach:
                 value.__code__.co_filename
             )
             is_hashed = is_patch or type(value) is float
-            return self._known(value, name), is_hashed and self.token(value)
+            read = self.origins and self.origins.of((holder, first))
+            return self._known(value, name), is_hashed and self._token_from(read, value)
         if first == "__file__":  # which differs from one checkout to the next
             return name
         if value is _ABSENT or name in self._globals:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -52,7 +51,8 @@ class _Watch:
         self._announce = guard.announce
 
     def _renew_veil(self) -> None:
-        news = len(journal.reads.get(TASK, ())), len(journal.loads.get(TASK, ())), len(sys.modules)
+        news = [len(journal.reads.get(TASK, ())), len(journal.loads.get(TASK, ()))]
+        news.append(len(journal.sources))
         if news != self._veiled_at:
             claims = [*filter(None, [self.task.claim])]
             veil = veil_for(self.task.source, claims)

@@ -180,7 +180,7 @@ def _within_reach(modules: Iterable[ModuleType]) -> dict[str, ModuleType]:
 
 def is_anything_read() -> bool:
     """Whether importing the project has read a value at all. Most projects have not."""
-    return any(journal.lines.values())
+    return bool(journal.libraries) or any(journal.lines.values())
 
 
 def origins_of(modules: Iterable[ModuleType]) -> Origins | None:
@@ -196,10 +196,14 @@ class Origins:
         self.modules = _within_reach(modules)
         self.literals = {each for m in self.modules.values() for each in _sources[m].literals}
         self.names: dict[Name, str] = {}
-        self.reads: set[str] = set()
+        imports = {name for each in self.modules.values() for name in _sources[each].imports}
+        for name in sorted(imports):
+            if read := journal.libraries.get(name.partition(".")[0]):
+                self.names[name, "*"] = read
+        self.reads = set(self.names.values())
         flows = []
         has_read = any(journal.lines.get(each.__file__ or "") for each in self.modules.values())
-        for module in self.modules.values() if has_read else ():
+        for module in self.modules.values() if has_read or self.reads else ():
             lines = journal.lines.get(module.__file__ or "", {})
             lines = {line: read for line, read in lines.items() if not self.is_spelt_out(read)}
             self.reads.update(lines.values())

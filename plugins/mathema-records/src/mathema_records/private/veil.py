@@ -116,7 +116,7 @@ class Veil:
         if not self or value is None:
             return True
         if isinstance(value, int | float | Fraction):
-            size = abs(value)
+            size = abs(value.real)  # a search may hand over a subclass that has no hash
             return size not in self._names and (size in self._public or _is_round(size))
         return self.text(shown := literal(value)) == shown
 
@@ -246,7 +246,8 @@ def veil_for(source: Any, claims: Sequence[Claim] = ()) -> Veil:
     loaded = [sys.modules.get(each) for each in journal.loads.get(TASK, ())]
     origins = Origins(filter(None, [module, *named, *loaded]))
     reads = {each for each in reads if not origins.is_spelt_out(each)}
-    reads |= origins.of_text(module, f"{source.qualname} {said}")
+    others = re.sub(r"(?<![\w.])(f\b|L(?=\[))", "", said)  # these are words of the claim's own
+    reads |= origins.of_text(module, f"{source.qualname} {others}")
     reads |= {origins.of((each.__name__, "*")) for each in loaded if each} - {""}
     return Veil(origins, {"variable:*"} if "variable:*" in reads else reads, said)
 

@@ -35,6 +35,7 @@ class Journal:
         # By file and line of the project's code: the variables and files that it read at import.
         self.lines: defaultdict[str, dict[int, str]] = defaultdict(dict)
         self.borrowers: set[str] = set()  # modules that read by way of another's function
+        self.libraries: dict[str, str] = {}  # the same, for a library as a whole
         self.importing = False
         self._made: set[str] = set()
 
@@ -59,6 +60,13 @@ class Journal:
             self.reads[reader].add(name)
             if reader.startswith("source:") and is_telling(name):
                 self._note_lines(name, frames)
+            elif (library := reader.removeprefix("library:")) != reader and is_telling(name):
+                self._note_library(name, library)
+
+    def _note_library(self, name: str, library: str) -> None:
+        """A release looks round the machine as it loads; a sibling package may load settings."""
+        if not installed.is_released(library):
+            self.libraries.setdefault(library, name)
 
     def _note_lines(self, name: str, frames: list[FrameType]) -> None:
         own = [each for each in frames if each.f_code.co_filename in self.sources]

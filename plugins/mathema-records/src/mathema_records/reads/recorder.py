@@ -46,6 +46,8 @@ _PATH_EVENTS = {
     "sqlite3.connect": "name",
     "tempfile.mkdtemp": "scratch",
 }
+_CONNECTIONS = ("subprocess.Popen", "os.system", "socket.connect", "sqlite3.connect")
+_HEARD = frozenset(["open", "os.rename", "import", "exec", *_PATH_EVENTS, *_CONNECTIONS])
 _fspath = os.fspath
 
 
@@ -110,7 +112,7 @@ class Recorder:
         setattr(holder, name, heard)
 
     def _audit(self, event: str, args: tuple[Any, ...]) -> None:
-        if not self._is_on():
+        if event not in _HEARD or not self._is_on():
             return
         if event == "open":
             if args[2] & (os.O_TRUNC | os.O_EXCL):
@@ -129,7 +131,7 @@ class Recorder:
             file = getattr(args[0], "co_filename", "<none>")
             if not _is_standard(file) and args[0].co_name == "<module>":
                 self.note("source", os.path.abspath(file))
-        if event in ("subprocess.Popen", "os.system", "socket.connect", "sqlite3.connect"):
+        if event in _CONNECTIONS:
             self.note("connect", event)
 
     def note_path(self, event: str, path: Any) -> None:
