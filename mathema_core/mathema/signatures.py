@@ -9,7 +9,7 @@ from __future__ import annotations
 import dis
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from types import CodeType
 from typing import Any
 
@@ -24,6 +24,18 @@ else:
 def signature(function: Callable[..., Any], *, follow_wrapped: bool = True) -> inspect.Signature:
     """`inspect.signature`, for code whose annotations may not evaluate."""
     return inspect.signature(function, follow_wrapped=follow_wrapped, **_LENIENT)
+
+
+def bind(
+    declared: inspect.Signature, args: Iterable[Any], kwargs: Mapping[str, Any]
+) -> inspect.BoundArguments:
+    """`Signature.bind`, which in 3.14 lets a keyword name a parameter that is only positional."""
+    kinds = {name: each.kind for name, each in declared.parameters.items()}
+    takes_any_keyword = inspect.Parameter.VAR_KEYWORD in kinds.values()
+    for name in kwargs:
+        if kinds.get(name) is inspect.Parameter.POSITIONAL_ONLY and not takes_any_keyword:
+            raise TypeError(f"`{name}` is only positional")
+    return declared.bind(*args, **kwargs)
 
 
 def annotations_of(thing: Any) -> dict[str, Any]:

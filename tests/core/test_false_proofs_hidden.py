@@ -1,6 +1,7 @@
 """Claims that are false at one input which no search draws, so only a right reading saves them."""
 
 import importlib.util
+import sys
 import textwrap
 
 import mathema
@@ -105,7 +106,7 @@ PROGRAMS = {
         def g(n):
             a = Unequal()
             return int([a if n % 2 else Unequal()] == [a])"""),
-    "index writes out a tuple": (2, """
+    "index writes out a tuple": (2 if sys.version_info < (3, 14) else 1, """
         def g(n):
             try: [1].index((Unequal(),))
             except ValueError: return 1

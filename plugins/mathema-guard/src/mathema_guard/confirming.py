@@ -117,6 +117,6 @@ def _breaks(task: Task, earlier: Sequence[Point], witness: Point, progress: Any)
         warnings.simplefilter("ignore")
         for point in filter(None, map(trials.restored, earlier)):
             trials.runner.run(point)
-        point = trials.restored(witness)
-        return point is None or trials.runner.run(point).status != "passed"
+        last = trials.restored(witness)
+        return last is None or trials.runner.run(last).status != "passed"
     return True

@@ -39,7 +39,8 @@ def is_inert(function: Any, claims: Iterable[Claim]) -> bool:
         return False
     if not all(map(_is_plain_annotation, annotations_of(function).values())):
         return False
-    scope, pending = namespace(function), [function]
+    scope = namespace(function)
+    pending: list[Any] = [function]
     for claim in claims:
         words = re.findall(r"\w+", claim.text)
         if "let" in words or "L" in words:  # which may name code anywhere

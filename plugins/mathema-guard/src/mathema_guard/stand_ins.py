@@ -31,7 +31,7 @@ def install() -> None:
     with suppress(ImportError):  # Python may be built without it
         import _sqlite3
 
-        _sqlite3.connect = _Connector(_sqlite3.connect)  # type: ignore[assignment]
+        _sqlite3.connect = _Connector(_sqlite3.connect)
 
 
 def _handle_quietly(handler: logging.Handler, record: logging.LogRecord) -> Any:

@@ -19,6 +19,7 @@ import numpy as np
 from mathema.ir import Declined, Node, Value, Vector
 from mathema.libraries import Foreign, Host, Model
 from mathema.plugin import Axiom
+from mathema.signatures import bind
 
 from . import rows
 from .arrays import Array, is_series
@@ -91,7 +92,7 @@ class Parameters:
     def check(self, name: str, args: Sequence[Value], kwargs: Mapping[str, Value]) -> None:
         """Raises `Declined` unless these arguments are all understood."""
         try:
-            bound = self.signature.bind(*args, **kwargs)
+            bound = bind(self.signature, args, kwargs)
         except TypeError:
             raise Declined(f"these arguments of `{name}` have no model") from None
         for parameter, given in bound.arguments.items():

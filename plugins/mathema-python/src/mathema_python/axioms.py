@@ -15,6 +15,7 @@ from typing import Any
 from mathema import ir
 from mathema.ir import Complex, Declined, Node, Value, Vector
 from mathema.libraries import Foreign
+from mathema.signatures import bind
 
 from . import library_numbers, sequences, views
 from .classes import descends, is_python, name_of
@@ -98,7 +99,7 @@ def _is_disguised(value: Value) -> bool:
 
 def _takes_keywords(function: Any, args: Sequence[Value], kwargs: Keywords) -> bool:
     try:
-        inspect.signature(function).bind(*args, **kwargs)
+        bind(inspect.signature(function), args, kwargs)
     except (TypeError, ValueError):  # the second if it has no signature
         return False
     return True

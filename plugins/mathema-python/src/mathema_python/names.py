@@ -65,7 +65,7 @@ def _outside(m: Machine, scope: Scope, name: str) -> Value:
         return module_value(m, function.__globals__, name, file)
     if isinstance(scope, _Module) and name in file.bindings:
         return _from_source(m, function.__globals__, name, file)
-    built_ins: dict[str, Value] = function.__builtins__  # type: ignore[attr-defined]
+    built_ins: dict[str, Value] = getattr(function, "__builtins__")  # noqa: B009  (older stubs lack it)
     if name not in built_ins:
         raise Declined(f"`{name}` is not defined")
     return built_ins[name]

@@ -14,6 +14,7 @@ from functools import cache, partial
 from typing import Any, TypeVar
 
 import numpy as np
+from mathema.signatures import bind
 
 from .array import Traced
 from .tape import refuse
@@ -101,7 +102,7 @@ class Definition:
         spoilt = [position for name, position in spoiling.items() if options.pop(name, False)]
         options = {name: each for name, each in options.items() if self._matters(name, each)}
         try:
-            _signature(self.formula).bind(*args, **options)
+            bind(_signature(self.formula), args, options)
         except TypeError:
             refuse(f"`{self.name}` has no formula for these arguments")
         result = self.formula(*args, **options)

@@ -13,6 +13,7 @@ from functools import cached_property, partial
 from typing import TypeVar
 
 from mathema.ir import Declined, Value
+from mathema.signatures import bind
 
 from ..classes import descends, name_of
 from ..machine import Machine
@@ -67,7 +68,7 @@ class Entry:
         signature = self.signature
         numbered = {name: count + at for at, name in enumerate(keywords)}
         try:
-            bound = signature.bind(*range(count), **numbered)
+            bound = bind(signature, range(count), numbered)
         except TypeError:
             raise Declined(f"these arguments of `{name_of(self.real)}` are not lifted") from None
         found: dict[int, Sorts] = {}
