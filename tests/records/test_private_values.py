@@ -113,3 +113,14 @@ def test_a_failed_import_does_not_repeat_one(secretive):
     output = secretive.run("verify", status=2)
     assert "m.py:6: ValueError" in output
     assert_clean(output)
+
+
+def test_a_witness_that_was_stored_before_it_was_private_is_dropped(project):
+    body = f'def f(x):\n    """Claims:\n    c: {TEXT}f(x) == False\n    """\n    return x == T'
+    project.write("m.py", f"import os\nT = {TOKEN!r}\n{body}".encode())
+    project.run("verify", status=1)
+    assert TOKEN in everything_stored(project)
+    project.edit("m.py", repr(TOKEN), "os.environ['VALUE']")
+    project.env["VALUE"] = TOKEN
+    assert "f(x=<T>)" in project.run("verify", status=1)
+    assert_clean(everything_stored(project))

@@ -164,7 +164,10 @@ class Store:
     def remember_written(self) -> None:
         """Spare the next run the parsing of what this one wrote."""
         if self._written:
-            self.remember("records", {**(self.recall("records") or {}), **self._written})
+            replaced = {mark.partition(" ")[0] for mark in self._written}
+            known = (self.recall("records") or {}).items()
+            kept = {mark: each for mark, each in known if mark.partition(" ")[0] not in replaced}
+            self.remember("records", kept | self._written)
 
     def write_yaml(self, path: Path, data: Data) -> bytes:
         """Replace a file, unless it already says this. Gives what was written."""
