@@ -63,6 +63,22 @@ def mathema_containers() -> Sequence[Provider]:
 
     Each target has `container(region) -> Container | None`, `VECTOR`, the class to guess for a
     parameter without an annotation, and `TABLES`, a function of named columns for each table class.
+    One whose containers have an index also has `Labels`: see `mathema.libraries`.
+    """
+    raise NotImplementedError
+
+
+@_hookspec
+def mathema_scalars() -> Sequence[Provider]:
+    """Classes of single values: `scalar(cls) -> Scalar | None`. Triggers are their packages."""
+    raise NotImplementedError
+
+
+@_hookspec
+def mathema_terms() -> Sequence[Provider]:
+    """Functions of the claim language, as a mapping from each name to `read(reader, *arguments)`.
+
+    Triggers are the names. That of a field is written `.T`, and that of a method `.keys()`.
     """
     raise NotImplementedError
 

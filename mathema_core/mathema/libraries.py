@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from .ir import Box, Declined, Node, Require, Value, Vector
 from .plain_data import list_literal as list_literal
+from .plain_data import literal as literal
 
 if TYPE_CHECKING:
+    from .claims import Region
     from .contracts import Axiom
 
 Thunk = Callable[[], Value]
@@ -121,4 +123,45 @@ class Container(Protocol):
         """The same as text that can be pasted."""
 
     def symbolic(self, vector: Vector) -> Value:
+        """The same for a lifter. Raises `Declined`."""
+
+
+class Scalar(Protocol):
+    """A class of single values, such as `Decimal` or `np.float32`.
+
+    One of narrow floats also has `bits` and `neighbours(x)`, as a `Container` does.
+    """
+
+    @property
+    def kind(self) -> type:
+        """The class."""
+
+    def fit(self, region: Region) -> Region | None:
+        """The part of a region that the class holds; None if its values are of another kind."""
+
+    def build(self, value: Any) -> Any:
+        """An object for what a claim reads or computes. Raises `ValueError` if none is equal."""
+
+    def show(self, value: Any) -> str:
+        """The same as text that can be pasted."""
+
+    def symbolic(self, value: Value) -> Value:
+        """The same for a lifter. Raises `Declined` unless the lifter has a model of the class."""
+
+
+class Conversion(Protocol):
+    """The last thing done to an argument, which may depend on the claim's variables in `env`.
+
+    A container plugin's `Labels(variable, usual)` is one. It gives each of its `KINDS` the index
+    that the variable holds. `Labels.choices(names)` lists those to try if none is stated, for code
+    that uses these names and strings.
+    """
+
+    def build(self, value: Any, env: Mapping[str, Any]) -> Any:
+        """What the function is handed."""
+
+    def show(self, value: Any, text: str, env: Mapping[str, Any]) -> str:
+        """The same as text that can be pasted, given the `text` of the value as it is."""
+
+    def symbolic(self, value: Value, env: Mapping[str, Any]) -> Value:
         """The same for a lifter. Raises `Declined`."""

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import cmath
 import dataclasses
+import datetime
 import enum
+import inspect
 import math
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -24,6 +26,26 @@ class Returned(list[Any]):
     """An array's elements, with the array itself in case it is passed on."""
 
     original: Any
+
+
+class CodedPoint(dict[str, Any]):
+    """A point in which numbers stand for other values. It is shown and stored as those."""
+
+    stored: Callable[[], dict[str, Any]]
+
+
+def deeply(change: Callable[[Any], Any], value: Any) -> Any:
+    """A value changed, or each element of nested lists."""
+    return [deeply(change, each) for each in value] if type(value) is list else change(value)
+
+
+def decimal_text(number: Fraction, places: int = 0) -> str | None:
+    """A number written out with at least so many decimal places; None if that never ends."""
+    bits = number.denominator.bit_length()
+    if 10**bits % number.denominator:
+        return None
+    places = next(k for k in range(places, places + bits + 1) if not 10**k % number.denominator)
+    return format(Decimal(f"{number * 10**places}e-{places}"), "f")
 
 
 def plain(value: Any) -> Any:
@@ -95,6 +117,8 @@ def portable(value: Any) -> Any:
     """A point's data in built-in types alone, so that any process can read it."""
     if type(value) in _SCALARS:
         return value
+    if isinstance(value, CodedPoint):
+        value = value.stored()
     if isinstance(value, Mapping):
         return {name: portable(each) for name, each in value.items()}
     if isinstance(value, list | tuple):
@@ -110,10 +134,18 @@ def literal(value: Any, limit: int = 0) -> str:
         text = float.__repr__(value).replace("e+", "e")
     elif type(value) is int and value.bit_length() > 4000:
         text = hex(value)
+    elif type(value) is Fraction and max(map(abs, value.as_integer_ratio())) < 10**30:
+        text = decimal_text(value) or repr(value)
+    elif isinstance(value, datetime.date | datetime.timedelta):
+        text = repr(value).replace("datetime.", "").replace("zoneinfo.", "")
+    elif inspect.isfunction(value):
+        text = value.__name__
     elif type(value) is tuple:
         text = f"({', '.join(map(literal, value))}{',' * (len(value) == 1)})"
     elif type(value) in (list, Returned):
         text = list_literal(value, literal)
+    elif type(value).__name__ == "LazyFrame":
+        text = f"{literal(value.collect())}.lazy()"
     elif type(value).__name__ == "DataFrame":  # its own text is a picture
         alias = {"pandas": "pd.", "polars": "pl."}.get(type(value).__module__.partition(".")[0], "")
         columns = (f"{name!r}: {literal(plain(value[name]))}" for name in value.columns)
@@ -140,4 +172,5 @@ def list_literal(values: Sequence[Any], show: Callable[[Any], str]) -> str:
 
 def assignments(point: Mapping[str, Any]) -> str:
     """A point as `x=1, y=2`."""
-    return ", ".join(f"{name}={literal(value)}" for name, value in point.items())
+    shown = point.stored() if isinstance(point, CodedPoint) else point
+    return ", ".join(f"{name}={literal(value)}" for name, value in shown.items())

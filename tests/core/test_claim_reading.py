@@ -48,7 +48,7 @@ def shifted(x: float) -> float:
 
 
 def test_a_field_of_an_array_is_read_from_the_array():
-    assert verdict(identity, "f(x) == f(x).T") == "holds"
+    assert verdict(identity, "f(x) == f(x).T") == "proven"
     assert verdict(identity, "f(x).T == 2*f(x)") == "falsified"
 
 

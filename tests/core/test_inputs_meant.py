@@ -44,18 +44,13 @@ class Metres(float):
 
 
 UNSUPPORTED = [
-    *[(each, "for x in [-10, 10], ") for each in (Decimal, Fraction, np.float32, Metres, Cents)],
-    *[(each, "") for each in (Decimal, datetime.date, dict[str, float], set[int], pl.LazyFrame)],
-    (Optional[Decimal], "for x in {1, 2}, "),  # noqa: UP045
-    (Annotated[Decimal, Ge(0)], "for x in [0, 1], "),
+    (Metres, "for x in [-10, 10], "),
     (Annotated[float, Predicate(float.is_integer)], "for x in [0, 1], "),
+    (Annotated[dict[str, float], MinLen(2)], ""),
     (datetime.timedelta, "for x in [0, 10], "),
-    (list[Decimal], "for x in [0, 1]^n, "),
-    (list[Decimal], ""),
+    (Decimal, "for x in [date(2020, 1, 1), date(2021, 1, 1)], "),
     (dict[str, float], "for x in [0, 1]^n, "),
-    (dict[str, float], "for x.price in [0, 1], "),
     (Iterator[float], "for x in [0, 1]^n, "),
-    (pl.LazyFrame, "for x.price in [0, 1]^n, "),
 ]
 
 
@@ -70,7 +65,7 @@ def test_a_type_with_no_domain_is_never_given_another(annotation, clause):
 @pytest.mark.parametrize("claim", ["for y in [0, 1], f(y) >= 0", "f(0.5) >= 0", "f(2*n) >= 0"])
 def test_nor_under_another_name_or_as_a_computed_argument(claim):
     clause = "for n in N, " * ("n" in claim and "for" not in claim)
-    assert lines(taking(Decimal, []), clause + claim)[0].reason == "unsupported-type"
+    assert lines(taking(Metres, []), clause + claim)[0].reason == "unsupported-type"
 
 
 def remainder(x: Decimal) -> Decimal:
@@ -97,6 +92,11 @@ def test_a_helper_can_make_such_a_value_and_it_is_passed_on_unchanged():
         (list[int], "for x in [0, 9]^n, ", lambda x: {*map(type, x)} == {int}),
         (Literal[1, 2, 7], "for x in [0, 5], ", lambda x: x in (1, 2)),
         (Decimal | float, "for x in [0, 1], ", lambda x: type(x) is float),
+        (Cents, "for x in [-10, 10], ", lambda x: type(x) is Decimal),
+        (Optional[Fraction], "for x in {1, 2}, ", lambda x: type(x) is Fraction),  # noqa: UP045
+        (Annotated[Decimal, Ge(0)], "", lambda x: type(x) is Decimal and x >= 0),
+        (np.float32, "for x in [-10, 10], ", lambda x: type(x) is np.float32),
+        (pl.LazyFrame, "for x.price in [0, 1]^n, ", lambda x: type(x) is pl.LazyFrame),
         (float | np.ndarray, "for x in [0, 1]^n, ", lambda x: type(x) is np.ndarray),
         (ArrayLike, "for x in [0, 1], ", lambda x: type(x) is float),
         (ArrayLike, "for x in [0, 1]^n, ", lambda x: type(x) is np.ndarray),
@@ -154,7 +154,10 @@ def test_a_type_imported_for_the_checker_alone_is_still_read(project, imported):
     """
     project.write("m.py", source)
     probes = project.probes("m.py", status=1)
-    assert probes["m.rest:c"]["reason"] == "unsupported-type"
+    if imported == "from decimal import Decimal":
+        assert "Decimal('-" in probes["m.rest:c"]["counterexample"]
+    else:
+        assert probes["m.rest:c"]["reason"] == "unsupported-type"
     assert probes["m.size:c"]["counterexample"].startswith("size(xs=[])")
 
 
@@ -163,7 +166,9 @@ def test_a_type_statement_is_read_through():
     names = {"Decimal": Decimal}
     source = "type Many[T] = list[T]\ntype Money = Decimal\ntype Counts = Many[int]"
     exec(textwrap.dedent(source), names)
-    assert lines(taking(names["Money"], []), "for x in [0, 1], f(x) == 0")[0].verdict == "unknown"
+    seen = []
+    lines(taking(names["Money"], seen), "for x in [0, 1], f(x) == 0", route="probe")
+    assert type(seen[0]) is Decimal
     seen = []
     lines(taking(names["Counts"], seen), "f(x) == 0", route="probe")
     assert [] in seen and type(seen[0]) is list

@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 if TYPE_CHECKING:
+    from fractions import Fraction
     from random import Random
 
-    from ..ir import Range
+    from ..ir import Node, Range
 
 # A point gives each variable plain data: a number, a string, a member of a set, or nested lists of
-# those. The real container is built from it afresh for each call.
+# those. The real container is built from it afresh for each call. Where a region has a `coding`,
+# the point's numbers stand for other values.
 Point = dict[str, Any]
 Sizes = Mapping[str, int]  # a length for each named dimension, such as `n`
 
@@ -39,6 +41,32 @@ class Region:
     may_be_empty: bool = False  # whether a named dimension can be 0
     limit: float = DEFAULT_LIMIT  # the largest magnitude to run on, in place of an infinite end
     annotation: Any = None  # the parameter's, if the variable is one and has one
+    step: Fraction | None = None  # only its multiples are values
+    scalar: Any = None  # the `libraries.Scalar` of a value that is not one of Python's own numbers
+    coding: Coding | None = None  # the rest then describes the codes
+    landmarks: tuple[Any, ...] = ()  # values that are known to matter, the likeliest first
+    grains: tuple[int, ...] = ()  # whole numbers whose multiples are round, the least first
+
+
+class Coding(Protocol):
+    """How numbers stand for a variable's values, as a count of cents does, or of days.
+
+    Samplers, shrinking and provers then need to know nothing of the type.
+    """
+
+    described: Region  # the values themselves
+
+    def read(self, code: Any) -> Any:
+        """The value that a claim reads. An exact number is a `Fraction`."""
+
+    def symbolic(self, code: Node) -> Any:
+        """The same for the graph. Raises `Declined`."""
+
+    def stored(self, code: Any) -> Any:
+        """The value as a witness shows it: text or a number."""
+
+    def code_of(self, value: Any) -> Any:
+        """The code of a stored value, or the one nearest to a number; None if there is none."""
 
 
 class Domain(Protocol):

@@ -5,14 +5,18 @@
 | number | | its text, such as `"1e-3"`; no sign; an imaginary one ends in `j` |
 | string | | the string |
 | name | | the name; also `pi`, `e`, `oo`, `ε`, `True`, `False`, `None`, `nan`, `missing` |
-| add sub mul div floordiv mod pow | left, right | |
+| add sub mul div floordiv mod pow matmul | left, right | |
 | neg abs factorial | operand | |
 | call | arguments, then keywords | the name called; also `d`, `Sum`, `raises`, `roundoff` |
 | keyword | the value | the keyword |
 | prime | arguments | (name, order), for `f''(x)` |
 | index | subject, index... | |
-| slice | start, stop (the name `None` if left out) | |
+| slice | start, stop (the name `None` if left out), and the step if there is one | |
 | field | subject | the field's name |
+| method | subject | the method's name |
+| choice | the condition, the value if it holds, the value if not | |
+| each | the element, then a `loop` for each `for` | |
+| loop | a name or a tuple to unpack, the collection, and the condition if there is one | |
 | tuple list | elements | |
 | compare | two or more operands | a tuple of `eq ne lt le gt ge approx` |
 | in, not in | element, a domain or a term | |
@@ -20,6 +24,7 @@
 | not | operand | |
 | within | a relation, the amount | `absolute` or `relative` |
 | after | a call, the relation; only as a whole relation | |
+| always | the relation; only as a whole relation | |
 | equivalent | two names, for `f =:= g` | |
 | policy | the function's and the parameter's name | `propagates`, `raises` or `drops` |
 
@@ -31,6 +36,8 @@ Domains are terms too:
 | space | | `R`, `Z`, `N` or `C` |
 | set | members | |
 | integers | a domain, for `subset Z` | |
+| step | a domain and the step | |
+| mapping | the domains of the keys and of the values | |
 | without | a domain and a set, for `\\` | |
 | array | a domain, then a number or a name for each dimension | |
 | language | a name or a string, for `L[...]` | |
@@ -42,7 +49,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-DOMAIN_KINDS = frozenset(["interval", "space", "set", "integers", "without", "array", "language"])
+DOMAIN_KINDS = frozenset(
+    ["interval", "space", "set", "integers", "step", "without", "array", "language", "mapping"]
+)
 
 
 @dataclass(frozen=True)

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice
 from re import Pattern
 from typing import Literal
 
 from ..claims import Point, Term
 from ..ir.ops import Undecided
-from ..plain_data import assignments, is_finite, leaves, literal
+from ..plain_data import CodedPoint, assignments, is_finite, leaves, literal
 from ..registry import registry
 from ..sandbox.calling import Raised, guard
 from ..semantics.allowance import Allowance, Within
 from ..semantics.problem import Problem
 from ..semantics.reader import Env
+from ..semantics.resolver import passed
 from ..semantics.state import BEFORE, REPEATS, state_after
 from ..semantics.value_reader import (
     NO_VALUE,
@@ -38,6 +42,7 @@ Status = Literal[
     "ambiguous",  # its truth turns on whether a variable is read before or after the call
     "outside",
 ]
+MAX_SHOWN = 8  # calls in whose text a witness's values are looked for
 _SYMBOLS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "approx": "~="}
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 _ARITHMETIC = (ArithmeticError, ValueError, Undecided)
@@ -66,7 +71,7 @@ class Run:
 def reader_for(problem: Problem, kind: type[ConcreteReader] = ConcreteReader) -> ConcreteReader:
     """A reader that can make a problem's inputs."""
     reader = kind(problem.has_complex)
-    reader.assumed_defined = problem.assumed_defined
+    reader.assumed_defined, reader.is_exact = problem.assumed_defined, problem.is_exact
     languages = {n: d for n, d in problem.domains.items() if d.region.kind == "language"}
     reader.builders = {name: domain.build for name, domain in languages.items()}
     return reader
@@ -82,7 +87,7 @@ class Runner:
         self.reader = reader_for(problem)
         self.sizing = registry().service("sizing")(problem, self._may_measure)
         self._premises = [self.reader.condition(each) for each in problem.premises]
-        careful = reader_for(problem, PremiseReader)
+        self._careful = careful = reader_for(problem, PremiseReader)
         self._premises += [careful.condition(e) for e in problem.premises if _needs_care(e)]
         self._relation = self.reader.condition(problem.relation, problem.allowances)
         self._sizes: dict[Allowance, float] = {}
@@ -92,7 +97,8 @@ class Runner:
         """How far a point is from meeting the premises; 0 if it meets them."""
         env, total = self.problem.environment(point), 0.0
         self.reader.reset()
-        guard.announce(point)
+        self._careful.reset()
+        guard.announce(self.problem.presentable(point))
         try:
             for premise in self._premises:
                 truth = premise(env)
@@ -108,6 +114,7 @@ class Runner:
 
     def run(self, point: Point) -> Run:
         """Raises `Interrupted` if mathema had to stop the function."""
+        point = self.problem.presentable(point)
         if self._premises and self.shortfall(point):
             return Run(point, "outside", [])
         run = self._attempt(point)
@@ -145,7 +152,7 @@ class Runner:
         except NoEvidence as cause:
             self.refusal = str(cause) if isinstance(cause, Refused) else self.refusal
             return Run(
-                point, "outside", reader.log, error=cause if type(cause) is NoValue else None
+                point, "outside", reader.log, error=cause if isinstance(cause, NoValue) else None
             )
         except (Raised, BadResult):
             return Run(point, "broke", reader.log)
@@ -213,11 +220,17 @@ def call_text(call: Logged) -> str:
     callee = call.term.value
     known = callee.parameters or {}
     parts = []
-    for slot, value in zip(callee.slots(call.term), call.values, strict=True):
+    for slot, arg, value in zip(callee.slots(call.term), call.term.args, call.values, strict=True):
+        if id(arg) in call.remake:
+            with suppress(NoEvidence):
+                value = call.remake[id(arg)](call.env)
         by_position = isinstance(slot, int) or (slot in known and not known[slot].kind)
         domain = callee.containers.get(slot)
         show = getattr(domain, "show", literal) if isinstance(value, list) else literal
-        parts.append(show(value) if by_position else f"{slot}={show(value)}")
+        text, conversion = show(value), callee.conversions.get(slot)
+        if conversion and passed(arg).kind != "invoke":
+            text = conversion.show(value, text, call.env)
+        parts.append(text if by_position else f"{slot}={text}")
     return f"{callee.name}({', '.join(parts)})"
 
 
@@ -228,13 +241,26 @@ def outcome_text(call: Logged) -> str:
     if call.error is not None:
         message = str(call.error).partition("\n")[0][:200]
         return f"raised {type(call.error).__name__}" + (f": {message}" if message else "")
-    return f"returned {literal(call.result, 200)}"
+    is_exact = any(type(each) is Fraction for each in islice(leaves(call.result), 1))
+    result = call.original if is_exact and call.original is not None else call.result
+    return f"returned {literal(result, 200)}"
 
 
 def _within_text(leeway: Allowance | Within) -> str:
     if isinstance(leeway, Allowance):
         return ""
     return f" within {literal(leeway.amount)}" + (" relative" if leeway.is_relative else "")
+
+
+def _evident(call: Logged, point: Point) -> Iterator[str]:
+    """The variables that a call's text shows in another form than a point has them."""
+    callee = call.term.value
+    for slot, arg in zip(callee.slots(call.term), map(passed, call.term.args), strict=True):
+        conversion = callee.conversions.get(slot)
+        yield getattr(conversion, "variable", "")
+        is_converted = conversion is not None or isinstance(point, CodedPoint)
+        if arg.value.is_gathered if arg.kind == "record" else arg.kind == "name" and is_converted:
+            yield from (each.value for each in arg.walk() if each.kind == "name")
 
 
 def explain(run: Run, estimated: bool = False) -> str:
@@ -245,11 +271,10 @@ def explain(run: Run, estimated: bool = False) -> str:
     elif estimated:
         texts = []
     calls = "; ".join(texts[:4]) + (f" (and {len(texts) - 4} more calls)" if texts[4:] else "")
-    unseen = {
-        n: v
-        for n, v in run.point.items()
-        if f"{n}={literal(v)}" not in calls and literal(v) not in calls
-    }
+    shown = (c for c in run.calls[:MAX_SHOWN] if call_text(c) in calls)
+    evident = {name for call in shown for name in _evident(call, run.point)}
+    values = run.point.stored() if isinstance(run.point, CodedPoint) else run.point
+    unseen = {n: v for n, v in values.items() if n not in evident and literal(v) not in calls}
     lead = f"at {assignments(unseen)}{', ' * bool(calls)}" if unseen else ""
     if run.error is not None:
         return f"{lead}{calls}, and the claim's own terms then fail: {run.error}".lstrip(", ")

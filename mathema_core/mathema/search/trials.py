@@ -17,7 +17,7 @@ from ..errors import MathemaError
 from ..hookspecs import Provider
 from ..ir import Environment, Node, apply, exact_evaluator, postorder
 from ..ir.ops import Undecided
-from ..plain_data import leaves, plain, portable
+from ..plain_data import leaves, plain
 from ..registry import registry
 from ..routing import ProofSession, Shared, over_the_reals
 from ..sandbox.calling import Interrupted
@@ -25,6 +25,7 @@ from ..sandbox.clock import clock
 from ..semantics.allowance import Allowance
 from ..semantics.cases import Case, as_decimals, environment, gather
 from ..semantics.problem import Problem
+from ..semantics.state import POINT
 from ..semantics.value_reader import ConcreteReader
 from ..settings import LARGE
 from ..signatures import constants_of
@@ -36,6 +37,8 @@ from .runs import Run, Runner, call_text, outcome_text
 MAX_JUDGED = 150  # failing runs of each status that one phase evaluates exactly
 FAR_APART = 1e-3  # a miss, as a share of the sides
 MAX_COMPARED = 8  # calls of one run that are held against the formula
+LONG = 1100  # elements, beyond which a vector is not worth holding against a formula
+VERY_LONG = 20_000  # and beyond which it is not evaluated exactly
 MAX_SOLVING = 600  # steps that samplers may ask of the provers
 
 
@@ -110,7 +113,12 @@ class Trials:
         evaluators = {
             c: exact_evaluator([c.roundoffs[site]]) for c in self.cases if site in c.roundoffs
         }
-        return lambda env: evaluators[self.case_of(env)](self.environment(env))[0]  # type: ignore[index]
+
+        def exact_value(env: Environment) -> Any:
+            coded = {**env, **env.get(POINT, {})}
+            return evaluators[self.case_of(coded)](self.environment(coded))[0]  # type: ignore[index]
+
+        return exact_value
 
     @property
     def finished(self) -> bool:
@@ -179,7 +187,7 @@ class Trials:
         return not self.problem.dimensions or self._lengths_agree(point)
 
     def _lengths_agree(self, point: Point) -> bool:
-        sizes = self.problem.environment(point)
+        sizes = self.problem.sizes(point)
 
         def fits(value: Any, shape: Sequence[int | str]) -> bool:
             size = sizes[shape[0]] if isinstance(shape[0], str) else shape[0]
@@ -213,11 +221,8 @@ class Trials:
             self.attempt(point)
 
     def restored(self, stored: Point) -> Point | None:
-        """A stored point, in which a set's member may have become text; None if it is outside."""
-        point = {name: stored[name] for name in self.domains if name in stored}
-        for name, value in point.items():
-            members = self.domains[name].region.members
-            point[name] = next((m for m in members if ascii(portable(m)) == ascii(value)), value)
+        """A stored witness as a point; None if it is outside."""
+        point = self.problem.restored(stored)
         return point if self._inside(self._held(point)) else None
 
     def _run(self, point: Point) -> Run | None:
@@ -233,12 +238,17 @@ class Trials:
         return run
 
     def _interrupted(self, point: Point, interruption: Interrupted) -> None:
+        if interruption.reason == "timeout" and self._is_long(point):
+            raise SearchOver  # the shorter vectors have been run, and say what they said
         may_be_counting = interruption.reason == "timeout" and largest(point) > LARGE
         if may_be_counting and not has_stalled(lambda: self.runner.run(point)):
             self.put_aside(point)
             return
         self.interruptions.append((dict(point), interruption))
         raise SearchOver
+
+    def _is_long(self, point: Point) -> bool:
+        return any(size > LONG for size in self.problem.sizes(point).values())
 
     def put_aside(self, point: Point) -> None:
         """Note a run that was merely too long. From here on, only smaller inputs are run."""
@@ -247,7 +257,7 @@ class Trials:
 
     def _hold_against_graph(self, run: Run) -> None:
         case = self.case_of(run.point) if run.calls else None
-        if case is None:
+        if case is None or self._is_long(run.point):
             return
         if case not in self._agreements:
             self._agreements[case] = [Agreement(call) for call in case.calls]
@@ -354,6 +364,8 @@ class Trials:
         if self.estimated and run.truth:
             return run.status == "broke"
         case = self.case_of(run.point)
+        if case and max(self.problem.sizes(run.point).values(), default=0) > VERY_LONG:
+            return False
         if case and "roundoff" not in self.problem.kinds():
             env, thorough = self.environment(run.point), run.status != "near"
             hint = [{**env, **self._hint}] if self._hint else []

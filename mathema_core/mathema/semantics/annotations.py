@@ -205,7 +205,8 @@ def is_array(kind: Any) -> bool:
     """Whether a class is a library's container of numbers, which a plugin may be able to make."""
     is_scalar = isinstance(kind, type) and issubclass(kind, numbers.Number)
     has_elements = hasattr(kind, "__len__") or getattr(kind, "_is_protocol", False)
-    return hasattr(kind, "__array__") and has_elements and not is_scalar
+    is_abstract = (library_of(kind), getattr(kind, "__name__", "")) == ("jax", "Array")
+    return is_abstract or (hasattr(kind, "__array__") and has_elements and not is_scalar)
 
 
 def type_name(annotation: Any) -> str:

@@ -14,6 +14,7 @@ from .. import ir
 from ..claims import Point, Region
 from ..contracts import Axiom, Model
 from ..ir import FALSE, TRUE, Complex, Declined, Environment, Node, Range, Span, Vector, apply
+from ..ir.ops import Undecided
 from ..plain_data import leaves
 from .domains import Member
 from .graph_reader import Call, Choices, ClaimUndefined, Excluded, SymbolicReader, symbolic
@@ -21,6 +22,7 @@ from .lifting import LiftingContext
 from .problem import Problem
 
 MAX_CASES = 256
+MAX_PARTS = 64  # of a conjunction, that are evaluated one by one
 MAX_READINGS = 32  # combinations of the shapes that a claim's calls may return
 Reading = Callable[..., SymbolicReader]
 
@@ -60,7 +62,10 @@ class Case:
 
         It cannot in unlifted code, nor where a term of the claim has no value for the result.
         """
-        breaks, unlifted = apply("not", self.model.conclusion), FALSE
+        return self._judgement(self.model.conclusion)
+
+    def _judgement(self, conclusion: Node) -> tuple[Node, Node]:
+        breaks, unlifted = apply("not", conclusion), FALSE
         for failure in reversed(self.model.failures):
             known = failure.error not in (ir.Unlifted, ClaimUndefined)
             breaks = apply("ite", failure.condition, known, breaks)
@@ -71,6 +76,12 @@ class Case:
     @cached_property
     def _evaluators(self) -> tuple[Any, ...]:
         return tuple(ir.exact_evaluator(self.judgement, bits) for bits in [(192,), (192, 2400)])
+
+    @cached_property
+    def _breaks_a_part(self) -> Any:
+        """No precision shows that `sin(x)^2 + cos(x)^2 == 1`, which must not hide a later part."""
+        parts = list(ir.conjuncts(self.model.conclusion))[1:MAX_PARTS]
+        return ir.exact_evaluator([self._judgement(part)[0] for part in parts], (192,))
 
     @cached_property
     def _premises(self) -> Any:
@@ -89,6 +100,8 @@ class Case:
         if not self._in_box(env):
             return False
         breaks, unlifted = self._evaluators[thorough](env)
+        if breaks is ir.UNDEFINED and unlifted is False:
+            return any(each is True for each in self._breaks_a_part(env))
         return None if unlifted is True else breaks is True
 
 
@@ -124,6 +137,8 @@ def build_case(
             env[name] = _text_variable(name, problem.domains[name], premises)
         else:
             env[name] = _variable(name, region, env, box, premises)
+        if region.coding:
+            env[name] = _decoded(region.coding.symbolic, env[name])
     context = lifting(box, [env[name] for name in problem.dimensions])
     case = Case(Model(fixed, box, (), (), TRUE))
     try:
@@ -142,7 +157,7 @@ def build_case(
             case.calls, model = reader.calls, replace(case.model, premises=tuple(premises))
         else:
             model = _read_relation(problem, env, context, case, premises, reading)
-    except (TypeError, ValueError, LookupError, RecursionError) as error:
+    except (TypeError, ValueError, LookupError, RecursionError, Undecided) as error:
         raise Declined(
             f"the claim's terms do not fit what the function returns ({error})"
         ) from None
@@ -231,6 +246,13 @@ def _lengths(problem: Problem, box: dict[Node, Range]) -> dict[str, Any]:
     return env
 
 
+def _decoded(decode: Callable[[Node], Any], value: Any) -> Any:
+    if not isinstance(value, Vector):
+        return decode(value)
+    decode(ir.fresh("int", "code"))  # so that it declines now, if it ever would
+    return replace(value, at=lambda i: _decoded(decode, value.at(i)))
+
+
 def _text_variable(name: str, domain: Any, premises: list[Node]) -> Node:
     if domain.region.shape:
         raise Declined(f"`{name}` is a vector of texts or records, which no prover takes")
@@ -293,7 +315,7 @@ def _is_spelt_out(region: Region) -> bool:
 
 def environment(problem: Problem, point: Point) -> dict[str, Any]:
     """A point as values for the variables of the problem's models."""
-    env = problem.environment(point)
+    env = {**point, **problem.sizes(point)}
 
     def spread(name: str, value: Any) -> None:
         env[name] = value

@@ -14,6 +14,7 @@ from typing import Any
 from .. import ir
 from ..claims import Region, Term
 from ..ir import FALSE, TRUE, Complex, Declined, Failure, Lifted, Node, Vector, apply, const
+from ..libraries import Foreign
 from ..plain_data import is_finite, plain
 from .allowance import EXACT, Allowance, Leeway, Policy, Within
 from .domains import Member
@@ -79,6 +80,8 @@ def _plain(value: Any) -> Any:
 
 class SymbolicReader(Reader):
     """Builds nodes, and collects in `failures` where they are undefined."""
+
+    most_work = 200_000
 
     def __init__(self, lift: Lift | None = None, own_error: type[Exception] | None = None) -> None:
         self.lift, self.own_error = lift, own_error
@@ -190,6 +193,7 @@ class SymbolicReader(Reader):
     def tabulate(self, count: Any, element: Callable[[Any], Any]) -> Vector:
         count = self._whole(count)
         if count.op == "const" and count.data <= ir.values.MAX_UNROLLED:
+            self.spend(count.data)
             return Vector.of([element(const(i)) for i in range(count.data)])
         index = ir.fresh("int", "i")
         sample, failures = self.capture(lambda: element(index))
@@ -235,6 +239,8 @@ class SymbolicReader(Reader):
     def _of_text(self, text: Any, position: Any) -> Node:
         size = self.length(text)
         if isinstance(position, slice):
+            if position.step is not None:
+                raise Declined("the claim slices text with a step")
             ends = (position.start, const(0)), (position.stop, size)
             return apply("str.slice", text, *(d if e is None else self._whole(e) for e, d in ends))
         at = self._whole(position)
@@ -408,12 +414,9 @@ class SymbolicReader(Reader):
         handler = getattr(self, f"_{term.kind}")
         return lambda env: handler(term, args, env)
 
-    def _arranged(self, term: Term, values: list[Any]) -> tuple[list[Any], dict[str, Any]]:
+    def _arranged(self, term: Term, values: list[Any], env: Env) -> Any:
         given = [each.original if isinstance(each, ir.Exported) else each for each in values]
-        arranged: tuple[list[Any], dict[str, Any]] = term.value.arrange(
-            term, given, self._contained
-        )
-        return arranged
+        return term.value.arrange(term, given, self._contained, env, is_symbolic=True)
 
     def _lift(self, function: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> Lifted:
         if self.lift is None:
@@ -436,7 +439,7 @@ class SymbolicReader(Reader):
 
     def _invoke(self, term: Term, closures: list[Closure], env: Env) -> Any:
         values = [_plain(each(env)) for each in closures]
-        args, kwargs = self._arranged(term, values)
+        args, kwargs = self._arranged(term, values, env)
         _decline_shared_objects(term)
         lifted = self._lift(term.value.function, args, kwargs)
         path = apply("and", self.choices.condition, self.path)
@@ -476,7 +479,9 @@ class SymbolicReader(Reader):
 
     def _record(self, term: Term, closures: list[Closure], env: Env) -> Any:
         blueprint = term.value
-        _, fields = self._arranged(term, [_plain(each(env)) for each in closures])
+        if blueprint.is_gathered:
+            raise Declined(f"`{blueprint.variable}` is a {blueprint.name}, which no prover takes")
+        _, fields = self._arranged(term, [_plain(each(env)) for each in closures], env)
         taken = {name: each for name, each in fields.items() if name not in blueprint.set_later}
         if blueprint.function is SimpleNamespace:
             return ir.Instance(SimpleNamespace, fields)
@@ -587,5 +592,12 @@ def _substituted(value: Any, index: Node, at: Node) -> Any:
         size = _substituted(value.length, index, at)
         return Vector(size, lambda j: _substituted(element, other, j), value.kind)
     if isinstance(value, list | tuple):
-        return [_substituted(each, index, at) for each in value]
+        items = [_substituted(each, index, at) for each in plain_sequence(value)]
+        return tuple.__new__(type(value), items) if isinstance(value, tuple) else items
+    if isinstance(value, dict):
+        return {key: _substituted(each, index, at) for key, each in value.items()}
+    if isinstance(value, ir.Instance):
+        return ir.Instance(value.cls, _substituted(value.fields, index, at))
+    if isinstance(value, Foreign):
+        raise Declined("the claim collects values of a library")
     return value

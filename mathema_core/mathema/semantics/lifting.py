@@ -141,6 +141,8 @@ class _InRange(SymbolicReader):
     def _pick(self, subject: Any, position: Any) -> Any:
         if not isinstance(position, slice):
             return subject.at(position)
+        if position.step is not None:
+            return super()._pick(subject, position)
         start = ir.const(0) if position.start is None else position.start
         count = self.scalar("sub", position.stop, start)
         return Vector(count, lambda i: subject.at(self.scalar("add", i, start)))

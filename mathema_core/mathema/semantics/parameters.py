@@ -14,8 +14,10 @@ from functools import partial
 from typing import Any
 
 from ..claims import Region
+from ..libraries import Scalar
+from ..registry import registry
 from ..signatures import annotations_of, signature
-from .annotations import MAX_AXES, Option, evaluate, is_array, main_type, options
+from .annotations import MAX_AXES, Option, evaluate, is_array, library_of, main_type, options
 
 Parameter = inspect.Parameter
 VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
@@ -24,8 +26,8 @@ _SCALARS: dict[Any, Any] = {
     **dict.fromkeys([int, numbers.Integral, typing.SupportsIndex], "int"),
     complex: "complex",
 }
-_SEQUENCES = (list, tuple, collections.abc.Sequence, collections.abc.Iterable)
-_SEQUENCES += (collections.abc.Collection, collections.abc.MutableSequence)  # type: ignore[assignment]
+SEQUENCES = (list, tuple, collections.abc.Sequence, collections.abc.Iterable)
+SEQUENCES += (collections.abc.Collection, collections.abc.MutableSequence)  # type: ignore[assignment]
 
 
 def namespace(function: Any) -> dict[str, Any]:
@@ -83,6 +85,12 @@ def resolve(annotation: Any, names: dict[str, Any]) -> Any:
     return main_type(evaluate(annotation, names))
 
 
+def scalar_type(cls: Any) -> Scalar | None:
+    """What a plugin knows of a class of single values, such as `Decimal`."""
+    offered = registry().loaded("scalars", [library_of(cls)]) if isinstance(cls, type) else ()
+    return next(filter(None, (scalar(cls) for _, scalar in offered)), None)
+
+
 def region_of(name: str, hint: Any, depth: int = 0) -> Region | None:
     """The values that an annotation allows, if they are scalars or a vector of them."""
     allowed = sorted(options(hint) or [Option(None)], key=lambda each: each.kind is not float)
@@ -103,9 +111,11 @@ def _region_of(name: str, option: Option, depth: int) -> Region | None:
         return region("language", language="unicode")
     if isinstance(kind, type) and kind in _SCALARS:
         return region(_SCALARS[kind])
+    if scalar_type(kind):
+        return region("real")
     if is_array(kind):
         return region("real", shape=("n",))
-    if kind not in _SEQUENCES or len(set(map(repr, option.arguments))) > 1:
+    if kind not in SEQUENCES or len(set(map(repr, option.arguments))) > 1:
         return None
     element = region_of(name, args[0] if args else None, depth + 1)
     if element is None or (element.shape and is_array(Option(element.annotation).kind)):

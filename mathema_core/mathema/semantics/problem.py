@@ -8,28 +8,29 @@ import math
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pkgutil import resolve_name
 from typing import Any, get_origin
 
-from ..claims import DOMAIN_KINDS, Binding, Point, Term
+from ..claims import DOMAIN_KINDS, Binding, Coding, Domain, Point, Term
 from ..errors import ClaimError, did_you_mean
 from ..ir import Node, nearest_float
 from ..origins import is_project_file
+from ..plain_data import CodedPoint, deeply, portable
 from ..registry import registry
 from ..signatures import annotations_of
 from ..sources.claim import Claim, parse
 from . import parameters as signatures
 from .allowance import Allowances
 from .annotations import is_array, library_of, type_name
-from .arguments import Supply, arguments_in
 from .lifting import axioms_for
 from .resolver import Callee, dotted
+from .state import POINT
 from .variables import Variables
 
 MAX_TERMS = 20_000  # after each `let` is written out
 _ARITHMETIC = ("add", "sub", "mul", "div", "floordiv", "mod", "pow", "neg", "abs", "factorial")
-_NOT_RELATIONS = {*_ARITHMETIC, "number", "string", "constant", "tuple", "list", "series"}
+_NOT_RELATIONS = {*_ARITHMETIC, "number", "string", "constant", "tuple", "list", "series", "each"}
 _NOT_RELATIONS |= {"derivative", "integral", "limit", "roundoff", *DOMAIN_KINDS}
 
 _OPEN_KINDS = {"name", "invoke", "record", "result", "derivative", "integral", "limit", "roundoff"}
@@ -51,8 +52,12 @@ class Problem(Variables):
         self.limit: float | None = None
         self.allowances = Allowances(claim.tolerance)
         self._read()
-        supply = Supply(self, list(arguments_in(list(self.terms()), self)), self.limit)
-        self.domains, self.notes = supply.domains, supply.notes
+        supply = self.inputs.supply(list(self.terms()), self.limit)
+        self.domains: dict[str, Domain] = supply.domains
+        self.notes: list[str] = supply.notes
+        self.is_exact: bool = supply.is_exact  # whether it is about Decimals or Fractions
+        self.indices: list[str] = supply.indices  # the variables that label series and frames
+        self.codings: dict[str, Coding] = {n: r.coding for n, r in self.regions.items() if r.coding}
 
     @property
     def only_where_defined(self) -> bool:
@@ -110,9 +115,10 @@ class Problem(Variables):
             if binding.name in seen:
                 raise self.error(f"`{binding.name}` is given twice", binding)
             seen.add(binding.name)
+        declared = self.inputs.spelt_out(declared)
         self.names |= {binding.name: Term("name", value=binding.name) for binding in declared}
         for binding in statement.lets:
-            if binding not in declared:
+            if binding.term.kind not in DOMAIN_KINDS:
                 self._let(binding)
         lengths = {
             size.value
@@ -128,7 +134,7 @@ class Problem(Variables):
                 length = Term("name", value=binding.name)
                 self.premises.append(Term("in", (length, self.resolve(binding.term))))
             else:
-                self.declare(binding)
+                self.inputs.declare(binding)
         for premise in statement.premises:
             self._premise(premise)
         self.policy = statement.relation if statement.relation.kind == "policy" else None
@@ -137,6 +143,9 @@ class Problem(Variables):
         self._validate()
 
     def _relation(self, written: Term) -> Term:
+        if written.kind == "always":
+            cause = f"`always` is about the objects of a class, and `{self.name}` is a function"
+            raise self.error(f"{cause}; leave the word out, or write `after f(...)`", written)
         if written.kind != "after":
             return self.resolve(written)
         call = self.resolve(written.args[0])
@@ -162,8 +171,35 @@ class Problem(Variables):
         return {term.kind for term in self.terms()}
 
     def environment(self, point: Point) -> dict[str, Any]:
-        """A point with the lengths of its vectors."""
-        env = dict(point)
+        """What a claim reads at a point: its values, and the lengths of its vectors."""
+        env = {**point, **self.sizes(point)}
+        for name, coding in self.codings.items():
+            env[name], env[POINT] = deeply(coding.read, point[name]), point
+        return env
+
+    def presentable(self, point: Point) -> Point:
+        """The same point, which is shown and stored as the values that it stands for."""
+        if not self.codings:
+            return point
+        coded = CodedPoint(point)
+        coded.stored = lambda: {
+            name: deeply(self.codings[name].stored, value) if name in self.codings else value
+            for name, value in point.items()
+        }
+        return coded
+
+    def restored(self, stored: Point) -> Point:
+        """The part of a stored witness that is about these variables, as a point."""
+        point = {n: self.regions[n].members[0] for n in self.indices if self.regions[n].members}
+        for name in filter(stored.__contains__, self.domains):
+            restore = partial(_as_member, self.regions[name].members)
+            coding = self.codings.get(name)
+            point[name] = deeply(coding.code_of, stored[name]) if coding else restore(stored[name])
+        return point
+
+    def sizes(self, point: Point) -> dict[str, int]:
+        """The length of each named dimension."""
+        env = {}
         for name, (vector, axis) in self.dimensions.items():
             value = point[vector]
             for _ in range(axis):
@@ -174,6 +210,10 @@ class Problem(Variables):
     def passed_anyway(self, name: str) -> bool:
         has_value = name in self.written and name not in self._mentioned
         return name in self._ranging or has_value
+
+    def is_function(self, name: str) -> bool:
+        is_given = name in self.written or name in self.claim.funcs
+        return is_given and name in self.callees and name not in self.names
 
     def _let(self, binding: Binding) -> None:
         path = dotted(binding.term)
@@ -186,11 +226,21 @@ class Problem(Variables):
                 raise self.error("`|inf|` must be a positive, finite number", binding)
         elif path in self.callees or binding.name in self.claim.funcs:
             self.callees.setdefault(binding.name, self.callees.get(path, self.subject))
-        elif path and self._is_called(binding.name):
+        elif path and (self._is_called(binding.name) or self._is_passed_function(path)):
             self.callees[binding.name] = _callee(binding.name, self._function(path, binding))
         else:
             self.names[binding.name] = value = self.resolve(binding.term)
             self._limit_size(value)
+
+    def _is_passed_function(self, path: str) -> bool:
+        """Whether a `let` names something that can only be a function, though it is not called."""
+        head, *rest = path.split(".")
+        if head in self.names or head in self.parameters or head in self.written:
+            return False
+        found = signatures.namespace(self.function).get(head)
+        if rest:
+            return inspect.ismodule(found) or (found is None and _may_import(head))
+        return callable(found)
 
     def _is_called(self, name: str) -> bool:
         return any(
@@ -257,6 +307,10 @@ class Problem(Variables):
             domains = [arg for arg in term.args if arg.kind in DOMAIN_KINDS]
             if domains and term.kind not in ("in", "not in", *DOMAIN_KINDS):
                 raise self.error("a domain can only follow `in`", domains[0])
+            if term.kind == "mapping":
+                raise self.error("`dict[...]` can only be a variable's domain", term)
+            if term.kind == "step" and not _is_plain_step(term.args[1]):
+                raise self.error("here a step is a plain number above 0, such as 0.01", term)
             if term.kind == "within":
                 self._check_amount(term.args[1])
         if not any(t.kind == "invoke" and t.value is self.subject for t in self.terms()):
@@ -277,6 +331,19 @@ class Problem(Variables):
         else:
             for arg in term.args:
                 self._check_constants(arg)
+
+
+def _is_plain_step(step: Term) -> bool:
+    return step.kind == "number" and not step.value.endswith("j") and float(step.value) > 0
+
+
+def _as_member(members: tuple[Any, ...], value: Any) -> Any:
+    """A set's member may have been stored as text."""
+    for member in members:
+        if ascii(portable(member)) == ascii(value):
+            return member
+    is_vector = bool(members) and type(value) is list
+    return [_as_member(members, each) for each in value] if is_vector else value
 
 
 def _callee(name: str, function: Any) -> Callee:

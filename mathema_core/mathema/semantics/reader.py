@@ -8,11 +8,14 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import reduce
+from fractions import Fraction
+from functools import partial, reduce
 from typing import Any
 
 from ..claims import DOMAIN_KINDS, Term
 from ..ir import COMPARISONS, OPS
+from ..ir.ops import Undecided
+from ..registry import registry
 from .allowance import EXACT, Allowance, Leeway, Policy, Within
 
 Env = dict[str, Any]
@@ -24,7 +27,7 @@ Test = Callable[[Any, Env], Any]  # of a value
 _CONNECTIVES = ("and", "or", "implies", "not")
 CONDITIONS = frozenset([*_CONNECTIVES, "compare", "in", "not in", "raises", "within", "after"])
 _LEAVES = ("number", "string", "constant", "object", "name")
-_ON_DEMAND = (*_CONNECTIVES, "series", "derivative", "integral", "limit", "raises", "old")
+_ON_DEMAND = (*_CONNECTIVES, "series", "derivative", "integral", "limit", "raises", "old", "each")
 _REAL_CODE = frozenset(["invoke", "record", "result"])
 _SPECIAL = (*_REAL_CODE, "derivative", "integral", "limit", "roundoff", "old")
 _ALIASES = {"fabs": "abs", "ln": "log", "int": "trunc", "len": "dim"}
@@ -50,10 +53,23 @@ FUNCTIONS: dict[str, tuple[int, int]] = {
 }
 
 
+def offered(name: str) -> Callable[..., Any] | None:
+    """A function of the claim language that a plugin adds. It takes the reader first."""
+    tables = (table for _, table in registry().loaded("terms", [name]))
+    return next((table[name] for table in tables if name in table), None)
+
+
 class Reader(ABC):
     """Compiles terms. Subclasses say what numbers, vectors, truth and calls are."""
 
     assumed_defined: Collection[Any] = ()  # the functions of which `is_defined` is a premise
+    work, most_work = 0, 6_000_000  # elements that the claim's own terms compute for one input
+
+    def spend(self, elements: int) -> None:
+        """Count the claim's own work."""
+        self.work += elements
+        if self.work > self.most_work:
+            raise Undecided("too many terms")
 
     @abstractmethod
     def literal(self, term: Term) -> Any: ...
@@ -130,6 +146,8 @@ class Reader(ABC):
             return self.condition(term.args[0], Within(amount, term.value == "relative"))
         if kind == "after":
             return self.after(term, policy)
+        if compound := _is_compound(term) and registry().service("compound")(self, term, policy):
+            return compound  # type: ignore[no-any-return]
         if kind not in _CONNECTIVES:
             conditions = [self.value(each) for each in self._preconditions(term)]
             atom = self._atom(term, policy)
@@ -243,7 +261,7 @@ class Reader(ABC):
         """
         inside = self._inside(subject, domain, policy)
         base = domain
-        while base.kind in ("integers", "without"):
+        while base.kind in ("integers", "without", "step"):
             base = base.args[0]
         lists_vectors = any(each.kind in ("list", "tuple") for each in base.args)
         of_numbers = base.kind in DOMAIN_KINDS and base.kind != "array" and not lists_vectors
@@ -282,11 +300,19 @@ class Reader(ABC):
             )
         if kind == "integers":
             further = self.membership(subject, Term("space", value="Z"), True, EXACT)
+        elif kind == "step":
+            further = partial(self._on_step, Fraction(domain.args[1].value))
         else:
             further = self.membership(subject, domain.args[1], False, EXACT)
         return lambda value, env: self.connect(
             "and", inner(value, env), lambda: further(value, env)
         )
+
+    def _on_step(self, step: Fraction, value: Any, env: Env) -> Any:
+        """Whether a number is a multiple of the step or, if it is a float, the nearest to one."""
+        top, bottom = step.as_integer_ratio()
+        count = self.op("round", self.op("div", self.op("mul", value, bottom), top))
+        return self.compare("eq", value, self.op("div", self.op("mul", count, top), bottom))
 
     def is_member(self, value: Any, member: Any, leeway: Leeway) -> Any:
         """Whether a value is this member of a collection. A number is never a vector."""
@@ -346,12 +372,15 @@ class Reader(ABC):
             return lambda env: env[name]
         if kind in _SPECIAL:
             return self.special(term)
+        if kind == "each" or (_is_compound(term) and term.value != "ite"):
+            comprehension: Closure = registry().service("comprehension")(self, term)
+            return comprehension
         args = [self.value(arg) for arg in term.args]
         if kind == "series":
             return self._series(term, *args)
         if kind == "call" and term.value == "ite":
             return lambda env: self.choose(args[0](env), lambda: args[1](env), lambda: args[2](env))
-        function = self._function(term)
+        function = self.function(term)
         if len(args) == 2:
             left, right = args
             return lambda env: function(left(env), right(env))
@@ -368,22 +397,36 @@ class Reader(ABC):
 
         return series
 
-    def _function(self, term: Term) -> Callable[..., Any]:
+    def function(self, term: Term) -> Callable[..., Any]:
+        """What a term does with the values of its operands."""
         if term.kind == "field":
-            return lambda subject: self.field(subject, term.value)
+            read = offered(f".{term.value}")
+            return partial(read, self) if read else lambda subject: self.field(subject, term.value)
         if term.kind in ("tuple", "list", "slice"):
             build: Any = {"tuple": tuple, "list": list, "slice": lambda ends: slice(*ends)}
             return lambda *items: build[term.kind](items)
         if term.kind == "index":
-            return lambda subject, *positions: reduce(self._pick, positions, subject)
+            return lambda subject, *positions: self._subscript(subject, positions)
+        if term.kind == "call" and term.value not in FUNCTIONS and (read := offered(term.value)):
+            return partial(read, self)
         name = _ALIASES.get(term.value, term.value) if term.kind == "call" else term.kind
         derived = getattr(self, f"_fn_{name}", None)
         return derived or (lambda *operands: self.op(name, *operands))
+
+    def _subscript(self, subject: Any, positions: Sequence[Any]) -> Any:
+        picked, rest = self._pick(subject, positions[0]), positions[1:]
+        if rest and isinstance(positions[0], slice):  # as in `A[:, 0]`
+            return self.mapped(lambda row: self._subscript(row, rest), picked)
+        return self._subscript(picked, rest) if rest else picked
 
     def _pick(self, subject: Any, position: Any) -> Any:
         if not isinstance(position, slice) or not self.is_vector(subject):
             return self.index(subject, position)
         size = self.length(subject)
+        step = 1 if position.step is None else self.known(position.step)
+        if type(step) is not int or not step:
+            raise ValueError("a slice's step is a whole number other than 0")
+        least, most = (0, size) if step > 0 else (-1, self.op("sub", size, 1))
 
         def clamp(end: Any, default: Any) -> Any:
             if end is None:
@@ -391,11 +434,21 @@ class Reader(ABC):
             counted = self.choose(
                 self.scalar("lt", end, 0), lambda: self.op("add", size, end), lambda: end
             )
-            return self.op("min", self.op("max", counted, 0), size)
+            return self.op("min", self.op("max", counted, least), most)
 
-        start, stop = clamp(position.start, 0), clamp(position.stop, size)
-        count = self.op("max", self.op("sub", stop, start), 0)
-        return self.tabulate(count, lambda i: self.index(subject, self.op("add", start, i)))
+        first, last = (least, most) if step > 0 else (most, least)
+        start, stop = clamp(position.start, first), clamp(position.stop, last)
+        return self.tabulate(
+            self.steps(start, stop, step),
+            lambda i: self.index(subject, self.op("add", start, self.op("mul", i, step))),
+        )
+
+    def steps(self, start: Any, stop: Any, step: int) -> Any:
+        """The length of `range(start, stop, step)`."""
+        span = self.op("sub", *((stop, start) if step > 0 else (start, stop)))
+        if abs(step) > 1:
+            span = self.op("floordiv", self.op("add", span, abs(step) - 1), abs(step))
+        return self.op("max", span, 0)
 
     def op(self, name: str, *operands: Any) -> Any:
         """An operation on scalars, or elementwise on vectors."""
@@ -404,15 +457,20 @@ class Reader(ABC):
                 return self.mapped(lambda *each: self.op(name, *each), *operands)
         return self.scalar(name, *operands)
 
-    def _total(self, op: str, value: Any) -> Any:
+    def total(self, op: str, value: Any) -> Any:
+        """A reduction over every element of a vector or a matrix."""
         value = self.elements(value)
         if not self.is_vector(value):
             return value
-        return self.reduce(op, self.mapped(lambda each: self._total(op, each), value))
+
+        def inner(each: Any) -> Any:
+            return each if type(each) in (float, int, str) else self.total(op, each)
+
+        return self.reduce(op, self.mapped(inner, value))
 
     def _combine(self, op: str, reduction: str, values: Sequence[Any]) -> Any:
         if len(values) == 1:
-            return self._total(reduction, values[0])
+            return self.total(reduction, values[0])
         return reduce(lambda a, b: self.op(op, a, b), values)
 
     def _size(self, value: Any) -> Any:
@@ -438,18 +496,18 @@ class Reader(ABC):
         return self._combine("max", "greatest", values)
 
     def _fn_sum(self, vector: Any) -> Any:
-        return self._total("sum", vector)
+        return self.total("sum", vector)
 
     _fn_fsum = _fn_sum
 
     def _fn_prod(self, vector: Any) -> Any:
-        return self._total("prod", vector)
+        return self.total("prod", vector)
 
     def _fn_all(self, vector: Any) -> Any:
-        return self._total("all", vector)
+        return self.total("all", vector)
 
     def _fn_any(self, vector: Any) -> Any:
-        return self._total("any", vector)
+        return self.total("any", vector)
 
     def _fn_dim(self, value: Any, axis: Any = 0) -> Any:
         for _ in range(self.known(axis)):
@@ -587,3 +645,9 @@ class Reader(ABC):
 
     def _fn_isinf(self, x: Any) -> Any:
         return self.op("ne", self._fn_isfinite(x), self.op("eq", x, x))
+
+
+def _is_compound(term: Term) -> bool:
+    """Whether a call is a choice, or is of one comprehension."""
+    is_of_each = [arg.kind for arg in term.args] == ["each"]
+    return term.kind == "call" and (term.value == "ite" or is_of_each)

@@ -11,6 +11,7 @@ Resolved terms add these kinds to those of `claims.syntax`, and a `name` is alwa
 | result | | what the call of an `after` clause returned |
 | old | the term that is read before the call | |
 | series | body, first, last | (`sum` or `prod`, the index's name) |
+| each | element, collection, any condition | (the target, whether the element is a further `for`) |
 | derivative | body, then a point for each name | the variables' names, innermost first |
 | integral, limit | body, then the ends | the variable's name |
 | raises | the term tried | the `ExceptionClass` |
@@ -28,10 +29,11 @@ from typing import Any
 
 from ..claims import Domain, Statement, Term
 from ..errors import ClaimError, did_you_mean
+from ..libraries import Conversion
 from ..registry import registry
 from .exceptions import ExceptionClass, classes_named
 from .parameters import VARIADIC, Parameter
-from .reader import FUNCTIONS
+from .reader import FUNCTIONS, offered
 
 _OBJECTS = {"True": True, "False": False, "None": None, "oo": math.inf, "nan": math.nan}
 _CONSTANTS = ("pi", "e", "tau")
@@ -48,6 +50,7 @@ class Callee:
     parameters: dict[str, Parameter] | None
     containers: dict[str | int, Domain] = field(default_factory=dict)  # by position and by name
     returns_values: bool = True  # not so one that is called for what it changes
+    conversions: dict[str | int, Conversion] = field(default_factory=dict)
 
     def slots(self, term: Term) -> list[str | int]:
         """The parameter that each argument of a call goes to; its position if it has no name."""
@@ -60,23 +63,31 @@ class Callee:
         ]
 
     def arrange(
-        self, term: Term, values: Sequence[Any], contain: Callable[[Any, Domain], Any]
+        self,
+        term: Term,
+        values: Sequence[Any],
+        contain: Callable[[Any, Domain], Any],
+        env: Mapping[str, Any] | None = None,
+        is_symbolic: bool = False,
     ) -> tuple[list[Any], dict[str, Any]]:
-        """A call's arguments and keywords, with each vector in the container it calls for.
+        """A call's arguments and keywords, each in the container and the type that it calls for.
 
         What another call returned is passed on unchanged.
         """
-        if self.containers:
-            domains = [
-                None if passed(arg).kind == "invoke" else self.containers.get(slot)
-                for slot, arg in zip(self.slots(term), term.args, strict=True)
-            ]
-            values = [contain(v, d) if d else v for v, d in zip(values, domains, strict=True)]
+        values = list(values)
+        for i, slot in enumerate(self.slots(term) if self.containers or self.conversions else ()):
+            if passed(term.args[i]).kind == "invoke":
+                continue
+            if domain := self.containers.get(slot):
+                values[i] = contain(values[i], domain)
+            if conversion := self.conversions.get(slot):
+                convert = conversion.symbolic if is_symbolic else conversion.build
+                values[i] = convert(values[i], env or {})
         if not term.args or term.args[-1].kind != "keyword":
-            return list(values), {}
+            return values, {}
         pairs = list(zip(term.args, values, strict=True))
         kwargs = {arg.value: value for arg, value in pairs if arg.kind == "keyword"}
-        return list(values[: len(values) - len(kwargs)]), kwargs
+        return values[: len(values) - len(kwargs)], kwargs
 
 
 @dataclass(eq=False)
@@ -86,6 +97,18 @@ class Blueprint(Callee):
     variable: str = ""  # the claim's name for it
     fields: tuple[str, ...] = ()  # those that the claim gives a domain
     set_later: tuple[str, ...] = ()  # those of them that the constructor does not take
+    is_gathered: bool = False  # a dict, a set or a list, which is put together from columns
+
+    def make(self, /, **fields: Any) -> Any:
+        """An object from its constructor. Then each field gets the claim's value for it."""
+        made = self.function(**{n: value for n, value in fields.items() if n not in self.set_later})
+        for name in self.fields:
+            value = fields[name]
+            stored = getattr(made, name, value) if type(value) in (int, float) else value
+            was_changed = type(stored) in (int, float) and stored != value
+            if name in self.set_later or was_changed:
+                object.__setattr__(made, name, value)
+        return made
 
 
 def passed(arg: Term) -> Term:
@@ -137,12 +160,15 @@ class Resolver:
         if term.kind == "name":
             return self._uncaptured(self._name(term.value, term), term, bound)
         if term.kind == "field":
-            path = dotted(term)
+            path = "" if dotted(term).partition(".")[0] in bound else dotted(term)
             meaning = path and (self.names.get(path) or self.undeclared(path, term))
             if meaning:
                 return replace(meaning, at=term.at)
-            if term.args[0].kind == "field" or term.value.startswith("_"):
+            is_chain = term.args[0].kind == "field" and not offered(f".{term.value}")
+            if is_chain or term.value.startswith("_"):
                 raise self.error("a claim may name one public field, not a chain of them", term)
+        if term.kind in ("choice", "each", "matmul", "method"):
+            return self._by_plugin(term, bound)
         if term.kind == "language":
             return self.language(term)
         if term.kind == "call":
@@ -154,6 +180,10 @@ class Resolver:
         if term.kind == "policy":
             raise self.error("a policy must be the whole claim", term)
         return replace(term, args=tuple(self.resolve(arg, bound) for arg in term.args))
+
+    def _by_plugin(self, term: Term, bound: Bound) -> Term:
+        resolved: Term = registry().service("resolve_term")(self, term, bound)
+        return resolved
 
     def _uncaptured(self, meaning: Term, written: Term, bound: Bound) -> Term:
         """A name's meaning, unless a binder around it would take over one of its variables."""
@@ -181,11 +211,16 @@ class Resolver:
             return self.invoke(self.callees[name], term, bound)
         if name in _FORMS:
             return self._form(term, bound)
+        has_axis = any(arg.kind == "keyword" and arg.value == "axis" for arg in term.args)
+        if has_axis if name in FUNCTIONS else offered(name):
+            return self._by_plugin(term, bound)
         if name not in FUNCTIONS:
             facts = [each for p in registry().providers("facts") for each in p.triggers]
             if name in facts:
                 raise self.error("a built-in claim can only be joined to another, by `and`", term)
-            hint = did_you_mean(name, [*self.callees, *FUNCTIONS, *_FORMS, *facts])
+            terms = [each for p in registry().providers("terms") for each in p.triggers]
+            named = [*self.callees, *FUNCTIONS, *_FORMS, *filter(str.isidentifier, terms), *facts]
+            hint = did_you_mean(name, named)
             raise self.error(f"unknown function `{name}`{hint}", term)
         args = term.args
         if args and args[-1].kind == "keyword" and args[-1].value in ("ddof", "ndigits", "base"):
@@ -228,7 +263,19 @@ class Resolver:
             except TypeError as error:
                 signature = f"{callee.name}({', '.join(callee.parameters)})"
                 raise self.error(f"this call does not fit `{signature}`: {error}", term) from None
-        return replace(call, args=tuple(self.resolve(arg, bound) for arg in args))
+        return replace(call, args=tuple(self._argument(arg, bound) for arg in args))
+
+    def _argument(self, arg: Term, bound: Bound) -> Term:
+        """Only as an argument is a function a value."""
+        if arg.kind == "keyword":
+            return replace(arg, args=(self._argument(arg.args[0], bound),))
+        if arg.kind == "name" and arg.value not in bound and self.is_function(arg.value):
+            return Term("object", value=self.callees[arg.value].function, at=arg.at)
+        return self.resolve(arg, bound)
+
+    def is_function(self, name: str) -> bool:
+        """Whether the claim gives this name to a function that it may pass."""
+        return False
 
     def _callee(self, name: str, term: Term) -> Callee:
         if name not in self.callees:

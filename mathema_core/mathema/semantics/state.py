@@ -15,6 +15,7 @@ from .reader import Env
 STATE = " state"  # the objects that the call was given, by name
 BEFORE = " before"  # the values that the variables had
 RESULT = " result"  # what the call returned
+POINT = " point"  # the point, if some of its numbers stand for other values
 REPEATS = " repeats"  # present if calls are to be made as they were before
 
 
@@ -54,12 +55,20 @@ def read_field(value: Any, name: str) -> Any:
     """An attribute, an entry or a column. Raises `Raised` if a property of the user's does."""
     if isinstance(value, dict):
         return value[name]
+    if type(value) is list and not hasattr(list, name):  # a column of a list of records
+        return [read_field(each, name) for each in value]
     whole = value.original if type(value) is Returned else value
+    cls: Any = type(whole)
+    runs_no_code = cls.__getattribute__ is object.__getattribute__ and not hasattr(cls, name)
+    if runs_no_code and cls.__dictoffset__ and name in vars(whole):
+        return vars(whole)[name]
     try:
         return call(getattr, (whole, name), {})
     except Raised as raised:
         if not isinstance(raised.error, AttributeError) or hasattr(type(whole), name):
             raise
+    if type(whole).__name__ == "LazyFrame":
+        whole = call(whole.collect, (), {})
     if name in getattr(whole, "columns", ()):
         return whole[name]
     raise AttributeError(f"a {type(whole).__name__} has no field `{name}`")

@@ -8,6 +8,7 @@ import dataclasses
 import math
 from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import suppress
+from datetime import date, timedelta
 from fractions import Fraction
 from functools import cached_property
 from itertools import repeat
@@ -22,7 +23,7 @@ from ..registry import registry
 from ..sandbox.calling import Raised, call
 from .allowance import EXACT, Allowance, Leeway, Policy, Within, is_plain_number
 from .reader import Closure, Env, Lazy, Reader, Test
-from .resolver import Blueprint, passed
+from .resolver import passed
 from .state import RESULT, STATE, as_before, for_a_call, read_field, state_after
 
 MAX_LENGTH = 200_000  # of a vector or a series that the claim builds
@@ -54,6 +55,7 @@ class Logged(NamedTuple):
     result: Any
     error: BaseException | None
     original: Any = None  # the result as it was returned
+    remake: Mapping[int, Closure] = {}  # by an argument's `id`: its object as it was before
 
 
 class BadResult(Exception):
@@ -87,10 +89,12 @@ class ConcreteReader(Reader):
         self.exact_values: dict[int, Callable[[Env], Any]] = {}  # for each round-off term
         self.estimates: dict[Any, tuple[float, float]] = {}  # at this point, with their errors
         self.builders: dict[str, Callable[[Any], Any]] = {}  # for variables that hold records
+        self._makers: dict[int, Closure] = {}
+        self.is_exact = False  # whether the claim is about Decimals or Fractions
 
     def reset(self) -> None:
         """Get ready for another point."""
-        self.log, self.handed, self.vacuous = [], {}, False
+        self.log, self.handed, self.vacuous, self.work = [], {}, False, 0
         self.estimates.clear()
 
     def value(self, term: Term) -> Closure:
@@ -98,18 +102,25 @@ class ConcreteReader(Reader):
             build, name = self.builders[term.value], term.value
             # A record is built afresh wherever it is named, so no call can change it.
             return lambda env: env[STATE][name] if name in env.get(STATE, ()) else build(env[name])
-        if term.kind in _ARITHMETIC and any(map(is_plain_number, term.args)):
+        if term.kind in _ARITHMETIC and (self.is_exact or any(map(is_plain_number, term.args))):
             return self._beside_a_literal(term)
         return super().value(term)
 
     def _beside_a_literal(self, term: Term) -> Closure:
-        """Beside a Decimal or a Fraction, a literal such as 0.01 is exact."""
+        """Beside a Decimal or a Fraction, a literal such as 0.01 is exact.
+
+        In a claim about such numbers it is so beside an int too, and so is a quotient of ints.
+        """
         left, right = map(self.value, term.args)
+        written = [is_plain_number(arg) for arg in term.args]
 
         def compute(env: Env) -> Any:
             a, b = left(env), right(env)
-            if type(a) is Fraction or type(b) is Fraction:
+            has_fraction = any(written) and Fraction in (type(a), type(b))
+            is_rational = (written[0] or type(a) is int) and (written[1] or type(b) is int)
+            if has_fraction or (self.is_exact and is_rational):
                 a, b = _as_written(a), _as_written(b)
+                a = Fraction(a) if term.kind == "div" and type(a) is int else a
             return self.op(term.kind, a, b)
 
         return compute
@@ -143,7 +154,7 @@ class ConcreteReader(Reader):
         return isinstance(value, _NUMBERS) and is_finite(value)
 
     def elements(self, value: Any) -> Any:
-        if isinstance(value, (list, tuple, *_NUMBERS)):
+        if isinstance(value, (list, tuple, date, timedelta, *_NUMBERS)):
             return value
         if isinstance(value, Set | Mapping | str):
             return [plain(each) for each in value]
@@ -152,11 +163,14 @@ class ConcreteReader(Reader):
     def tabulate(self, count: Any, element: Callable[[Any], Any]) -> Any:
         if count > MAX_LENGTH:
             raise Undecided("too many terms")
+        self.spend(count)
         return [element(i) for i in range(count)]
 
     def mapped(self, function: Callable[..., Any], *values: Any) -> Any:
-        if len({len(each) for each in values if self.is_vector(each)}) != 1:
+        lengths = {len(each) for each in values if self.is_vector(each)}
+        if len(lengths) != 1:
             raise ValueError("the claim needs vectors of one length here")
+        self.spend(lengths.pop())
         return list(map(function, *(v if self.is_vector(v) else repeat(v) for v in values)))
 
     def index(self, value: Any, position: Any) -> Any:
@@ -165,6 +179,8 @@ class ConcreteReader(Reader):
     def reduce(self, op: str, vector: Any) -> Any:
         if op != "sum":
             return _REDUCE[op](vector)
+        if vector and isinstance(vector[0], timedelta):
+            return sum(vector, timedelta())
         # Correctly rounded, so that the claim's own sum is never what loses precision.
         return math.fsum(vector) if vector and type(vector[0]) is float else sum(vector)
 
@@ -206,6 +222,10 @@ class ConcreteReader(Reader):
 
     def _compare_others(self, op: str, left: Any, right: Any, allowance: Allowance) -> Truth:
         truth = _exactly(bool(_RUN[op](left, right)), (op, left, right))
+        if type(left) is type(right) and isinstance(left, date | timedelta):
+            with suppress(TypeError):  # only one of them has a zone
+                gap = abs((left - right).total_seconds())
+                return truth._replace(margin=gap if truth.strict else -gap)
         first, second = _parts(left), _parts(right)
         is_alike = type(left) is type(right) and bool(first) and first.keys() == second.keys()
         if truth.strict or op not in ("eq", "approx") or not is_alike:
@@ -313,6 +333,9 @@ class ConcreteReader(Reader):
 
     def special(self, term: Term) -> Closure:
         args = [self.value(passed(arg)) for arg in term.args]
+        for arg, closure in zip(term.args, args, strict=True):
+            if passed(arg).kind == "record":
+                self._makers[id(arg)] = closure
         is_calculus = term.kind in CALCULUS
         handler = self._estimator.estimate if is_calculus else getattr(self, f"_{term.kind}")
         return lambda env: handler(term, args, env)
@@ -345,17 +368,17 @@ class ConcreteReader(Reader):
     def run(self, term: Term, values: list[Any], env: Env) -> Any:
         """Call real code on these values, and log it."""
         callee = term.value
-        args, kwargs = callee.arrange(term, values, _contained)
+        args, kwargs = callee.arrange(term, values, _contained, env)
         if not _NUMBER_TYPES.issuperset(map(type, values)):
             args, kwargs = self._handed_over(term, [*args, *kwargs.values()], list(kwargs))
             values = [_as_it_was(a, v) for a, v in zip(term.args, values, strict=True)]
         try:
             original = call(callee.function, args, kwargs)
         except Raised as raised:
-            self.log.append(Logged(term, env, values, None, raised.error))
+            self.log.append(Logged(term, env, values, None, raised.error, None, self._makers))
             raise
         result = plain(original)
-        self.log.append(Logged(term, env, values, result, None, original))
+        self.log.append(Logged(term, env, values, result, None, original, self._makers))
         if not is_finite(result, self.allow_complex):
             raise BadResult
         return result
@@ -380,10 +403,10 @@ class ConcreteReader(Reader):
         blueprint = term.value
         if blueprint.variable in env.get(STATE, ()):
             return env[STATE][blueprint.variable]
-        _, given = blueprint.arrange(term, [each(env) for each in closures], _contained)
+        _, given = blueprint.arrange(term, [each(env) for each in closures], _contained, env)
         fields = {name: _own_copy(value) for name, value in given.items()}
         try:
-            return call(_made, (blueprint, fields), {})
+            return call(blueprint.make, (), fields)
         except Raised as raised:
             cause = f"{type(raised.error).__name__}: {raised.error}".partition("\n")[0]
             raise Refused(f"no `{blueprint.name}` could be made: {cause}") from None
@@ -468,19 +491,6 @@ def _parts(value: Any) -> Mapping[Any, Any]:
         compared = (each.name for each in dataclasses.fields(value) if each.compare)
         return {name: plain(getattr(value, name, None)) for name in compared}
     return {}
-
-
-def _made(blueprint: Blueprint, fields: dict[str, Any]) -> Any:
-    """An object from its constructor. Then each field gets the value that the claim gives it."""
-    taken = {name: value for name, value in fields.items() if name not in blueprint.set_later}
-    made = blueprint.function(**taken)
-    for name in blueprint.fields:
-        value = fields[name]
-        stored = getattr(made, name, value) if type(value) in _NUMBER_TYPES else value
-        was_changed = type(stored) in _NUMBER_TYPES and stored != value
-        if name in blueprint.set_later or was_changed:
-            object.__setattr__(made, name, value)
-    return made
 
 
 def _as_it_was(arg: Term, value: Any) -> Any:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from ..contracts import Goal, Proof
 from ..ir import FALSE
-from ..plain_data import assignments, literal, portable
+from ..plain_data import assignments, leaves, literal, portable
 from ..prove.obligations import Attempt, sketch_of
 from ..registry import registry
 from ..results import Line, Result
@@ -114,6 +114,9 @@ class _Gatherer:
 
     def _refutation(self, run: Run) -> Counterexample:
         is_exact = self.trials.case_of(run.point) or self.trials.estimated
+        seen = [(call.values, call.result) for call in run.calls]
+        has_floats = any(type(each) is float for each in leaves(seen))
+        is_exact = is_exact or bool(self.problem.codings and not has_floats)
         note = "" if is_exact else f"not repeated in exact arithmetic: {self._obstacle()}"
         return self._counterexample(run, note)
 
@@ -145,6 +148,7 @@ class _Gatherer:
                 name: float(value)
                 for name, value in disproof.point.items()
                 if name in trials.domains and not isinstance(value, list) and abs(value) < 1e308
+                if name not in self.problem.codings
             }
             near = f" near {assignments(point)}" if point else ""
             return Doubt("unreproduced", f"false over the reals{near}, but no float input shows it")
@@ -197,6 +201,7 @@ class _Gatherer:
         for point, stop in trials.interruptions:
             is_slow = stop.reason == "timeout"
             remedy = _SLOW if is_slow else "--allow-effects permits it"
+            point = self.problem.presentable(point)
             note = f"{name}({assignments(point)}) {stop.what}; {remedy}"
             return Doubt(stop.reason, note, portable(point))
         if trials.n and not trials.called:
@@ -207,7 +212,7 @@ class _Gatherer:
             return Doubt("too-few-runs", note)
         if trials.n >= ENOUGH_RUNS or (trials.n and trials.covers_domain()):
             return None
-        for point in trials.set_aside:
+        for point in map(self.problem.presentable, trials.set_aside):
             return Doubt("timeout", f"{name}({assignments(point)}) did not return in time; {_SLOW}")
         if not trials.n and trials.runner.refusal:
             note = f"{trials.runner.refusal}; give the constructor's parameters their domains"
@@ -230,7 +235,7 @@ class _Gatherer:
 
     def _default_limit(self) -> float | None:
         unbounded = [
-            region.limit
+            (region.coding.described if region.coding else region).limit
             for region in self.problem.regions.values()
             if region.kind in ("real", "int", "complex")
             and isinstance(region.range.high - region.range.low, float)

@@ -58,6 +58,8 @@ class Maker:
         if self.names and self.chance(3):
             low, high = self.pick(("x", 4), (-2, "x"), (("-", "x", 1), ("+", "x", 1)))
         domain = ("whole", ("interval", low, high, self.chance(4), self.chance(4)))
+        if self.chance(6):
+            domain = ("step", domain, self.pick(2, 3))
         return ("without", domain, self.leaf()) if self.chance(3) else domain
 
     def vector_domain(self):
@@ -79,7 +81,7 @@ class Maker:
 
     def number(self, depth):
         """A number that does not come from `f`."""
-        kinds = ["leaf", "leaf", "arithmetic", "extreme", "series", "vector", "g"]
+        kinds = ["leaf", "leaf", "arithmetic", "extreme", "series", "vector", "g", "each", "choice"]
         kind = self.pick(*kinds) if depth else "leaf"
         if kind == "arithmetic":
             return (self.pick(*ARITHMETIC), self.number(depth - 1), self.pick(*self.names))
@@ -87,6 +89,10 @@ class Maker:
             return (self.pick("min", "max"), self.leaf(), ("abs", self.leaf()))
         if kind == "series":
             return self.series(lambda: self.number(depth - 1))
+        if kind == "each":
+            return self.each(("sum", "min", "max"), lambda: self.number(depth - 1))
+        if kind == "choice":
+            return ("choice", self.test(), self.number(depth - 1), self.leaf())
         if kind == "vector":
             return self.reduced(self.vector())
         if kind == "g" and "g" in self.functions:
@@ -101,6 +107,20 @@ class Maker:
         self.names.pop()
         return term
 
+    def test(self):
+        return ("compare", [self.pick(*COMPARISONS)], self.pick(*self.names), self.leaf())
+
+    def each(self, reductions, body):
+        """Its names may shadow variables too."""
+        counted = ("range", self.small(), self.leaf(), self.pick(1, 1, 2, -1))
+        pairs = self.pick(("zip", self.vector(), counted), ("enumerate", self.vector()))
+        collection = self.pick(counted, self.vector(), pairs)
+        names = [self.pick("i", "x"), "j"][: 2 if collection is pairs else 1]
+        self.names += names
+        element, test = body(), self.test() if self.chance(2) else None
+        del self.names[-len(names) :]
+        return ("each", self.pick(*reductions), element, names, collection, test)
+
     def vector(self):
         """A vector that does not come from `f`."""
         vector = "v" if "v" in self.domains else ("list", self.pick(*self.names), self.leaf())
@@ -109,15 +129,23 @@ class Maker:
     def sliced(self, vector):
         if not self.chance(3):
             return vector
-        return ("slice", vector, self.pick(0, 1, 2, -1), self.pick(None, 1, -1))
+        if self.chance(4):
+            return ("sorted", vector)
+        step = self.pick(None, None, -1, 2, -2)
+        return ("slice", vector, self.pick(0, 1, 2, -1), self.pick(None, 1, -1), step)
 
     def reduced(self, vector):
-        kind = self.pick("min", "max", "sum", "len", "index")
-        return (kind, vector, self.pick(*self.names)) if kind == "index" else (kind, vector)
+        kind = self.pick("min", "max", "sum", "len", "index", "count")
+        has_operand = kind in ("index", "count")
+        return (kind, vector, self.pick(*self.names)) if has_operand else (kind, vector)
 
     def relation(self, depth):
         """One that calls `f`."""
         kind = self.pick("atom", "atom", "atom", "not", "and", "or", "implies") if depth else "atom"
+        if kind == "atom" and depth and self.chance(6):
+            return self.each(("all", "any"), self.atom)
+        if kind == "atom" and depth and self.chance(8):
+            return ("choice", self.test(), self.atom(), self.atom())
         if kind == "atom":
             return self.atom()
         if kind == "not":

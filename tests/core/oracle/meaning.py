@@ -156,8 +156,40 @@ class Reader:
     def read_index(self, bound, vector, index):
         return self.own(operator.getitem, *self.values([vector, index], bound))
 
-    def read_slice(self, bound, vector, start, stop):
-        return self.value(vector, bound)[start:stop]
+    def read_slice(self, bound, vector, start, stop, step=None):
+        return self.value(vector, bound)[start:stop:step]
+
+    def read_sorted(self, bound, vector):
+        return sorted(self.value(vector, bound))
+
+    def read_count(self, bound, vector, term):
+        elements, value = self.values([vector, term], bound)
+        return list(elements).count(value)
+
+    def read_range(self, bound, *terms):
+        return list(range(*self.values(terms, bound)))
+
+    def read_zip(self, bound, *terms):
+        return list(zip(*self.values(terms, bound), strict=False))
+
+    def read_enumerate(self, bound, vector):
+        return list(enumerate(self.value(vector, bound)))
+
+    def read_choice(self, bound, test, yes, no):
+        return self.value(yes if self.value(test, bound) else no, bound)
+
+    def read_each(self, bound, reduction, body, names, collection, test):
+        """Every element that is kept is read, even once the answer is plain."""
+        kept = []
+        for element in self.value(collection, bound):
+            given = dict(zip(names, element if names[1:] else [element], strict=True))
+            if test is None or self.value(test, bound | given):
+                kept.append(("given", body, given))
+        reduce = {**REDUCTIONS, "all": all, "any": any}[reduction]
+        return self.own(reduce, self.values(kept, bound))
+
+    def read_given(self, bound, body, given):
+        return self.value(body, bound | given)
 
     def read_Sum(self, bound, *parts):
         return sum(self.series(bound, *parts))
@@ -276,6 +308,8 @@ class Reader:
             return above and below
         if kind == "whole":
             return self.contains(parts[0], value, bound)
+        if kind == "step":
+            return self.contains(parts[0], value, bound) and value % parts[1] == 0
         if kind == "set":
             return value in self.values(parts, bound)
         if kind == "vector":

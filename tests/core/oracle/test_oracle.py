@@ -10,6 +10,7 @@ from collections import Counter
 import mathema
 from hypothesis import given, seed, settings
 from mathema import ir
+from mathema.plain_data import portable
 from mathema.semantics.cases import build_case, environment, fixed_points
 from mathema.semantics.problem import Problem
 
@@ -66,7 +67,11 @@ def check_graph(claim):
         for point in candidates(claim):
             if any(point[name] != value for name, value in case.model.fixed.items()):
                 continue
-            env = environment(problem, point)
+            coded = problem.restored(point)
+            if portable(problem.presentable(coded)) != point:
+                assert status(claim, point) in (OUTSIDE, OPEN)  # it is between two steps
+                continue
+            env = environment(problem, coded)
             box = case.model.box.items()
             breaks, is_unlifted = False, False
             if all(env[variable.data] in span for variable, span in box):

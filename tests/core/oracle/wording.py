@@ -2,6 +2,7 @@
 
 from .meaning import ARITHMETIC, REDUCTIONS
 
+_OF_COLLECTIONS = ("sorted", "count", "range", "zip", "enumerate")
 _LOGIC = {"and": "and", "or": "or", "implies": "=>"}
 
 
@@ -26,7 +27,7 @@ def text(term):
             return term
         case (op, left, right) if op in ARITHMETIC:
             return f"({text(left)} {op} {text(right)})"
-        case (op, *args) if op in (*REDUCTIONS, "abs", "Sum", "Prod"):
+        case (op, *args) if op in (*REDUCTIONS, "abs", "Sum", "Prod", *_OF_COLLECTIONS):
             return f"{op}({listed(args)})"
         case ("half", inner):
             return f"({text(inner)} / 2)"
@@ -36,6 +37,15 @@ def text(term):
             return f"{text(vector)}[{text(index)}]"
         case ("slice", vector, start, stop):
             return f"{text(vector)}[{start}:{'' if stop is None else stop}]"
+        case ("slice", vector, start, stop, step):
+            return f"{text(('slice', vector, start, stop))[:-1]}:{step or ''}]"
+        case ("choice", test, yes, no):
+            return f"({text(yes)} if {text(test)} else {text(no)})"
+        case ("each", reduction, body, names, collection, test):
+            kept = f" if {text(test)}" if test else ""
+            return f"{reduction}({text(body)} for {listed(names)} in {text(collection)}{kept})"
+        case ("step", domain, step):
+            return f"{text(domain)} step {step}"
         case ("call", callee, *args):
             return f"{callee}({listed(args)})"
         case ("raises", call, error):

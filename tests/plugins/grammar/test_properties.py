@@ -25,7 +25,10 @@ def several(kind, elements, value=None):
     return st.builds(Term, kind, arguments, st.just(value))
 
 
-names = node(one("name"), value=one("x", "rate", "e", "oo", "ε", "be", "OR", "raises", "r"))
+names = node(
+    one("name"),
+    value=one("x", "rate", "e", "oo", "ε", "be", "OR", "raises", "r", "if", "step", "always"),
+)
 numbers = node(one("number"), value=one("0", "12", "0.5", "1.", ".5", "1e-3", "2j"))
 strings = node(one("string"), value=st.text(max_size=4))
 scalars = names | numbers
@@ -36,10 +39,13 @@ simple_domains = (
     | node(one("language"), strings | node(one("name"), value=one("ascii", "iso-8859-1")))
 )
 domains = st.recursive(
-    simple_domains | node(one("integers"), simple_domains),
+    simple_domains
+    | node(one("integers"), simple_domains)
+    | node(one("step"), node(one("space"), value=one("R")), scalars),
     lambda inner: (
         node(one("array"), inner, names)
         | node(one("array"), inner, names, names)
+        | node(one("mapping"), inner, inner)
         | node(one("without"), inner, several(one("set"), scalars))
     ),
     max_leaves=3,
@@ -49,7 +55,17 @@ domains = st.recursive(
 def compounds(inner):
     binary = one("add", "sub", "mul", "div", "floordiv", "mod", "pow", "and", "or", "implies")
     signs = one("eq", "ne", "lt", "le", "gt", "ge", "approx")
+    first, second = (Term("name", value=name) for name in "ij")
+    targets = one(first, Term("tuple", (first, second)))
+    loops = node(one("loop"), targets, inner) | node(one("loop"), targets, inner, inner)
+    each = node(one("each"), inner, loops) | node(one("each"), inner, loops, loops)
     return st.one_of(
+        each,
+        node(one("call"), each, value=one("sum")),
+        node(one("choice"), inner, inner, inner),
+        node(one("matmul"), inner, inner),
+        node(one("method"), inner, value=one("keys", "weekday")),
+        node(one("index"), inner, node(one("slice"), inner, inner, numbers)),
         node(binary, inner, inner),
         node(one("neg", "abs", "factorial", "not"), inner),
         node(one("compare"), inner, inner, inner, value=st.tuples(signs, signs)),
@@ -76,7 +92,7 @@ def bindings(labels, values):
 @given(
     st.builds(
         Statement,
-        terms,
+        terms | node(one("always"), terms),
         bindings(["c", "g"], domains | terms),
         bindings(["x", "self.rate"], domains),
         st.lists(terms, max_size=2).map(tuple),
@@ -106,6 +122,7 @@ def test_arithmetic_groups_as_in_python(links):
 
 
 PIECES = "for let assuming in not be subset x R Z L f 1 ( ) [ ] { } , | ! ' \" ^ ² √ - \\ . : = =="
+PIECES += " if else @ step always"
 
 
 @settings(seeded, max_examples=500)

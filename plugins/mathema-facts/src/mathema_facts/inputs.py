@@ -22,7 +22,7 @@ _WHOLE = (1, 0, 2, -1, *range(3, 30), *range(-2, -12, -1), 100, 1000)
 def is_empty_safe(survey: Survey) -> Iterator[Result]:
     """An empty vector or string gets a result, or an error that the function raises on purpose."""
     regions = survey.values.regions
-    names = survey.about("is_empty_safe", ("real", "int", "complex", "set", "language"))
+    names = survey.about("is_empty_safe", ("real", "int", "complex", "set", "language", "coded"))
     blanks: list[Point] = []
     vectors = [n for n, r in regions.items() if r.shape and isinstance(r.shape[0], str)]
     for name in names:
@@ -71,7 +71,9 @@ def _as_long_as(survey: Survey, name: str, vectors: list[str]) -> list[str]:
 
 def is_representation_safe(survey: Survey) -> Iterator[Result]:
     """Equal numbers give equal results, whether they come as 1, 1.0 or True."""
-    names = survey.about("is_representation_safe")
+    regions = survey.values.regions
+    about = survey.about("is_representation_safe")
+    names = [name for name in about if not regions[name].scalar]
     if not names:
         return
 

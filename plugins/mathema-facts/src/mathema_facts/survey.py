@@ -200,7 +200,9 @@ class Survey:
 
 
 def _kind(region: Region) -> str:
-    """A set of numbers counts as real."""
+    """A set of numbers counts as real. Numbers that stand for other values do not."""
+    if region.coding:
+        return "coded"
     is_numeric = region.members and all(
         type(m) is int or isinstance(m, float) for m in region.members
     )

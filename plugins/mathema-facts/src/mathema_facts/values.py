@@ -38,7 +38,9 @@ class Values:
     def __init__(self, subject: Subject, scope: Scope) -> None:
         self.random, self.domains, self.declared = subject.random, scope.domains, subject.declared
         self.regions = {name: domain.region for name, domain in self.domains.items()}
-        self.numeric = [n for n, r in self.regions.items() if r.kind in ("real", "int")]
+        self.numeric = [
+            n for n, r in self.regions.items() if r.kind in ("real", "int") and not r.coding
+        ]
         written = (c for c in hints.constants(subject.function) if not isinstance(c, str))
         self.constants = list(dict.fromkeys(c for c in written if 1e-9 <= abs(c) <= 1e9))[:12]
 

@@ -68,6 +68,37 @@ class Builder(Transformer[Token, Any]):
     def binary(self, parts: Parts) -> Term:
         return _term(_BINARY[parts[1].value], parts)
 
+    def always(self, parts: Parts) -> Term:
+        return _term("always", parts)
+
+    def choice(self, parts: Parts) -> Term:
+        yes, condition, no = parts[::2]
+        return Term("choice", (condition, yes, no), at=yes.at)
+
+    def each(self, parts: Parts) -> Term:
+        return _term("each", parts)
+
+    def loop(self, parts: Parts) -> Term:
+        return _term("loop", parts)
+
+    def targets(self, parts: Parts) -> Term:
+        names = [each for part in parts[::2] for each in part.walk() if each.kind == "name"]
+        for position, name in enumerate(names):
+            if name.value in _CONSTANTS:
+                raise mistake(f"`{name.value}` is a constant and cannot be a variable", name.at)
+            if name.value != "_" and name in names[:position]:
+                raise mistake(f"`{name.value}` is bound twice", name.at)
+        return _term("tuple", parts) if parts[1:] else parts[0]
+
+    def listed(self, parts: Parts) -> Term:
+        if parts[0] + parts[2] not in ("()", "[]"):
+            raise mistake(f"`{parts[2]}` cannot close `{parts[0]}`", parts[2].start_pos)
+        inner: Term = parts[1]
+        return inner
+
+    def method(self, parts: Parts) -> Term:
+        return _term("method", parts, parts[2].value)
+
     def prefix(self, parts: Parts) -> Term:
         operand: Term = parts[1]
         if parts[0] == "√":
@@ -117,7 +148,13 @@ class Builder(Transformer[Token, Any]):
     def slice(self, parts: Parts) -> Term:
         colon = next(part for part in parts if isinstance(part, Token))
         absent = Term("name", value="None", at=colon.start_pos or 0)
-        return _term("slice", [absent if end is colon else end for end in (parts[0], parts[-1])])
+        ends = [absent]
+        for part in parts:
+            if isinstance(part, Token):
+                ends.append(absent)
+            else:
+                ends[-1] = part
+        return _term("slice", ends[:2] if ends[2:] == [absent] else ends)
 
     def number(self, parts: Parts) -> Term:
         return _term("number", parts, parts[0].value)

@@ -11,7 +11,7 @@ from .builder import mistake
 from .printer import show
 
 _SPACES = ("R", "Z", "N", "C")
-_ONLY_DOMAINS = ("interval", "set", "subset", "without")
+_ONLY_DOMAINS = ("interval", "set", "subset", "without", "step")
 _EXPECTED = "expected a domain, such as `[0, 1]`, `R`, `Z`, `{1, 2}` or `L[unicode]`"
 
 
@@ -46,6 +46,12 @@ class Reader:
             return _array(self.domain(term.args[0]), _dimensions(term.args[1]))
         if term.kind == "subset":
             return _subset(self.domain(term.args[0]), term.args[1])
+        if term.kind == "step":
+            return _stepped(self.domain(term.args[0]), self.value(term.args[1]))
+        if _is_mapping(term):
+            if len(term.args) != 3:
+                raise mistake("a dict has keys, then values, as in `dict[L[ascii], R]`", term.at)
+            return Term("mapping", tuple(map(self.domain, term.args[1:])), at=term.at)
         if term.kind == "without":
             if term.args[1].kind != "set":
                 raise mistake("`\\` takes away a set, as in `[-1, 1] \\ {0}`", term.args[1].at)
@@ -67,6 +73,8 @@ class Reader:
             return term.value in _SPACES and term.value not in self.variables
         if _is_language(term):
             return "L" not in self.variables
+        if _is_mapping(term):
+            return "dict" not in self.variables
         return term.kind in _ONLY_DOMAINS or _is_pair(term)
 
 
@@ -77,6 +85,19 @@ def _is_pair(term: Term) -> bool:
 
 def _is_language(term: Term) -> bool:
     return term.kind == "index" and term.args[:-1] == (Term("name", value="L"),)
+
+
+def _is_mapping(term: Term) -> bool:
+    return term.kind == "index" and term.args[0] == Term("name", value="dict")
+
+
+def _stepped(domain: Term, step: Term) -> Term:
+    """A step moves inward to the elements, as `subset Z` does."""
+    if domain.kind in ("array", "without"):
+        return replace(domain, args=(_stepped(domain.args[0], step), *domain.args[1:]))
+    if domain.kind not in ("interval", "space", "integers"):
+        raise mistake("`step` follows an interval, as in `[0, 100] step 0.01`", step.at)
+    return Term("step", (domain, step), at=domain.at)
 
 
 def _language(term: Term) -> Term:

@@ -34,12 +34,20 @@ _PRIMES = re.compile("['’′″]+")
 _ESCAPE = re.compile(r"""\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|[\\"'ntr])""")
 _KINDS = {
     **dict.fromkeys(["==", "!=", "<", "<=", ">", ">=", "~="], "COMPARE"),
-    **dict.fromkeys(["*", "/", "//", "%"], "TIMES"),
+    **dict.fromkeys(["*", "/", "//", "%", "@"], "TIMES"),
 }
 _INFIX_WORDS = {
     **{word: word for word in ["in", "and", "or", "be", "subset", "within", "relative"]},
+    **{word: word for word in ["if", "else", "step"]},
     **dict.fromkeys(["propagates", "raises", "drops"], "POLICY"),
 }
+# The only methods that a claim can call. Each is pure and takes no argument.
+METHODS = ("keys", "values", "items", "weekday", "isoweekday", "toordinal", "total_seconds", "date")
+_NO_ARGUMENTS = re.compile(r"\s*\(\s*\)")
+# What follows the keyword `always`, and could not follow a variable of that name.
+_RELATION_START = re.compile(
+    rf"""\s+(?!(?:not\s+in|{"|".join(_INFIX_WORDS)})\b(?!\())(?:[\w"'(\[|√¬]|[-+.]\S)""", re.I
+)
 _OPERAND_ENDS = {"NAME", "NUMBER", "STRING", "LOWER", "POLICY", ")", "]", "}", "!", "relative"}
 
 
@@ -146,8 +154,21 @@ class _Scanner:
             self.emit(lower, lower)
         elif self.after_operand and lower in _INFIX_WORDS:
             self.emit(_INFIX_WORDS[lower], lower)
+        elif lower == "always" and self.starts_item() and self.is_before(_RELATION_START):
+            self.emit(lower, lower)
+        elif name in METHODS and self.follows(".") and self.is_before(_NO_ARGUMENTS):
+            self.emit("METHOD", name)
         else:
             self.emit("NAME", name)
+
+    def follows(self, kind: str) -> bool:
+        return bool(self.tokens) and self.tokens[-1].kind == kind
+
+    def starts_item(self) -> bool:
+        return not self.tokens or self.follows(",")
+
+    def is_before(self, pattern: re.Pattern[str]) -> bool:
+        return pattern.match(self.text, self.end) is not None
 
     def symbol(self, written: str) -> None:
         if written == "\\{":  # `R\{0}` takes a set away; elsewhere this is LaTeX's brace

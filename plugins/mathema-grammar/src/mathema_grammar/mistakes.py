@@ -18,10 +18,10 @@ _ADVICE = {
     "->": "write `=>` for implication, or `lim(f(x), x, a)` for a limit",
     "&": "write `and`; a claim has no bitwise operators",
     "~": "write `~=` for nearly equal, or `not`",
-    "@": "write `dot(a, b)` for a matrix product",
     "‖": "write `norm(v)` for a norm",
     ";": f"separate clauses with commas, {_SHAPE}",
 }
+_NO_ELSE = "a choice needs an `else`, as in `x if x > 0 else 0`"
 _OPERANDS = ("NAME", "NUMBER", "STRING", "(", "√", "ROOT")
 
 
@@ -32,6 +32,10 @@ def explain(tokens: Sequence[Lexeme], stop: int, expected: Collection[str]) -> s
     if stop == len(tokens):
         return _explain_end(tokens, expected)
     token, before = tokens[stop], tokens[stop - 1] if stop else Lexeme("", "", 0)
+    if "else" in expected and token.kind in (",", "THEN", ")", "]"):
+        return _NO_ELSE
+    if token.kind == "for" and "TIMES" in expected and _is_in_brackets(tokens[:stop]):
+        return "a comprehension needs brackets of its own, as in `sum(x for x in xs)`"
     if token.kind in _ADVICE:
         return _ADVICE[token.kind]
     if token.kind == "THEN" and "THEN" not in expected and tokens[0].kind not in CLAUSES:
@@ -39,8 +43,8 @@ def explain(tokens: Sequence[Lexeme], stop: int, expected: Collection[str]) -> s
     if token.kind in CLAUSES:
         return f"`{token.text}` starts a clause, before the relation and after a comma, {_SHAPE}"
     if token.kind == ":":
-        has_step = any(earlier.kind == "[" for earlier in tokens[:stop]) and "]" in expected
-        return "a slice has no step" if has_step else f"write a comma here, {_SHAPE}"
+        is_slice = any(earlier.kind == "[" for earlier in tokens[:stop]) and "]" in expected
+        return "a slice has three parts at most" if is_slice else f"write a comma here, {_SHAPE}"
     starts_clause = stop <= 1 or tokens[stop - 2].kind in (",", "THEN")
     is_word = before.kind == "NAME" and starts_clause and token.kind in _OPERANDS
     if is_word and (hint := did_you_mean(before.text, CLAUSES)):
@@ -62,9 +66,16 @@ def explain(tokens: Sequence[Lexeme], stop: int, expected: Collection[str]) -> s
     return f"did not expect {_quoted(token)} here"
 
 
+def _is_in_brackets(tokens: Sequence[Lexeme]) -> bool:
+    kinds = [token.kind for token in tokens]
+    return sum(map(kinds.count, "([{")) > sum(map(kinds.count, ")]}"))
+
+
 def _explain_end(tokens: Sequence[Lexeme], expected: Collection[str]) -> str:
     if "TIMES" not in expected:
         return f"the claim ends too soon, after {_quoted(tokens[-1])}"
+    if "else" in expected:
+        return _NO_ELSE
     if "|" in expected:
         return "a `|` is never closed"
     return f"the clauses need a comma and a relation after them, {_SHAPE}"

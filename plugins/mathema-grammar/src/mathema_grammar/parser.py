@@ -81,6 +81,8 @@ def _statement(clauses: list[Clause], relation: Term) -> Statement:
         raise mistake("a claim has one `after`", calls[1].at)
     if calls and calls[0].kind != "call":
         raise mistake("`after` takes one call, as in `after f(x)`", calls[0].at)
+    if calls and relation.kind == "always":
+        raise mistake("`always` is about every state, so it takes no `after`", calls[0].at)
     if calls:
         relation = Term("after", (calls[0], relation), at=relation.at)
     bindings = sorted((binding for binding, _ in lets + domains), key=lambda binding: binding.at)

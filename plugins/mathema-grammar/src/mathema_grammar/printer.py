@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from mathema.claims import DOMAIN_KINDS, Binding, Statement, Term
 
+_CHOICE = -1
 _IMPLIES, _OR, _AND, _NOT, _WITHIN, _TEST = range(6)
 _DOMAIN, _SUM, _PRODUCT, _UNARY, _POWER, _POSTFIX = range(6, 12)
 
@@ -17,10 +18,12 @@ BINARY = {
     "not in": ("not in", _TEST),
     "equivalent": ("=:=", _TEST),
     "without": ("\\", _DOMAIN),
+    "step": ("step", _DOMAIN),
     "add": ("+", _SUM),
     "sub": ("-", _SUM),
     "mul": ("*", _PRODUCT),
     "div": ("/", _PRODUCT),
+    "matmul": ("@", _PRODUCT),
     "floordiv": ("//", _PRODUCT),
     "mod": ("%", _PRODUCT),
 }
@@ -29,6 +32,7 @@ _LEVELS = {
     **{kind: level for kind, (_, level) in BINARY.items()},
     **dict.fromkeys(["compare", "policy"], _TEST),
     **dict.fromkeys(["pow", "array"], _POWER),
+    "choice": _CHOICE,
     "not": _NOT,
     "within": _WITHIN,
     "integers": _DOMAIN,
@@ -48,7 +52,7 @@ def show_statement(statement: Statement) -> str:
     return ", ".join([*written, show(statement.relation)])
 
 
-def show(term: Term, level: int = _IMPLIES) -> str:
+def show(term: Term, level: int = _CHOICE) -> str:
     """A term, in brackets if it binds more loosely than `level`."""
     text = _binary(term) if term.kind in BINARY else _other(term)
     return f"({text})" if _LEVELS.get(term.kind, _POSTFIX) < level else text
@@ -57,7 +61,7 @@ def show(term: Term, level: int = _IMPLIES) -> str:
 def _let(binding: Binding) -> str:
     # After `be`, a name or a pair might be read as a domain; after `=`, it never is.
     term = binding.term
-    while term.kind in ("pow", "index", "field"):
+    while term.kind in ("pow", "index", "field", "method"):
         term = term.args[0]
     is_plain = term.kind in DOMAIN_KINDS or term.kind not in ("name", "list", "tuple")
     return f"{binding.name} {'be' if is_plain else '='} {show(binding.term, _DOMAIN)}"
@@ -82,6 +86,20 @@ def _other(term: Term) -> str:
             return f"{amount} relative" if value == "relative" else amount
         case "after":
             return f"after {show(args[0])}, {show(args[1])}"
+        case "always":
+            return f"always {show(args[0])}"
+        case "choice":
+            return f"{show(args[1], _IMPLIES)} if {show(args[0], _IMPLIES)} else {show(args[2])}"
+        case "each":
+            return f"[{' '.join(map(show, args))}]"
+        case "loop":
+            target = _commas(args[0].args) if args[0].kind == "tuple" else show(args[0])
+            kept = "".join(f" if {show(condition, _IMPLIES)}" for condition in args[2:])
+            return f"for {target} in {show(args[1], _DOMAIN)}{kept}"
+        case "method":
+            return f"{_subject(args[0], 'number')}.{value}()"
+        case "mapping":
+            return f"dict[{_commas(args)}]"
         case "neg":
             return f"-{show(args[0], _UNARY)}"
         case "pow" | "array":
@@ -97,6 +115,8 @@ def _other(term: Term) -> str:
             return f"{show(args[0], _POSTFIX)}[{_commas(args[1:], _SUM)}]"
         case "slice":
             return ":".join("" if a == Term("name", value="None") else show(a, _SUM) for a in args)
+        case "call" if [arg.kind for arg in args] == ["each"]:
+            return f"{value}({show(args[0])[1:-1]})"
         case "call":
             return f"{value}({_commas(args)})"
         case "prime":
@@ -127,7 +147,7 @@ def _subject(term: Term, ambiguous: str) -> str:
     return f"({show(term)})" if term.kind == ambiguous else show(term, _POSTFIX)
 
 
-def _commas(terms: Iterable[Term], level: int = _IMPLIES) -> str:
+def _commas(terms: Iterable[Term], level: int = _CHOICE) -> str:
     return ", ".join([show(term, level) for term in terms])
 
 

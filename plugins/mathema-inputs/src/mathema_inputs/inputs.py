@@ -6,15 +6,15 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from mathema import api
-from mathema.claims import Domain, Point
+from mathema.claims import Domain, Point, Term
 from mathema.errors import ClaimError, MathemaError, did_you_mean
-from mathema.plain_data import portable
 from mathema.registry import registry
 from mathema.run.supervisor import Lost, shared_pool
 from mathema.sandbox.calling import guard
 from mathema.search.runs import Runner
 from mathema.semantics.domains import is_empty
 from mathema.semantics.problem import Problem, any_call, clauses_of
+from mathema.semantics.resolver import passed
 from mathema.semantics.value_reader import NoEvidence
 from mathema.settings import Settings
 from mathema.sources.builtin_names import is_builtin
@@ -43,7 +43,7 @@ class Inputs:
         """Whether a point lies in the domains and meets the premises, which may call `f` here."""
         if not all(name in point and point[name] in each for name, each in self.domains.items()):
             return False
-        sizes = self._problem.environment(point)
+        sizes = self._problem.sizes(point)
         for name, each in self.domains.items():
             size = next(iter(each.region.shape), None)
             if isinstance(size, str) and len(point[name]) != sizes[size]:
@@ -58,14 +58,28 @@ class Inputs:
 
     def build(self, point: Point) -> dict[str, Any]:
         """New values by name: each vector in its container, and fields joined into their object."""
-        env, built = self._problem.environment(point), {}
+        problem, built = self._problem, {}
+        env = problem.environment(point)
+        conversions = {
+            _variable(passed(arg)): call.value.conversions.get(slot)
+            for call in reversed(list(problem.terms()))
+            if call.kind == "invoke"
+            for slot, arg in zip(call.value.slots(call), call.args, strict=True)
+        }
         for name, domain in self.domains.items():
             head = name.partition(".")[0]
-            term = self._problem.names.get(head)
-            if term is None or term.kind != "record":
-                built[name] = domain.build(point[name])
-            elif head not in built:
-                built[head] = self._runner.reader.value(term)(env)
+            term = problem.names.get(head)
+            key = head if term is not None and term.kind in ("record", "tuple") else name
+            if key in built or name in problem.indices:
+                continue
+            is_whole = term is not None and key != name
+            value = (
+                self._runner.reader.value(term)(env)
+                if term and is_whole
+                else domain.build(env[name])
+            )
+            conversion = conversions.get(key)
+            built[key] = conversion.build(value, env) if conversion else value
         return built
 
     def explore(self) -> list[Visit]:
@@ -81,26 +95,16 @@ class Inputs:
             visits = explore(*work) if in_worker else shared_pool().run(explore, work, Settings())
         except Lost as lost:
             raise MathemaError(f"`{self._problem.name}` {lost.how}; narrow the domain") from None
-        return [(self._restored(point), turns) for point, turns in visits]
+        return [(self._problem.restored(point), turns) for point, turns in visits]
 
     def witnesses(self) -> list[Point]:
         """Those stored for any claim of the function, cut down to these variables."""
         stored = registry().service("witnesses")(self._problem.function)
-        return [point for point in map(self._restored, stored) if point]
-
-    def _restored(self, stored: Point) -> Point:
-        """A set's member may have become text."""
-        point = {name: stored[name] for name in self.domains if name in stored}
-        for name, value in point.items():
-            point[name] = _members(value, self.domains[name].region.members)
-        return point
+        return [point for point in map(self._problem.restored, stored) if point]
 
 
-def _members(value: Any, members: tuple[Any, ...]) -> Any:
-    for member in members:
-        if ascii(portable(member)) == ascii(value):
-            return member
-    return [_members(each, members) for each in value] if members and type(value) is list else value
+def _variable(term: Term) -> str:
+    return str(term.value.variable if term.kind == "record" else term.value)
 
 
 def _problem(function: Callable[..., Any], claim: Claim | str) -> tuple[Problem, bool]:

@@ -19,6 +19,18 @@ def mathema_containers() -> list[Provider]:
 
 
 @hookimpl
+def mathema_scalars() -> list[Provider]:
+    """Parameters such as `np.float32` and `np.int32`."""
+    return [Provider("numpy scalars", f"{__name__}.scalar_types:scalar", triggers=("numpy",))]
+
+
+@hookimpl
+def mathema_terms() -> list[Provider]:
+    """`eigvalsh` in claims."""
+    return [Provider("eigenvalues", f"{__name__}.claim_terms:TERMS", triggers=("eigvalsh",))]
+
+
+@hookimpl
 def mathema_models() -> list[Provider]:
     """Arrays, and the rows that are about them."""
     packages = ("numpy", "scipy", "bottleneck")

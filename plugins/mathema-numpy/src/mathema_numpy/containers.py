@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from typing import Any, ClassVar, get_args, get_origin
 
 import numpy as np
 from mathema.claims import Region
 from mathema.ir import Declined, Range, Value, Vector
-from mathema.libraries import list_literal
+from mathema.libraries import list_literal, literal
 
 from . import models
 from .arrays import argument
@@ -56,6 +57,8 @@ def narrowed(region: Region) -> Region:
 
 def dtype_for(region: Region) -> np.dtype[Any] | None:
     """The dtype that the annotation names, if it holds the domain; otherwise the domain's own."""
+    if region.scalar:  # dates, or exact numbers
+        return None
     own: Any = _OF_KIND.get(region.kind)
     if own is None:
         kinds = {isinstance(each, float) or type(each) for each in region.members}
@@ -83,7 +86,7 @@ def text(value: Any) -> str:
             if math.isfinite(value)
             else f'float("{value}")'
         )
-    return repr(value)
+    return literal(value) if isinstance(value, date | timedelta) else repr(value)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Vectors as series with the default index, and matrices and named columns as frames."""
+"""Vectors as series, and matrices and named columns as frames."""
 
 from __future__ import annotations
 
@@ -12,18 +12,16 @@ from mathema_numpy.api import (
     dtype_for,
 )
 
+from .labels import Labels
 from .models import frame
 
+__all__ = ["TABLES", "VECTOR", "Labels", "container"]
 VECTOR = pd.Series
 TABLES = {pd.DataFrame: frame}
 
 
 class _Series(Arrays):
     kind, spelling = pd.Series, "pd.Series"
-
-    @property
-    def assumes(self) -> str:
-        return " and ".join(filter(None, [super().assumes, "has the default index"]))
 
     def build(self, value: Any) -> Any:
         return self.kind(value, dtype=self.dtype_of(value))

@@ -15,8 +15,14 @@ from mathema_numpy.api import (
 
 from .models import frame
 
+
+def lazy_frame(**columns: Any) -> Any:
+    """The lazy frame that a claim's columns make."""
+    return frame(**columns).lazy()
+
+
 VECTOR = pl.Series
-TABLES = {pl.DataFrame: frame}
+TABLES = {pl.DataFrame: frame, pl.LazyFrame: lazy_frame}
 
 
 class _Series(Arrays):

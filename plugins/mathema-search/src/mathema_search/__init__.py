@@ -14,11 +14,13 @@ def mathema_samplers() -> list[Provider]:
     """The cheap, likely inputs before the provers; the longer searches after them."""
     return [
         Provider("corners", f"{__name__}.corners:sample", cost=10),
+        Provider("landmarks", f"{__name__}.landmarks:sample", cost=15),
         Provider("boundaries", f"{__name__}.boundaries:sample", cost=50),
         Provider("tracing", f"{__name__}.tracing:sample", cost=55),
         Provider("roundoff", f"{__name__}.roundoff:sample", cost=58),
         Provider("draws", f"{__name__}.draws:sample", cost=60),
         Provider("sweeping", f"{__name__}.sweeping:sample", cost=70),
+        Provider("long vectors", f"{__name__}.long_vectors:sample", cost=80),
     ]
 
 

@@ -131,6 +131,9 @@ def _constants_in(search: Search, domain: Domain) -> list[Any]:
         return []
     if not is_numeric(domain):
         return [each for each in search.constants if each in domain]
+    if coding := domain.region.coding:
+        codes = (coding.code_of(c) for c in search.constants if is_number(c))
+        return [near for code in codes if code is not None for near in domain.nearest(code)]
     written = [c for c in search.constants if is_number(c) and 1e-100 < abs(c) < 1e100]
     made = [c**power for c in written for power in (2, 3, 4, -1)]
     for a, b in permutations(written[:_COMBINED], 2):

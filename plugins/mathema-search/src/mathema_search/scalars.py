@@ -22,6 +22,7 @@ _LARGEST = sys.float_info.max
 _PLAIN = (0.0, 1.0, -1.0, 0.5, -0.5, 2.0, -2.0)
 # Where sums absorb, squares overflow or underflow, and exp overflows.
 _SCALES = (0.1, 3.0, 10.0, 1e-9, 1e9, 1e-17, 1e16, 1e3, 1e-170, 1e170, 5e-324)
+_FIRST_LANDMARKS = 16  # that count as edges
 _WORDS = (2**8, 2**16, 2**31, 2**32, 2**53, 2**63, 2**64)
 
 
@@ -75,6 +76,7 @@ class Reals(Scalar):
     def _likely(self) -> Iterable[float]:
         ends = sorted([self.low, self.high], key=complexity)
         yield from (*_PLAIN[:3], *ends, self.low / 2 + self.high / 2, *_PLAIN[3:])
+        yield from self.region.landmarks[:_FIRST_LANDMARKS]
         for x in (*ends, *self._excluded, 1.0, -1.0):
             yield from (math.nextafter(x, -math.inf), math.nextafter(x, math.inf))
         yield from (sign * x for x in _SCALES for sign in (1, -1))
@@ -140,6 +142,7 @@ class Integers(Scalar):
         whole = (x for x in region.excluded if _is_real(x) and x % 1 == 0)
         self._excluded = sorted(int(x) for x in whole)
         self._origin = min(max(0, self.low), self.high)
+        self._landmarks: list[int] = self._kept(region.landmarks)
         self._edges: list[int] = self._kept(self._likely())
 
     def __contains__(self, value: Any) -> bool:
@@ -156,6 +159,7 @@ class Integers(Scalar):
     def _likely(self) -> Iterable[int]:
         ends = sorted([self.low, self.high], key=abs)
         yield from (0, 1, -1, *(end for end in ends if self._bounded or end == self._origin))
+        yield from self._landmarks[:_FIRST_LANDMARKS]
         yield from (2, -2, 3, -3)
         yield from (x + step for x in (self._origin, *self._excluded) for step in (1, -1))
         yield from (7, 10, 100, 1000, self.low + 1, self.high - 1, (self.low + self.high) // 2)
@@ -173,6 +177,14 @@ class Integers(Scalar):
         return self._edges[0] if self._edges else self.low
 
     def _propose(self, random: Random) -> int:
+        if self._landmarks and random.random() < 0.15:
+            return random.choice(self._landmarks) + random.choice((0, 0, 1, -1))
+        value = self._anywhere(random)
+        if self.region.grains and random.random() < 0.4:
+            return value - value % random.choice(self.region.grains)
+        return value
+
+    def _anywhere(self, random: Random) -> int:
         way, width = random.random(), self.high - self.low
         if way < (0.55 if self._bounded else 0.02):
             return random.randint(self.low, self.high)
@@ -193,10 +205,18 @@ class Integers(Scalar):
         return self._kept([x, x - 1, x + 1])
 
     def simpler(self, value: int) -> list[int]:
-        def size(x: int) -> tuple[int, bool]:
-            return abs(x), x < 0
+        grains = self.region.grains
 
-        candidates = [self._origin + step for step in range(-40, 41)]
+        def size(x: int) -> tuple[int, int, bool]:
+            return sum(x % grain != 0 for grain in grains) if is_fine else 0, abs(x), x < 0
+
+        # A count of microseconds is easier to read for being round; one of cents for being small.
+        is_fine = bool(grains) and grains[0] >= 1000
+        candidates = [self._origin + step for step in range(-40, 41)] + self._landmarks
+        for grain in grains:
+            below = value - value % grain
+            candidates += [below, below + grain]
+            candidates += [value - grain * k for k in halvings((value - self._origin) // grain)]
         candidates += [-value, *(value - step for step in halvings(value - self._origin))]
         sign, digits = (1 if value > 0 else -1), int(math.log10(abs(value) + 1))
         candidates += [sign * 10 ** (digits - step) for step in (*halvings(digits), 0)]

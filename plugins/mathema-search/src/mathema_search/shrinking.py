@@ -11,6 +11,8 @@ from mathema.claims import Point
 from mathema.semantics.problem import Problem
 
 MAX_ATTEMPTS = 3000
+MAX_CHARACTERS = 5_000_000  # in all the points that are tried
+_LONG = 1100  # elements, of a vector that is only made shorter
 _SHORT = 6  # characters of a number that is easy enough to read
 
 
@@ -22,6 +24,7 @@ def shrink(problem: Problem, point: Point, still_breaks: Callable[[Point], bool]
             point = {**point, name: value}
     tried = {repr(point)}
     moves = [_shorter, _rounded, *(_simpler(name) for name in point), _together, _traded]
+    left = MAX_CHARACTERS
     changed = True
     while changed:
         changed = False
@@ -29,11 +32,14 @@ def shrink(problem: Problem, point: Point, still_breaks: Callable[[Point], bool]
             progress = not (changed and move is _traded)  # the dearest waits for the rest to stall
             while progress:
                 progress = False
+                if move is not _shorter and max(problem.sizes(point).values(), default=0) > _LONG:
+                    break
                 for candidate in move(problem, point):
                     if (key := repr(candidate)) in tried:
                         continue
                     tried.add(key)
-                    if len(tried) > MAX_ATTEMPTS:
+                    left -= len(key)
+                    if len(tried) > MAX_ATTEMPTS or left < 0:
                         return point
                     if still_breaks(candidate):
                         point, progress, changed = candidate, True, True
@@ -96,7 +102,7 @@ def _traded(problem: Problem, point: Point) -> Iterator[Point]:
 
 def _shorter(problem: Problem, point: Point) -> Iterator[Point]:
     """Delete a run of positions from every vector that shares a length."""
-    sizes = problem.environment(point)
+    sizes = problem.sizes(point)
     for dimension in problem.dimensions:
         run = sizes[dimension]
         while run:

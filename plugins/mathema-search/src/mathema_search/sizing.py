@@ -145,11 +145,11 @@ class _NudgedReader(ConcreteReader):
 
     def __init__(self, calls: ConcreteReader, inner: Callable[[Term], float]) -> None:
         super().__init__(calls.allow_complex)
-        self.builders, self.nudge = calls.builders, 0.0
+        self.builders, self.is_exact, self.nudge = calls.builders, calls.is_exact, 0.0
         self._calls, self._inner, self._random = calls, inner, Random(0)
 
     def value(self, term: Term) -> Closure:
-        if term.kind in ("name", "number", "slice", "record"):
+        if term.kind in ("name", "number", "slice", "record", "object", "string"):
             return super().value(term)
         read = self._call(term) if term.kind == "invoke" else _unsized(super().value(term))
 

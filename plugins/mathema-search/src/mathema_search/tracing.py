@@ -36,7 +36,9 @@ def _has_loops(model: Model) -> bool:
 class _Tracer(Surveyor):
     def __init__(self, drawer: Drawer, space: Space) -> None:
         super().__init__(drawer, space, {})
-        self._numeric = [name for name, d in self.search.domains.items() if is_numeric(d)]
+        self._numeric = [
+            name for name, d in self.search.domains.items() if is_numeric(d) and not d.region.coding
+        ]
         self._reached: dict[Site, list[Point]] = {}
         self._waiting: deque[Site] = deque()
 

@@ -4,21 +4,23 @@ from __future__ import annotations
 
 import ast
 import inspect
-import math
 import sys
 import textwrap
-from collections.abc import Iterable, Iterator
-from random import Random
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal
 from typing import Any, cast, get_origin
 
-from ..claims import Domain, Region, Sizes
-from ..ir import nearest_float
-from ..libraries import Container
-from ..plain_data import leaves
-from ..registry import registry
-from .allowance import DOUBLE
-from .annotations import library_of
-from .parameters import namespace
+from mathema.claims import Domain, Region
+from mathema.libraries import Container
+from mathema.registry import registry
+from mathema.semantics.allowance import DOUBLE
+from mathema.semantics.annotations import library_of
+from mathema.semantics.parameters import namespace
+
+from .exact import Written
+from .held import Held
+from .steps import Steps
 
 _NOT_ON_LISTS = (ast.Sub, ast.Div, ast.Pow, ast.MatMult, ast.USub)
 _HELPER_DEPTH = 2
@@ -39,51 +41,6 @@ class Contained:
         return getattr(self._lists, name)
 
 
-class Narrow(Contained):
-    """The same for a container of narrow floats. It has only the values that those can hold."""
-
-    def __init__(self, lists: Domain, container: Container) -> None:
-        super().__init__(lists, container)
-        self.bits, self._neighbours = container.bits, container.neighbours  # type: ignore[attr-defined]
-        region = lists.region
-        self._low, self._high = map(nearest_float, (region.range.low, region.range.high))
-
-    def held(self, value: Any) -> Any:
-        """The nearest value that the container can hold, moved inside the range if need be."""
-        if isinstance(value, list):
-            return [self.held(each) for each in value]
-        inside = (x for x in self._neighbours(value) if self._is_inside(x))
-        return next(inside, value)
-
-    def _is_inside(self, x: float) -> bool:
-        span = self._lists.region.range
-        above = x > self._low or (x == self._low and not span.low_open)
-        below = x < self._high or (x == self._high and not span.high_open)
-        return above and below and math.isfinite(x)
-
-    def __contains__(self, value: Any) -> bool:
-        return value in self._lists and all(self._neighbours(x)[0] == x for x in leaves(value))
-
-    def members(self) -> list[Any] | None:
-        listed = self._lists.members()
-        return None if listed is None else [each for each in listed if each in self]
-
-    def edges(self, sizes: Sizes) -> Iterator[Any]:
-        return self._all_held(self._lists.edges(sizes))
-
-    def draw(self, random: Random, sizes: Sizes) -> Any:
-        return self.held(self._lists.draw(random, sizes))
-
-    def nearest(self, value: Any) -> Iterator[Any]:
-        return self._all_held(self._lists.nearest(value))
-
-    def simpler(self, value: Any) -> Iterator[Any]:
-        return (each for each in self._all_held(self._lists.simpler(value)) if each != value)
-
-    def _all_held(self, values: Iterable[Any]) -> Iterator[Any]:
-        return (each for each in map(self.held, values) if each in self)
-
-
 def narrowed(region: Region) -> Region:
     """The part of a region that its container can hold, as an array of bytes holds 0 to 255."""
     for _, library in registry().loaded("containers", [library_of(region.annotation)]):
@@ -92,16 +49,32 @@ def narrowed(region: Region) -> Region:
     return region
 
 
+def described(region: Region) -> Region:
+    """The region of a variable's values, and not of the numbers that stand for them."""
+    return region.coding.described if region.coding else region
+
+
 def contained(domain: Domain, region: Region) -> Domain | None:
     """The domain in the container that its annotation names; None if no plugin makes that."""
     if not region.shape or domain.container not in (list, tuple):
         return domain
+    wanted = replace(described(region), annotation=region.annotation)
     for _, library in registry().loaded("containers", [library_of(region.annotation)]):
-        if container := library.container(region):
-            is_narrow = region.kind == "real" and getattr(container, "bits", DOUBLE) < DOUBLE
-            return cast("Domain", (Narrow if is_narrow else Contained)(domain, container))
+        if container := library.container(wanted):
+            return _narrow(cast("Domain", Contained(domain, container)), container)
     kind = get_origin(region.annotation) or region.annotation
     return None if hasattr(kind, "__array__") or library_of(kind) == "numpy" else domain
+
+
+def _narrow(domain: Domain, holder: Any) -> Domain:
+    """Only the values that a container or a class of narrow floats can hold."""
+    region, bits = domain.region, getattr(holder, "bits", DOUBLE)
+    if described(region).kind != "real" or bits >= DOUBLE:
+        return domain
+    if isinstance(region.coding, Steps):
+        region.coding.neighbours = holder.neighbours
+        return cast("Domain", Held(domain, lambda code: [code], bits))
+    return cast("Domain", Held(domain, holder.neighbours, bits))
 
 
 def provide(region: Region) -> Domain | None:
@@ -109,9 +82,19 @@ def provide(region: Region) -> Domain | None:
     present = {region.kind, library_of(region.annotation), "array" if region.shape else ""}
     for _, provider in registry().loaded("domains", present):
         domain: Domain | None = provider(region)
-        if domain is not None:
-            return contained(domain, region)
+        if domain is None:
+            continue
+        if isinstance(region.coding, Written) and region.scalar.kind is Decimal:
+            domain = cast("Domain", Held(domain, region.coding.neighbours))
+        return contained(_narrow(domain, region.scalar), region)
     return None
+
+
+def labelling(cls: Any) -> Any:
+    """The `Labels` of a class of series or frames that have an index."""
+    libraries = registry().loaded("containers", [library_of(cls)])
+    offered = (getattr(library, "Labels", None) for _, library in libraries)
+    return next((each for each in offered if each and (get_origin(cls) or cls) in each.KINDS), None)
 
 
 def table_maker(cls: Any) -> Any:
