@@ -184,6 +184,13 @@ class ConcreteReader(Reader):
         # Correctly rounded, so that the claim's own sum is never what loses precision.
         return math.fsum(vector) if vector and type(vector[0]) is float else sum(vector)
 
+    def _fn_dot(self, a: Any, b: Any) -> Any:
+        is_flat = isinstance(a, list) and isinstance(b, list) and len(a) == len(b)
+        if is_flat and {*map(type, a + b)} == {float}:
+            self.spend(len(a))  # the same sum, without the cost of the general case
+            return math.fsum(map(_RUN["mul"], a, b))
+        return super()._fn_dot(a, b)
+
     def ordered(self, vector: Any) -> Any:
         return sorted(vector)
 

@@ -6,6 +6,7 @@ shorter ones, and never from the clock.
 
 from __future__ import annotations
 
+import math
 import tracemalloc
 from collections.abc import Iterator
 from itertools import count, cycle, islice
@@ -102,6 +103,8 @@ def _vector(domain: Domain, random: Random, length: int, way: str, falls: bool) 
     # A tenth is no binary fraction, so each addition of it rounds the same way.
     shares = [0.1] if way == "constant" else [random.random() for _ in range(min(length, DISTINCT))]
     kind = round if region.kind == "int" else float
-    drawn = [kind(low + share * (high - low)) for share in shares]
-    values = list(islice(cycle(drawn), length))
+    low, high = (end if region.kind == "int" else float(end) for end in (low, high))
+    digits = 4 - math.floor(math.log10(high - low or 1))  # so that a witness is short
+    drawn = [kind(min(max(round(low + s * (high - low), digits), low), high)) for s in shares]
+    values = list(islice(cycle([x for x in drawn if [x] in domain] or drawn), length))
     return sorted(values, reverse=falls) if way == "sorted" else values
