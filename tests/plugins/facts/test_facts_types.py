@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, get_origin
+from uuid import UUID
 
 import mathema
 import numpy as np
-import polars as pl
 import pytest
 
 
@@ -42,8 +43,15 @@ def watched(annotation, seen):
 
 @pytest.mark.parametrize(
     "annotation",
-    [Decimal, Fraction, date, dict, dict[str, float], pl.LazyFrame, np.float32, list[Decimal]],
+    [Decimal, Fraction, date, dict, dict[str, float], np.float32, list[Decimal]],
 )
+def test_a_function_is_passed_its_annotated_type(annotation):
+    seen = []
+    assert not warnings(results(watched(annotation, seen)))
+    assert set(map(type, seen)) == {get_origin(annotation) or annotation}
+
+
+@pytest.mark.parametrize("annotation", [Path, UUID])
 @pytest.mark.parametrize("claim", [None, "is_deterministic", "for x in [0, 1], is_defined"])
 def test_a_type_with_no_domain_is_unknown_and_never_passed_a_float(annotation, claim):
     seen = []
