@@ -235,3 +235,14 @@ def test_a_report_that_cannot_be_printed_is_exit_2(project):
         command = [sys.executable, "-m", "mathema", "check", "m.py", *CLAIM]
         done = subprocess.run(command, cwd=project.root, stdout=full, stderr=subprocess.PIPE)
     assert (done.returncode, done.stderr) == (2, b"error: cannot write: No space left on device\n")
+
+
+def test_a_module_in_a_folder_that_tries_an_effect_is_skipped_and_listed(project):
+    project.write("kept.txt", "precious")
+    project.write("job.py", "import os\nos.remove('kept.txt')\ndef g(x: float): return x\n")
+    project.write("lib.py", "def f(x: float): return x\n")
+    for command in ("check", "audit"):
+        output = " ".join(project.run(command, ".").split())
+        assert "importing `job` tried to delete 'kept.txt'" in output
+        assert "lib" in output
+    assert (project.root / "kept.txt").read_text() == "precious"

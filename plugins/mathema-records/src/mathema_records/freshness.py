@@ -68,9 +68,10 @@ class Environment:
 
     @cached_property
     def platform(self) -> str:
-        """Such as `cpython 3.12.1 linux x86_64`."""
+        """Such as `cpython 3.12.1 linux x86_64`. musl is named, since its `math` rounds apart."""
         python = f"{sys.implementation.name} {platform.python_version()}"
-        return f"{python} {sys.platform} {platform.machine()}"
+        is_musl = "musl" in getattr(sys.implementation, "_multiarch", "")
+        return f"{python} {sys.platform}{'-musl' if is_musl else ''} {platform.machine()}"
 
     @cached_property
     def plugins(self) -> dict[str, str]:

@@ -14,6 +14,7 @@ from mathema.results import Finding, Record, Report
 from mathema.run.exhibits import origins, with_exhibits
 from mathema.run.session import Session
 from mathema.settings import project_settings
+from mathema.sources.places import project_root
 
 from .freshness import Environment
 from .store import Store
@@ -29,7 +30,9 @@ def gate(
     """Verify the functions with these keys, or the whole project."""
     verification = Verification(run)
     functions = verification.find(keys)
+    _refuse_second_store(run.root, [each.found.file for each in functions.values()])
     report = verification.update(everything)
+    report.findings += run.findings
     if exhibits:
         found = origins(each.found for each in functions.values())
         report.records = with_exhibits(run, report.records, found)
@@ -49,6 +52,22 @@ def gate(
     elif not (report.records or report.errors or any(each.fails for each in report.findings)):
         report.errors.append(f"nothing found to verify in {', '.join(keys) or run.root}")
     return report
+
+
+def _refuse_second_store(root: Path, files: Sequence[str]) -> None:
+    """Records made here would know nothing of the locks and acceptances of a project inside."""
+    if _has_records(root):
+        return
+    for inner in sorted({project_root(each) for each in {Path(file).parent for file in files}}):
+        if inner != root and inner.is_relative_to(root) and _has_records(inner):
+            name = inner.relative_to(root).as_posix()
+            raise MathemaError(
+                f"`{name}` has records of its own; run `mathema verify --root {name}`"
+            )
+
+
+def _has_records(root: Path) -> bool:
+    return (root / ".mathema" / "verified").is_dir()
 
 
 def _unprovable(record: Record) -> Record:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,7 +14,6 @@ from mathema.errors import MathemaError, TargetError
 from mathema.run.session import Session
 from mathema.run.supervisor import Lost
 from mathema.sources.claim import Claim
-from mathema.sources.docstrings import HEADING, mentions_claims
 from mathema.sources.places import claims_files, source_files
 from mathema.sources.targets import Found, Location, locate_file
 
@@ -71,7 +69,6 @@ class Survey:
         self.run.pool.warm(min(self.run.jobs, 2))
         self.add(self.run.find(()), recorded)
         declared = list(self.functions)
-        self.run.errors += () if self.run.errors else self._unreached()
         self.add_recorded([each for key, each in recorded.items() if key not in declared], recorded)
         if not (self.run.errors or self.run.missing or self._is_unrepeatable()):
             functions = {key: asdict(each) for key, each in self.functions.items()}
@@ -79,33 +76,6 @@ class Survey:
             cached = {"stamp": stamp, "run": self._sources, "read": read, "functions": functions}
             extra = _beyond(wanted, declared)
             self.store.remember("survey", {**cached, "declared": declared, "extra": extra})
-
-    def _unreached(self) -> list[str]:
-        """Docstrings with claims that no function that can be imported carries."""
-        found = [each.found for each in self.functions.values()]
-        places = {(os.path.realpath(f.file), f.line) for f in found}
-        places |= {(os.path.realpath(c.file), c.line) for f in found for c in f.claims if c.file}
-        errors = []
-        for path in source_files(self.run.root):
-            if re.fullmatch(r"test_.*|.*_test", path.stem) or not mentions_claims(path):
-                continue
-            module, real = locate_file(path, self.run.root).module, os.path.realpath(path)
-            for each in definitions(path):
-                node = each.node
-                if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-                    continue
-                lines = range(each.line, (node.body[0].end_lineno or 0) + 1)
-                known = self.functions.get(f"{module}.{each.qualname}")
-                is_variant = known and any(c.file.endswith(".py") for c in known.found.claims)
-                if HEADING.search(ast.get_docstring(node, clean=False) or "") and not (
-                    is_variant or any((real, line) in places for line in lines)
-                ):
-                    errors.append(
-                        f"{self.store.shown(path)}:{node.lineno}: the claims of `{each.qualname}` "
-                        "cannot be checked, as importing its module gives no function with that "
-                        "docstring. Is it nested, redefined, or wrapped without `functools.wraps`?"
-                    )
-        return errors
 
     def _homes(self, record: Stored) -> Iterator[str]:
         """Targets for a recorded function: in its file, or else in one that has its module name."""
