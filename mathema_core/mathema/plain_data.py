@@ -106,6 +106,8 @@ def is_finite(value: Any, allow_complex: bool = True) -> bool:
         return math.isfinite(value)
     if type(value) is int:
         return True
+    if isinstance(value, list) and {*map(type, value)} == {float}:
+        return all(map(math.isfinite, value))
     return all(
         cmath.isfinite(each) and (allow_complex or not isinstance(each, complex))
         for each in leaves(value)
@@ -157,8 +159,10 @@ def literal(value: Any, limit: int = 0) -> str:
 
 def list_literal(values: Sequence[Any], show: Callable[[Any], str]) -> str:
     """A list as Python. A long run of one number is written as a product."""
-    texts = [show(each) for each in values]
-    if len(values) < _LONG_RUN or not all(type(each) in (int, float) for each in values):
+    distinct = {id(each): each for each in values}  # a long vector repeats a few objects
+    shown = {key: show(each) for key, each in distinct.items()}
+    texts = [shown[id(each)] for each in values]
+    if len(values) < _LONG_RUN or not {*map(type, values)} <= {int, float}:
         return f"[{', '.join(texts)}]"
     runs = [(text, len(list(same))) for text, same in groupby(texts)]
     parts = []

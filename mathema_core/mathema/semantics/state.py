@@ -76,4 +76,6 @@ def read_field(value: Any, name: str) -> Any:
 
 def _as_lists(value: Any) -> Any:
     value = plain(value)
+    if isinstance(value, list) and {*map(type, value)} <= {int, float}:
+        return list(value)
     return [_as_lists(each) for each in value] if isinstance(value, list | tuple) else value

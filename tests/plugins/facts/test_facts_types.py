@@ -47,7 +47,7 @@ def watched(annotation, seen):
 )
 def test_a_function_is_passed_its_annotated_type(annotation):
     seen = []
-    assert not warnings(results(watched(annotation, seen)))
+    assert results(watched(annotation, seen))["is_defined"].verdict == "holds"
     assert set(map(type, seen)) == {get_origin(annotation) or annotation}
 
 

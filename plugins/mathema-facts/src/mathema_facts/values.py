@@ -65,7 +65,13 @@ class Values:
                 size = sizes[shape[0]] if isinstance(shape[0], str) else shape[0]
                 return [nest(shape[1:]) for _ in range(size)]
 
-            value = self.cast(name, nest(domain.region.shape)) if name in self.numeric else None
+            value, coding = None, domain.region.coding
+            if name in self.numeric:
+                value = self.cast(name, nest(domain.region.shape))
+            elif coding:  # an everyday amount; a date has no code for a number
+                value = mapped(nest(domain.region.shape), coding.code_of)
+            if value is not None and hasattr(domain, "held"):
+                value = domain.held(value)
             is_inside = value is not None and value in domain
             point[name] = value if is_inside else domain.draw(self.random, sizes)
         return point

@@ -43,7 +43,8 @@ def explore(source: Source, claim: Claim, only_call: bool, progress: Any = None)
         explorer.sample(registry().providers("samplers"), DRAWS, SECONDS)
     if explorer.interruptions and not explorer.visits:
         point, stop = explorer.interruptions[0]
-        raise MathemaError(f"{problem.name}({assignments(point)}) {stop.what}")
+        shown = assignments(problem.presentable(point))
+        raise MathemaError(f"{problem.name}({shown}) {stop.what}")
     return explorer.visits
 
 

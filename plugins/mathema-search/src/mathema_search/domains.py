@@ -83,7 +83,8 @@ class Vectors:
     def __contains__(self, value: Any) -> bool:
         if self._fitting_lengths(value) is None:
             return False
-        return all(each in self._element for each in flatten(value, self._depth))
+        distinct = {id(each): each for each in flatten(value, self._depth)}
+        return all(each in self._element for each in distinct.values())
 
     def members(self) -> list[Any] | None:
         members, lengths = self._element.members(), self._lengths({})

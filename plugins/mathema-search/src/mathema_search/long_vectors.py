@@ -24,7 +24,7 @@ from .points import dimensions, is_numeric
 SHORT, LONGER = 48, 192  # the lengths that are measured
 GROWTH = 6  # of the cost from one to the other, beyond which it is not about linear
 # Past a batch of 1,024 and the cube root of 2**31; past its square root; where float32 sums drift.
-LENGTHS, VECTORISED, NARROW = (1_500, 12_000), 70_000, 1_000_000
+LENGTHS, VECTORISED, NARROW = (1_500, 12_000), 70_000, 600_000
 MAX_LINES, MAX_BYTES = 4_000_000, 400_000_000  # of one run
 DISTINCT = 2_000  # values that are drawn for a vector; a longer one repeats them
 

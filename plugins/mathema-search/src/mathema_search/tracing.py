@@ -37,7 +37,9 @@ class _Tracer(Surveyor):
     def __init__(self, drawer: Drawer, space: Space) -> None:
         super().__init__(drawer, space, {})
         self._numeric = [
-            name for name, d in self.search.domains.items() if is_numeric(d) and not d.region.coding
+            name
+            for name, d in self.search.domains.items()
+            if is_numeric(d) and not (d.region.coding or d.region.scalar)
         ]
         self._reached: dict[Site, list[Point]] = {}
         self._waiting: deque[Site] = deque()

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
+from enum import Enum
 from fractions import Fraction
 from typing import Any
 
@@ -19,7 +20,7 @@ from mathema.semantics.value_reader import NoValue
 from .constraints import accepts
 from .exact import Exact
 
-_SINGLE = (int, float, Fraction, date, timedelta)
+_SINGLE = (int, float, Fraction, datetime, date, timedelta)
 
 
 class Unconvertible(NoValue, ValueError):
@@ -64,7 +65,9 @@ class Typed:
 
     def _each(self, value: Any, hint: Any, make: Callable[[Scalar | None, Any], Any]) -> Any:
         if type(value) not in (list, tuple):
-            return make(self._scalar(hint, type(value)) if type(value) in _SINGLE else None, value)
+            plain = next((cls for cls in _SINGLE if isinstance(value, cls)), None)
+            is_single = plain is not None and not isinstance(value, bool | Enum)
+            return make(self._scalar(hint, plain) if plain and is_single else None, value)
         hints = self._parts(hint, len(value))
         return [self._each(each, h, make) for each, h in zip(value, hints, strict=True)]
 
@@ -132,5 +135,5 @@ def _joined(value: Any, texts: Any) -> str:
     parts = list(map(_joined, value, texts))
     if type(value) is tuple:
         return f"({', '.join(parts)}{',' * (len(parts) == 1)})"
-    remaining = iter(parts)
-    return list_literal(value, lambda each: next(remaining))
+    by_identity = dict(zip(map(id, value), parts, strict=True))
+    return list_literal(value, lambda each: by_identity[id(each)])

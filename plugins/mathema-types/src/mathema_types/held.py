@@ -63,6 +63,8 @@ class Held(Subset):
 
     def held(self, value: Any) -> Any:
         moved = {x: self._held(x) for x in _floats(value) if x}
+        if all(x == y for x, y in moved.items()):
+            return value
         return deeply(lambda x: moved.get(x, x) if type(x) is float else x, value)
 
     def _held(self, x: float) -> float:
@@ -82,6 +84,8 @@ class Held(Subset):
 
 
 def _floats(value: Any) -> set[float]:
+    if type(value) is list and {*map(type, value)} == {float}:
+        return set(value)
     return {each for each in leaves(value) if type(each) is float}
 
 
