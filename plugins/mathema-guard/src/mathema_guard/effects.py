@@ -41,7 +41,7 @@ _REFUSALS = re.compile(
 )
 MAX_CAUSES = 8  # of one exception
 _imported: set[str] = set()
-settings_changed = [0]  # how often an import of the project's has changed the environment
+settings_changed = [0]  # how often an import of the project's has changed the environment or folder
 
 
 def audit(event: str, args: tuple[Any, ...]) -> None:
@@ -64,7 +64,7 @@ def _notice(event: str, args: tuple[Any, ...]) -> None:
     if event == "import" and guard.calling and args[0] not in _imported:
         _imported.add(args[0])
         guard.restart_clock()  # a library that loads its parts on first use is no hang
-    elif event in ("os.putenv", "os.unsetenv") and not _is_trusted():
+    elif event in ("os.putenv", "os.unsetenv", "os.chdir") and not _is_trusted():
         settings_changed[0] += 1
 
 

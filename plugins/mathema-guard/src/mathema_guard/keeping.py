@@ -18,14 +18,15 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from mathema.origins import is_project_file
+from mathema.registry import registry
 from mathema.sandbox.calling import HandedOver, NeedsFreshWorker, guard
 
 from . import descriptors, landlock, marks, places, stand_ins
 
 # They hold no lock and do no work that a copy of the process would wait for.
 _IDLE_THREADS = ("jemalloc_bg_thd", "polars-ooc-clea")
-# Imports that are slow, and change nothing that the user's code could notice.
-_WORTH_LOADING = ("mathema", "sympy", "asyncio", "hypothesis")
+_STARTS_THREADS = ("jax", "jaxlib", "polars", "tensorflow", "torch")
 _FINISHED = "finished"  # a copy that ends without saying so has died
 _PIPE_ROOM = 1 << 15  # bytes that a copy can write without being read
 
@@ -56,8 +57,7 @@ class Keeper:
     def end(self) -> None:
         """A copy ends here, and tells the original what to load for the next one."""
         if self._to_original is not None:
-            loaded = list(sys.modules)[self._inherited :]
-            names = [name for name in loaded if name.startswith(_WORTH_LOADING)]
+            names = filter(_is_worth_loading, list(sys.modules)[self._inherited :])
             os.write(self._to_original, " ".join([_FINISHED, *names]).encode()[:_PIPE_ROOM])
             os._exit(0)
 
@@ -98,9 +98,20 @@ class Keeper:
         if not said:
             _die_with(code)
         for name in said[1:]:
-            with suppress(Exception):  # the task that needs a broken part will report it
+            # The task that needs a broken part will report it.
+            with suppress(Exception), registry().service("watch_import")():
                 import_module(name)
         raise HandedOver
+
+
+def _is_worth_loading(name: str) -> bool:
+    """Whether a module is mathema's, or a library's that each copy would have to import again."""
+    if name.startswith("mathema"):
+        return True
+    parts, file = name.split("."), getattr(sys.modules[name], "__dict__", {}).get("__file__")
+    is_public = len(parts) <= 2 and not any(each.startswith("_") for each in parts)
+    is_library = isinstance(file, str) and not is_project_file(file)
+    return is_public and is_library and parts[0] not in _STARTS_THREADS
 
 
 def _can_fork() -> bool:

@@ -5,7 +5,6 @@ Such a change cannot be undone, so the other module is checked in a fresh worker
 
 from __future__ import annotations
 
-import os
 import sys
 from types import ModuleType
 from typing import Any
@@ -59,7 +58,6 @@ def _settings() -> list[Any]:
     context = decimal and (decimal.getcontext().prec, decimal.getcontext().rounding)
     raised = numpy and {kind for kind, how in numpy.geterr().items() if how == "raise"}
     return [
-        os.getcwd(),
         settings_changed[0],
         sys.getrecursionlimit(),
         None if context == (28, "ROUND_HALF_EVEN") else context,

@@ -76,7 +76,7 @@ class Solver:
         """z3's answer, or None if it has none within `steps`."""
         steps, text = min(steps, budgets.MAX_STEPS), "\n".join(script.lines)
         seconds = budgets.seconds(steps)
-        check = partial(_check, self._context, strategy, text, script.reported, steps, 4 * seconds)
+        check = partial(_check, self._context, strategy, text, script.reported, steps)
         finished = _within(seconds, check)
         if finished is None:
             self._context.interrupt()
@@ -89,7 +89,7 @@ class Solver:
 
 
 def _within(seconds: float, work: Callable[[], T]) -> T | None:
-    """z3 may be slow to heed its own timeout, so it runs in a thread that can be left behind."""
+    """z3 may be slow to heed its limits, so it runs in a thread that can be left behind."""
     outcome: Future[T] = Future()
 
     def run() -> None:
@@ -107,11 +107,12 @@ def _within(seconds: float, work: Callable[[], T]) -> T | None:
 
 
 def _check(
-    context: Any, strategy: Strategy, text: str, names: set[str], steps: float, seconds: float
+    context: Any, strategy: Strategy, text: str, names: set[str], steps: float
 ) -> tuple[Answer | None, float]:
     """The answer and the steps it took, which are infinite if the clock stopped it."""
     solver = strategy.make(context)
-    solver.set(rlimit=int(steps * strategy.units), timeout=int(1000 * seconds), ctrl_c=False)
+    # Its own `timeout` would leave a thread behind, and a worker with threads cannot fork.
+    solver.set(rlimit=int(steps * strategy.units), ctrl_c=False)
     solver.from_string(text)
     before = _units_used(solver)
     result = solver.check()
