@@ -92,7 +92,9 @@ class File:
             if not first_line(top) <= line <= (top.end_lineno or line):
                 continue
             for node, owner in _definitions(top, ""):
-                if first_line(node) == line and self._compiles_to(top, node, code):
+                # A lambda in a decorator or a default starts on its function's first line.
+                is_alike = isinstance(node, ast.Lambda) == (code.co_name == "<lambda>")
+                if is_alike and first_line(node) == line and self._compiles_to(top, node, code):
                     result = _mangled(node, owner)
                     self.adopt(result)
                     return result
