@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from typing import Any
 
@@ -15,7 +15,9 @@ from mathema.semantics.reader import Closure, Env, Test
 from mathema.semantics.value_reader import BadResult, ConcreteReader, NoEvidence, Truth, weakness
 
 from . import numerics
+from .beyond import exact_body
 
+_OVERFLOWS = (OverflowError, BadResult)
 _SHARES = (0.03, 0.29, 0.53, 0.71, 0.97)  # of a range, at which a function's size is sampled
 
 
@@ -91,11 +93,15 @@ class Estimator:
         places = [float(end(env)) for end in ends]
         names = list(dict.fromkeys(term.value)) if term.kind == "derivative" else [term.value]
 
+        overflows: list[Sequence[float]] = []
+
         def probe(values: Sequence[float]) -> float:
             kept = len(self._reader.log)
             try:
                 return float(body({**env, **dict(zip(names, values, strict=True))}))
             except (Raised, BadResult, NoEvidence) as error:
+                if isinstance(error.error if type(error) is Raised else error, _OVERFLOWS):
+                    overflows.append(values)
                 raise ValueError from error
             finally:
                 del self._reader.log[min(kept, 4) + 1 :]
@@ -107,7 +113,17 @@ class Estimator:
             ]
             first, last = finite if term.kind == "integral" else (finite[0] - 1, finite[0] + 1)
             spread = [first + (last - first) * share for share in _SHARES]
-            return numerics.in_own_units(lambda f: method(f, *places), lambda x: probe([x]), spread)
+
+            def by(function: Callable[[float], float], *options: bool) -> numerics.Estimate:
+                return numerics.in_own_units(
+                    lambda f: method(f, *places, *options), function, spread
+                )
+
+            estimate = by(lambda x: probe([x]))
+            exact = exact_body(term, env) if overflows and math.isinf(estimate[1]) else None
+            if exact is None or not numerics.agree(exact, lambda x: probe([x]), spread):
+                return estimate
+            return by(exact, True) if term.kind == "limit" else by(exact)
         at = dict(zip(term.value, places, strict=True))
         body({**env, **at})  # a function that fails at the point has no derivative there
         centre, orders = list(at.values()), [term.value.count(name) for name in names]

@@ -22,6 +22,7 @@ _HALVINGS = range(3, 42)
 _EXTRAPOLATIONS = 3
 _REACH = 3.75  # of the double-exponential variable: from 1e-14 to 1e14 on a half-line
 _PIECES, _MAX_RUNS = 251, 20_000  # of an integral with kinks; a prime, which no period matches
+_LEVEL = 20  # of a limit's last steps, over which its exact values must not move
 _RATIO = 2.31  # between a limit's steps; not a round number, which a period could match
 
 
@@ -44,6 +45,14 @@ def in_own_units(
     unit = min(1.0, max((size for size in sizes if size > 1e-290), default=1.0))
     value, error = estimate(lambda argument: function(argument) / unit)
     return value * unit, error * unit
+
+
+def agree(
+    first: Callable[[float], float], second: Callable[[float], float], places: Sequence[float]
+) -> bool:
+    """Whether two functions have values at some of these places, and the same at each of those."""
+    pairs = [(_run(first, x), y) for x in places if not math.isnan(y := _run(second, x))]
+    return bool(pairs) and all(math.isclose(a, b, rel_tol=1e-6, abs_tol=1e-12) for a, b in pairs)
 
 
 def _padded(value: float, error: float) -> Estimate:
@@ -147,7 +156,12 @@ def integral(function: Callable[[float], float], low: float, high: float) -> Est
         error = abs(value - 2 * math.fsum(terms[::2])) + per_unit * (abs(terms[0]) + abs(terms[-1]))
         if error <= _FLOOR * size / 10:
             return _padded(value, _FLOOR * size)
-    return _piecewise(function, low, high) if math.isfinite(high - low) else UNKNOWN
+    direct = _piecewise(function, low, high) if math.isfinite(high - low) else UNKNOWN
+    ends = abs(term(-_REACH)) + abs(term(_REACH))
+    if math.isinf(direct[1]) and ends <= _FLOOR * size * 100:  # a kink, and a far or singular end
+        value, error = _piecewise(term, -_REACH, _REACH)
+        return value, error + _SAFETY * ends
+    return direct
 
 
 def _piecewise(function: Callable[[float], float], low: float, high: float) -> Estimate:
@@ -186,7 +200,7 @@ def _abscissa(t: float, low: float, high: float) -> tuple[float, float]:
     return (high - gap if t > 0 else low + gap), (high - low) / 2 * slope / math.cosh(u) ** 2
 
 
-def limit(function: Callable[[float], float], to: float) -> Estimate:
+def limit(function: Callable[[float], float], to: float, is_exact: bool = False) -> Estimate:
     """The limit from both sides, or from the only one that has values."""
     if math.isinf(to):
         approaches = [[math.copysign(_RATIO**k, to) for k in range(-3, 83)]]
@@ -194,7 +208,16 @@ def limit(function: Callable[[float], float], to: float) -> Estimate:
         steps = [(abs(to) or 1.0) / _RATIO**k for k in range(1, 41 if to else 83)]
         approaches = [[to + sign * step for step in steps] for sign in (1, -1)]
     runs = [_last_run([(_run(function, x), 0.0) for x in points]) for points in approaches]
-    return _agreed([_settled([value for value, _ in run]) for run in runs if run])
+    settled = _level if is_exact else _settled
+    return _agreed([settled([value for value, _ in run]) for run in runs if run])
+
+
+def _level(values: list[float]) -> Estimate:
+    """The same for exact values, which no cancellation can make level."""
+    last = values[-_LEVEL:]
+    spread = max(last) - min(last)
+    is_level = len(last) == _LEVEL and spread <= _NOISE * (1 + abs(last[-1]))
+    return _padded(last[-1], spread) if is_level else _settled(values)
 
 
 def _settled(values: list[float]) -> Estimate:
