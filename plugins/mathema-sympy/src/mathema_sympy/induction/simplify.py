@@ -117,6 +117,25 @@ class Simplifier:
                     return self(apply("ite", empty, 0, apply(op, 0, apply("sub", last, first))))
         return each
 
+    def _without_appended(self, each: Node) -> Node | None:
+        """A reduction over a vector that a few elements were appended to, with those taken off."""
+        (index,), (term, count) = ir.unbind(each)
+        for test in ir.postorder([term]):
+            if test.op != "lt" or test.args[0] is not index or not test.args[1].free <= each.free:
+                continue
+            size = test.args[1]
+            extra = (gap(count, size) or 0) if size.type == "int" else 0
+            if extra not in range(1, budgets.MAX_INDEX_SHIFT + 1) or self.bounds(size)[0] < 0:
+                continue
+            early = ir.bind(each.op, [index], ir.substitute(term, {test: ir.TRUE}), size)
+            late = ir.substitute(term, {test: ir.FALSE})
+            last = [ir.substitute(late, {index: apply("add", size, i)}) for i in range(int(extra))]
+            tail = reduce(lambda x, y: apply(STEPS[each.op], x, y), last)
+            whole = apply(STEPS[each.op], early, tail)
+            has_neutral = each.op in ir.NEUTRAL
+            return self(whole if has_neutral else apply("ite", apply("le", size, 0), tail, whole))
+        return None
+
     def _reduction(self, each: Node) -> Node:
         term, count = each.args
         if count.op == "max" and ZERO in count.args:
@@ -127,7 +146,8 @@ class Simplifier:
             empty = ir.const(ir.NEUTRAL.get(each.op, 0))
             return reduce(lambda x, y: apply(STEPS[each.op], x, y), terms or [empty])
         if each.binds[0] in term.free:
-            return self._by_its_ends(each)
+            shorter = self._without_appended(each)
+            return self._by_its_ends(each) if shorter is None else shorter
         size, empty = self(apply("max", count, 0)), self(apply("le", count, 0))
         if each.op in ("sum", "prod"):
             power = "ipow" if term.type == "int" else "pow"
