@@ -272,8 +272,8 @@ def test_a_claim_whose_truth_turns_on_when_it_is_read_asks_which():
         ("f(cents) == cents and self.balance >= -1", "holds"),
         ("f(cents) == cents and old(self.balance) >= 0", "holds"),
         ("after f(cents), self.balance >= 0", "falsified"),
-        ("after f(cents), self.balance == old(self.balance) - result - 1", "holds"),
-        ("after f(cents), len(self.history) == old(len(self.history)) + 1", "holds"),
+        ("after f(cents), self.balance == old(self.balance) - result - 1", "proven"),
+        ("after f(cents), len(self.history) == old(len(self.history)) + 1", "proven"),
     ],
 )
 def test_after_and_old_say_which(relation, verdict):

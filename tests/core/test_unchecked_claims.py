@@ -73,7 +73,7 @@ def test_prose_and_other_yaml_are_left_alone(project, run):
 
 
 LOST = {
-    "klass": (f"class K:\n    {DOC}\n", 2, "class's docstring"),
+    "klass": (f"def g():\n  class K:\n    {DOC}\n", 3, "no class with that docstring"),
     "module": (f"{DOC}\n{PLAIN}", 1, "module's docstring"),
     "nested": (f"def g():\n  def f(x):\n    {DOC}\n", 3, "g.<locals>.f"),
     "late": (f"def f(x):\n    y = x\n    {DOC}\n", 3, "no docstring"),

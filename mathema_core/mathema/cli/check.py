@@ -54,7 +54,7 @@ def command(
     with reported(render, output, running["root"]), session(**running) as run:
         run.pool.warm(1, for_checking=True)
         given = parsed([Claim(text) for text in claims])
-        every = run.find(targets)
+        every = run.find(targets, classes=any(each.is_invariant for each in given))
         by_key = {f"{found.location.key} {i}": found for i, found in enumerate(every)}
         share = run.share(by_key) if run.shard[1] > 1 else every
         records = run.check([(found, run.tasks(found, given)) for found in share])

@@ -76,8 +76,10 @@ class Session:
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
 
-    def find(self, targets: Sequence[str | Location], private: bool = False) -> list[Found]:
-        """The functions that the targets name, each with its declared claims.
+    def find(
+        self, targets: Sequence[str | Location], private: bool = False, classes: bool = False
+    ) -> list[Found]:
+        """The functions that the targets name, and the classes that have claims or all `classes`.
 
         With no target: every function of the project that has a declared claim.
         """
@@ -115,6 +117,7 @@ class Session:
             each
             for each in found.values()
             if each.claims or (targets and (private or each.named or each.is_public))
+            if each.claims or classes or not each.is_class
         ]
 
     def _discover(
@@ -187,7 +190,7 @@ class Session:
         if any(top.exists() and (not entry or entry.may_mean(str(top))) for top in tops):
             return [Location(key, "", paths)]
         defines = re.compile(
-            rb"^\s*def\s+%s\s*[(\[]" % re.escape([first, *rest][-1].encode()), re.M
+            rb"^\s*(?:def|class)\s+%s\s*[(\[:]" % re.escape([first, *rest][-1].encode()), re.M
         )
         candidates = [
             locate_file(p, self.root)
@@ -217,8 +220,9 @@ class Session:
             return []
         task = replace(task, siblings=claims, if_it_fits=bool(given) and not found.named)
         if given:
-            return [replace(task, claim=c) for c in named(given) if found.named or found.is_public]
-        return [replace(task, claim=claim) for claim in claims] or [task]
+            own = (each for each in named(given) if each.is_invariant or not found.is_class)
+            return [replace(task, claim=c) for c in own if found.named or found.is_public]
+        return [replace(task, claim=c) for c in claims] or ([] if found.is_class else [task])
 
     def outcomes(
         self, plan: Plan, finished: Callable[[int, list[Checked]], None] = lambda i, outcomes: None

@@ -89,6 +89,9 @@ def _perform(task: Task, progress: Callable[[Checked], None]) -> Checked:
         def report(results: list[Result], settled: bool) -> None:
             progress(found(results, settled))
 
+        if claim and claim.is_invariant and isinstance(function, type):
+            outcome = registry().service("invariant")(function, claim, task, report)
+            return Checked(misfit=outcome) if isinstance(outcome, str) else found([outcome])
         if claim and task.if_it_fits and (reason := misfit(function, claim)):
             return Checked(misfit=reason)
         if claim is None or is_builtin(claim):

@@ -16,6 +16,7 @@ from ..semantics.value_reader import Logged
 _UNMODELLED = (OverflowError, RecursionError, MemoryError)
 _JITTER, _TRIES = 1e-13, 6
 Path = tuple[Any, ...]  # how to reach a scalar inside a real result
+_LEFT = object()  # begins a path into the arguments instead
 
 
 class Agreement:
@@ -25,6 +26,8 @@ class Agreement:
         self.call = call
         lifted = call.lifted
         self._parts = [list(_parts(value, ())) for _, value in lifted.returns]
+        for parts, left in zip(self._parts, call.left, strict=False):
+            parts += _parts(left, (_LEFT,))
         self._roots = [
             call.path,
             *(failure.condition for failure in lifted.failures),
@@ -44,6 +47,7 @@ class Agreement:
         self._indices = {name: n.data for name, n in constants if n.type == "int"}
         # What the roots before the last come to when a call returns one number.
         is_scalar = len(lifted.returns) == 1 and isinstance(lifted.returns[0][1], Node)
+        is_scalar &= not call.left
         self._usual = repr((True, *[False] * len(lifted.failures), True)) if is_scalar else None
 
     def check(self, env: Environment, logged: Logged) -> bool | None:
@@ -129,7 +133,8 @@ class Agreement:
             return None if self._inexact and logged.error is None else False
         for (path, part), value in zip(parts, expected, strict=True):
             try:
-                actual = _follow(logged.result, path)
+                is_left = path[:1] == (_LEFT,)
+                actual = _follow(logged.left, path[1:]) if is_left else _follow(logged.result, path)
                 allowed = slack.get(part, 0) if isinstance(part, Node) else 0
                 if actual != value and not (allowed and abs(actual - value) <= allowed):
                     return False

@@ -16,11 +16,13 @@ from ..claims import Region, Term
 from ..ir import FALSE, TRUE, Complex, Declined, Failure, Lifted, Node, Vector, apply, const
 from ..libraries import Foreign
 from ..plain_data import is_finite, plain
+from ..registry import registry
 from .allowance import EXACT, Allowance, Leeway, Policy, Within
 from .domains import Member
 from .objects import attribute, has_complex, plain_sequence, with_fields
 from .reader import Closure, Env, Lazy, Reader
 from .resolver import passed
+from .state import RESULT, STATE, as_before
 
 Lift = Callable[[Any, Sequence[Any], dict[str, Any]], Lifted]
 
@@ -42,6 +44,7 @@ class Call:
     path: Node
     lifted: Lifted
     bound: dict[str, Node]  # the variables of enclosing sums and calculus terms, by claim name
+    left: Sequence[Any] = ()  # beside each return, the arguments as an `after` clause reads them
 
 
 @dataclass
@@ -373,7 +376,8 @@ class SymbolicReader(Reader):
         return super().condition(term, policy)
 
     def after(self, term: Term, policy: Policy) -> Closure:
-        raise Declined("the state that a call leaves is only run, never lifted")
+        read: Closure = registry().service("lift_after")(self, term, policy)
+        return read
 
     def contains(self, whole: Any, part: Any, leeway: Leeway = EXACT) -> Any:
         if isinstance(whole, str | dict) and isinstance(part, str):
@@ -425,8 +429,11 @@ class SymbolicReader(Reader):
         self.lifts.append(lifted)
         return lifted
 
+    def _result(self, term: Term, closures: list[Closure], env: Env) -> Any:
+        return env[RESULT]
+
     def _old(self, term: Term, closures: list[Closure], env: Env) -> Any:
-        return closures[0](env)
+        return closures[0](as_before(env))
 
     def _contained(self, value: Any, domain: Any) -> Any:
         if isinstance(value, list):
@@ -481,6 +488,8 @@ class SymbolicReader(Reader):
         blueprint = term.value
         if blueprint.is_gathered:
             raise Declined(f"`{blueprint.variable}` is a {blueprint.name}, which no prover takes")
+        if blueprint.variable in env.get(STATE, ()):
+            return env[STATE][blueprint.variable]
         _, fields = self._arranged(term, [_plain(each(env)) for each in closures], env)
         taken = {name: each for name, each in fields.items() if name not in blueprint.set_later}
         if blueprint.function is SimpleNamespace:

@@ -56,6 +56,7 @@ class Logged(NamedTuple):
     error: BaseException | None
     original: Any = None  # the result as it was returned
     remake: Mapping[int, Closure] = {}  # by an argument's `id`: its object as it was before
+    left: Sequence[Any] = ()  # the arguments, as the call left them
 
 
 class BadResult(Exception):
@@ -385,7 +386,8 @@ class ConcreteReader(Reader):
             self.log.append(Logged(term, env, values, None, raised.error, None, self._makers))
             raise
         result = plain(original)
-        self.log.append(Logged(term, env, values, result, None, original, self._makers))
+        left = (*args, *kwargs.values())
+        self.log.append(Logged(term, env, values, result, None, original, self._makers, left))
         if not is_finite(result, self.allow_complex):
             raise BadResult
         return result

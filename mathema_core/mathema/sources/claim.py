@@ -55,6 +55,11 @@ class Claim:
         """The parsed text."""
         return parse(self.text)
 
+    @property
+    def is_invariant(self) -> bool:
+        """Whether it is an `always` claim, which is about a class."""
+        return self.statement.relation.kind == "always"
+
 
 def named(claims: Sequence[Claim]) -> list[Claim]:
     """The claims without repeats, each with a name. One without gets it from its canonical text."""

@@ -22,7 +22,7 @@ ENTRY = re.compile(r"(?:(?:[-*+•]|\d+[.)])\s+)?`*(?:\**([\w-]+)\**\s*:(?!=))?[
 _RELATION = r"(?:(?<![->])>(?!>>)|[<≤≥≠≈]|[=!~]=)"
 _FORMULA = re.compile(
     rf"(?=.*\bf'*\().*(?:{_RELATION}|=)|[\w.]+\(.*(?:{_RELATION}|\bf\b)|always \S+ {_RELATION}"
-    r"|(?:for|let|∀) ?\S+ (?:in|be|∈) (?:[\[({\d]|[RZNC]\b)"
+    r"|always .*\bself\b|(?:for|let|∀) ?\S+ (?:in|be|∈) (?:[\[({\d]|[RZNC]\b)"
 )
 
 
@@ -102,6 +102,8 @@ def declared_in(function: object) -> list[Claim]:
         docstring = registry().service("declarations").written_docstring(function)
     if not isinstance(docstring, str) or not _ANY_HEADING.search(docstring):
         return []
+    if isinstance(function, type):
+        return list(registry().service("declarations").class_claims(function))
     try:
         lines, start = inspect.getsourcelines(function)  # type: ignore[arg-type]
         file = inspect.getsourcefile(inspect.unwrap(function)) or ""  # type: ignore[arg-type]

@@ -51,7 +51,7 @@ class Location:
 
 @dataclass
 class Found:
-    """A function that a target names."""
+    """A function or a class that a target names."""
 
     location: Location
     file: str
@@ -59,6 +59,7 @@ class Found:
     named: bool  # by itself, and not as one of a module's or a class's
     claims: list[Claim] = field(default_factory=list)
     form: str = ""
+    is_class: bool = False
 
     @property
     def is_public(self) -> bool:
@@ -208,7 +209,7 @@ def discover(location: Location) -> list[Found]:
     target = _attribute(module, location.qualname, location.module)
     if inspect.ismodule(target) or inspect.isclass(target):
         members = _members(target, location.qualname, module)
-        return [_found(location, qualname, each, False) for qualname, each in members]
+        return [_found(location, qualname, each, each is target) for qualname, each in members]
     if not callable(target):
         raise TargetError(f"`{location.key}` is a {type(target).__name__}, not a function")
     return [_found(location, location.qualname, target, True)]
@@ -216,6 +217,8 @@ def discover(location: Location) -> list[Found]:
 
 def _members(holder: Any, prefix: str, module: ModuleType) -> Iterator[tuple[str, Any]]:
     seen = set()
+    if inspect.isclass(holder):
+        yield prefix, holder
     # A package answers for what it re-exports, unless its own files are listed one by one.
     package = (
         f"{module.__name__}."
@@ -245,11 +248,15 @@ def _members(holder: Any, prefix: str, module: ModuleType) -> Iterator[tuple[str
 def _found(location: Location, qualname: str, function: Any, named: bool) -> Found:
     place = Location(location.module, qualname, location.paths, location.file)
     form = registry().service("form")(function, imported(location), qualname)
-    return Found(place, *source_place(function), named, declared_in(function), form)
+    claims, is_class = declared_in(function), inspect.isclass(function)
+    return Found(place, *source_place(function), named, claims, form, is_class)
 
 
 def source_place(function: Any) -> tuple[str, int]:
-    """The file and line of a function's definition, if it has one."""
+    """The file and line of a function's or a class's definition, if it has one."""
+    if inspect.isclass(function):
+        place: tuple[str, int] = registry().service("declarations").class_place(function)
+        return place
     code = getattr(inspect.unwrap(getattr(function, "func", function)), "__code__", None)
     return (code.co_filename, code.co_firstlineno) if code else ("", 0)
 

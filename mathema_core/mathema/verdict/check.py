@@ -91,7 +91,7 @@ class Check:
         trials.settled = trials.proven and isinstance(self.proofs.in_floats, Proof)
         draws = self.draws[1 if trials.proven else 2]
         draws = min(draws, SETTLED_DRAWS) if trials.settled else draws
-        trials.sample([s for s in samplers if s.cost >= 50], draws)
+        trials.sample([s for s in samplers if s.cost >= 50 and draws], draws)
         if self._forks:
             self.proofs.forks_not_run = self._forks.not_run()
         if self.shrinks and (trials.breaking or trials.refuting):

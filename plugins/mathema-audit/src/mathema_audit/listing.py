@@ -51,7 +51,7 @@ def listing(run: Session, targets: Sequence[str]) -> Listing:
     skipped = [each for each in run.errors if each.startswith(excused)]
     skipped += [each.message.removeprefix("skipped: ") for each in run.findings]
     run.errors[:] = [each for each in run.errors if not each.startswith(excused)]
-    return Listing(_distinct(found), skipped)
+    return Listing(_distinct([each for each in found if not each.is_class]), skipped)
 
 
 def is_test(path: Path, folder: Path) -> bool:

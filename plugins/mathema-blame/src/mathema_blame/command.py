@@ -56,7 +56,8 @@ def command(target: str, domain: str, format_: str, root: Path | None) -> None:
                     return Description(declined=f"lifting it {lost.how}")
                 return replace(formula, roundoff=Roundoff(note=f"measuring it {lost.how}"))
 
-        described = {found.location.key: each for found, each in run.each(lift, run.find([target]))}
+        listed = [each for each in run.find([target]) if not each.is_class]
+        described = {found.location.key: each for found, each in run.each(lift, listed)}
     if format_ == "json":
         functions = {key: asdict(each) for key, each in described.items()}
         click.echo(json.dumps({"version": 1, "functions": strict_json(functions)}, indent=2))

@@ -28,6 +28,7 @@ from mathema.verdict.rule import Grounds
 
 from .metering import Meter
 
+_CONTRACT_LIBRARIES = ("icontract", "deal")  # their wrappers raise on the function's behalf
 MAX_FORMULAS, MAX_LEADS = 16, 4
 EFFORT, GOAL_EFFORT = 600, 120  # for all the goals of an unstated claim, and for one
 
@@ -162,7 +163,7 @@ class CallScope:
         package = str(getattr(self.problem.function, "__module__", "")).partition(".")[0]
         own = [step for step in raised.trail if step.module.partition(".")[0] == package]
         if not own:
-            return False, None
+            return raised.trail[-1].module.partition(".")[0] in _CONTRACT_LIBRARIES, None
         last, file = raised.trail[-1], own[-1].code.co_filename
         deliberate = last.code.co_code[last.offset] == dis.opmap["RAISE_VARARGS"]
         if last is not own[-1] and isinstance(raised.error, ArithmeticError):

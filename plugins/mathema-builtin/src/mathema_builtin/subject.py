@@ -66,6 +66,12 @@ class Examination:
         self._budget.scale = self._budget.meter.scale = STATED_SCALE
         self._budget.may_prove = claim.route != "probe"
 
+    def restrict(self, clauses: str) -> None:
+        """Put these clauses before all that is asked from here on."""
+        self._clauses = f"{clauses}, "
+        self.declared = {each.name for each in parse(f"{clauses}, f() == 0").domains}
+        self._glances, self._budget.liftable = 0, True
+
     def _parameter(self, term: Term, source: str) -> str:
         name = dotted(term)
         if name.partition(".")[0] not in self.parameters:
@@ -165,7 +171,7 @@ def examine(
         return [subject.unknown("built_in", "side-effect", note)]
     results: list[Result] = []
     progress([unfinished], False)
-    for result in subject.results():
+    for result in registry().service("specified", Examination.results)(subject):
         results.append(result)
         if not result.description:  # sending each of the many shapes would cost more than it saves
             progress([*results, unfinished], False)

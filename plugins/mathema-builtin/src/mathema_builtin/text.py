@@ -32,6 +32,9 @@ def rows(results: Sequence[Result], strict: bool) -> Iterator[Row]:
             groups.setdefault((result.verdict, cause), []).append(result)
         elif result.name == "is_defined":
             yield result.verdict, result.name, [result.statement]
+        elif result.probes[0].verdict == "proven" and not result.name.startswith("is_"):
+            in_floats = [] if result.verdict == "proven" else ["over the reals; in floats it holds"]
+            yield "proven", result.name, in_floats  # the code's own promise
         else:
             groups.setdefault((result.verdict, ""), []).append(result)
     for wanted in ("falsified", "unknown", "proven", "holds"):

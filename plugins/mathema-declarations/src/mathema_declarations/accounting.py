@@ -20,7 +20,7 @@ _CAUSES: dict[Kind, str] = {
     "function": "importing its module gives no function with that docstring. Is it nested, "
     "redefined, in a branch not taken, a property's setter, or wrapped without `functools.wraps`?",
     "assigned": "importing its module gives no function with that docstring",
-    "class": f"they are in a class's docstring; {_MOVE}",
+    "class": "importing its module gives no class with that docstring. Is it inside a function?",
     "module": f"they are in the module's docstring; {_MOVE}",
     "string": "they are in a string that is no docstring, which is one plain literal that comes "
     "first in a function",

@@ -1,6 +1,7 @@
 """What the core calls."""
 
 from .accounting import unchecked
+from .classes import class_claims, class_place
 from .entries import attach, holds_claims
 from .trees import written_docstring
 from .triage import declares, mentioning, triage
@@ -10,6 +11,8 @@ class Declarations:
     """Questions about source files. None of them runs the user's code."""
 
     attach = staticmethod(attach)
+    class_claims = staticmethod(class_claims)
+    class_place = staticmethod(class_place)
     holds_claims = staticmethod(holds_claims)
     declares = staticmethod(declares)
     mentioning = staticmethod(mentioning)

@@ -14,11 +14,11 @@ from .blocks import blocks_of, content
 from .trees import FUNCTIONS, UNREADABLE, syntax_tree
 
 # The kinds of block whose claims an import can bring to a target.
-CHECKED = ("function", "assigned")
+CHECKED = ("function", "assigned", "class")
 
 
 def declares(path: Path) -> bool:
-    """Whether a function of a file has claims. For a broken file, importing says what is wrong."""
+    """Whether a file's functions or classes have claims. If it is broken, importing says how."""
     blocks = blocks_of(path)
     return blocks is None or any(each.claims and each.kind in CHECKED for each in blocks)
 
@@ -66,6 +66,7 @@ def _functions(holder: ast.AST, prefix: str, defined: dict[str, ast.AST]) -> Ite
             yield prefix + node.name
         elif isinstance(node, ast.ClassDef):
             defined[node.name] = node
+            yield prefix + node.name
             yield from _functions(node, f"{prefix}{node.name}.", defined)
         elif isinstance(node, ast.Assign | ast.AnnAssign):
             targets = node.targets if isinstance(node, ast.Assign) else [node.target]

@@ -26,7 +26,7 @@ def confirm(task: Task, checked: Checked, pool: Pool) -> Checked:
     """What a task found, with each counterexample saying what must be run before it."""
     if not any(each.verdict == "falsified" for each in checked.results):
         return checked
-    if task.claim is None or is_builtin(task.claim):
+    if task.claim is None or is_builtin(task.claim) or task.claim.is_invariant:
         return checked
     (result,) = checked.results
     confirmation = _Confirmation(task, pool)

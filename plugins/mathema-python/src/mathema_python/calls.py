@@ -18,7 +18,7 @@ from typing import Any
 from mathema.ir import Declined, Value
 from mathema.libraries import Foreign
 
-from . import caching, functions, generated, libraries, library_numbers, recursion
+from . import caching, drivers, functions, generated, libraries, library_numbers, recursion
 from .axioms import by_axiom
 from .classes import CACHED, is_class, lookup, name_of
 from .concrete import run_pure
@@ -61,12 +61,16 @@ def _is_bound(built_in: BuiltinMethodType) -> bool:
 
 
 def _call_live(m: Machine, function: Any, args: Sequence[Value], kwargs: Keywords) -> Value:
+    if id(function) in drivers.LIFTS:
+        return drivers.LIFTS[id(function)](m, args, kwargs)
     if is_pure(function) and is_plain([*args, *kwargs.values()]):
         return run_pure(m, function, *args, **kwargs)
     entry = CATALOGUE.get(id(function))
     if entry and not entry.splits:
         return entry.call(m, args, kwargs)
     if not entry and (model := m.context.model_of(function)):
+        if equivalent := getattr(model, "equivalent", None):  # a model that is written in Python
+            return call(m, equivalent, args, kwargs)
         return libraries.run(m, model, args, kwargs)
     if generated.may_be_generated(function):
         return generated.call(m, function, args, kwargs)

@@ -10,10 +10,10 @@ from typing import Any
 from mathema.ir import TRUE, Declined, Failure, Instance, Lifted, Node, Unlifted, Value
 from mathema.plugin import Lifting
 
-from . import calls, expressions, operators, passing_on, powers
+from . import calls, expressions, in_place, operators, passing_on, powers
 from .budgets import PYTHON_FRAMES
 from .machine import Machine, TooLarge
-from .results import outcomes
+from .results import Outcomes, outcomes
 from .source import span_of
 from .values import Scope, Truth, lower
 
@@ -44,9 +44,17 @@ def lift(
     m = Interpreter(context)
     passing_on.check_arguments(m, [*args, *kwargs.values()])
     given = {name: _imported(value) for name, value in kwargs.items()}
+    result_shares = False
 
     def run() -> Value:
-        return outcomes(m, calls.call(m, function, [_imported(each) for each in args], given))
+        nonlocal result_shares
+        if type(function) is in_place.InPlace:
+            shapes, result_shares = in_place.run(m, function.function, args, dict(kwargs))
+            return shapes
+        result = calls.call(m, function, [_imported(each) for each in args], given)
+        shapes = outcomes(m, result)
+        in_place.note_result(m, result)
+        return shapes
 
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, PYTHON_FRAMES))
@@ -58,9 +66,16 @@ def lift(
         raise Declined("is nested too deeply to follow", span_of(m.where)) from None
     finally:
         sys.setrecursionlimit(limit)
-    if ends and ends[0].value:
-        *others, (_, last) = ends[0].value
-        values = [value for _, value in ends[0].value]
+    lifted = _finished(m, ends[0].value if ends else [])
+    return (
+        in_place.changes(m, lifted, result_shares) if type(function) is in_place.InPlace else lifted
+    )
+
+
+def _finished(m: Machine, shapes: Outcomes) -> Lifted:
+    if shapes:
+        *others, (_, last) = shapes
+        values = [value for _, value in shapes]
         passing_on.note_result(m, values)
         failures = powers.settled(m, values)
         return _lifted(m, [*others, (TRUE, last)], failures)

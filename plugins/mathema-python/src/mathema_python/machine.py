@@ -70,6 +70,7 @@ class Handler:
     """An enclosing `try`, and the target of what it catches."""
 
     catches: tuple[type, ...]
+    takes_refusals: bool = False  # whatever a `raise` or an `assert` throws, of any class
 
 
 class _Recorded(Heap):
@@ -384,7 +385,8 @@ class Machine(ABC):
         if issubclass(error, self._unfollowed):
             error = Unlifted
         for handler in reversed(self.handlers):
-            if error is not Unlifted and descends(error, *handler.catches):
+            is_refusal = handler.takes_refusals and raised.is_meant and descends(error, Exception)
+            if error is not Unlifted and (is_refusal or descends(error, *handler.catches)):
                 self.leave(handler, raised)
         self.failures.append(Failure(self.reached, error, raised.span, raised.note))
         raise Stopped

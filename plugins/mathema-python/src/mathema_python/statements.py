@@ -124,7 +124,8 @@ def _raise(m: Machine, scope: Scope, node: ast.Raise) -> None:
         one = m.call(one) if is_class(one) else one
         if not isinstance(one, Raised):
             raise Declined("what is raised here was not made here")
-        m.throw(replace(one, span=span_of(node), note=f"raises {one.kind.__name__}"))
+        is_meant, note = one.is_meant or one.span is None, f"raises {one.kind.__name__}"
+        m.throw(replace(one, span=span_of(node), note=note, is_meant=is_meant))
 
     m.split(error, throw)
 
@@ -134,7 +135,7 @@ def _assert(m: Machine, scope: Scope, node: ast.Assert) -> None:
         if node.msg:
             expressions.evaluate(m, scope, node.msg)
         m.where = node
-        m.fail(AssertionError, "fails its assertion")
+        m.throw(Raised(AssertionError, span_of(node), "fails its assertion", is_meant=True))
 
     if not sys.flags.optimize:
         m.branch(expressions.test(m, scope, node.test), lambda: None, fail)

@@ -138,6 +138,7 @@ class Raised:
     note: str = ""
     fields: Ref | None = None  # what the class's own `__init__` set
     printable: bool = True  # whether writing out its arguments runs only Python's own code
+    is_meant: bool = False  # it was first thrown by a `raise` or an `assert`
 
 
 @dataclass(eq=False)

@@ -45,6 +45,12 @@ def constants(function: Any, module: Any, qualname: str, origins: Origins | None
 
 def _reads(function: Any, module: Any, qualname: str) -> Iterator[tuple[str, Any, Sequence[str]]]:
     """Each dotted name of the body: its first part, what that stands for, and the rest."""
+    for name, member in vars(function).items() if isinstance(function, type) else ():
+        parts = (member.fget, member.fset) if isinstance(member, property) else (member,)
+        for part in (innermost(getattr(each, "__func__", each)) for each in parts):
+            yield from (
+                _reads(part, module, f"{qualname}.{name}") if inspect.isfunction(part) else ()
+            )
     for defined in source_of(function):
         form, scope = defined.form, function.__globals__
         known = {name: scope[name] for name, *_ in form.uses if name in scope and name[:2] != "__"}

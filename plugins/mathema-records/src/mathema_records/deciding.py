@@ -23,6 +23,7 @@ def one_function(verification: Verification, target: str) -> tuple[str, Surveyed
     found = verification.find([target])
     if verification.run.errors:
         raise MathemaError("\n".join(verification.run.errors))
+    found = {key: each for key, each in found.items() if each.found.named} or found  # a class
     keys = [*found, *(each.key for each in verification.vanished if not found)]
     if len(keys) != 1:
         such_as = f", such as `{keys[0]}`" if keys else ""

@@ -9,13 +9,15 @@ import ast
 import inspect
 import warnings
 from collections import ChainMap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from hashlib import sha256
 from itertools import groupby
 from pathlib import Path
 from typing import Any
+
+from mathema.sources.targets import source_place
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda | ast.ClassDef
 Scope = ChainMap[str, object]  # a token for each local name; None for one declared global
@@ -110,12 +112,26 @@ def source_of(function: Any) -> list[Defined]:
 
 def form_of(function: Any, module: Any = None, qualname: str = "") -> str:
     """A function's form. If a wrapper has taken its name in `module`, both count."""
+    if inspect.isclass(function):
+        written = definitions(source_place(function)[0])
+        return class_form(written, function.__qualname__)
     live = source_of(innermost(function))
     if not (live and live[0].qualname == qualname):
         written = definitions(getattr(module, "__file__", None) or "")
         live = [*[each for each in written if each.qualname == qualname][-1:], *live]
     forms = [each.form.digest for each in live]
     return forms[0] if len(forms) == 1 else digest(forms) if forms else ""
+
+
+def class_form(written: Sequence[Defined], qualname: str) -> str:
+    """The form of a class as a target: its own, with the name and form of each of its members."""
+    parts = [
+        (each.qualname.removeprefix(qualname), each.form.digest)
+        for each in written
+        if f"{each.qualname}.".startswith(f"{qualname}.")
+        and "<" not in each.qualname[len(qualname) :]
+    ]
+    return digest(sorted(parts)) if parts else ""
 
 
 def statement_form(statement: ast.stmt | ast.Module) -> Form:

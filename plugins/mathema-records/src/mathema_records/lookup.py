@@ -65,7 +65,13 @@ class Lookup:
         if not targets:
             survey.everything(recorded)
             return
-        functions = self.run.find(targets)
+        functions = [
+            each
+            for each in self.run.find(targets, classes=True)
+            if not each.is_class or each.claims or each.named or each.location.key in recorded
+        ]
+        if self.kept:  # they are for the one target, and not for the methods of a class
+            functions = [each for each in functions if each.named] or functions
         for found in functions:
             found.claims += self.kept
         survey.add(functions, recorded)

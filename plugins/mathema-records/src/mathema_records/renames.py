@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -10,7 +11,7 @@ from pathlib import Path
 from mathema.sources.places import source_files
 from mathema.sources.targets import locate_file
 
-from .forms import definitions
+from .forms import class_form, definitions
 from .locks import Locks, mirror, sealed, set_entry
 from .store import Store, Stored
 
@@ -26,9 +27,11 @@ class Renames:
         found: dict[str, dict[str, Path]] = {}
         for path in source_files(self.store.root):
             module = locate_file(path, self.store.root).module
-            for each in definitions(path):
+            for each in (written := definitions(path)):
                 if "<" not in each.qualname:
-                    found.setdefault(each.form.digest, {})[f"{module}.{each.qualname}"] = path
+                    is_class = isinstance(each.node, ast.ClassDef)
+                    form = class_form(written, each.qualname) if is_class else each.form.digest
+                    found.setdefault(form, {})[f"{module}.{each.qualname}"] = path
         return found
 
     def heir(self, old: Stored, form: str) -> tuple[str, Path] | None:

@@ -101,7 +101,8 @@ class Survey:
             else:
                 self.run.missing.setdefault(record.key, "")
         errors, known = len(self.run.errors), set(self.run.missing)
-        found = self.run.find(targets) if targets else []
+        found = self.run.find(targets, classes=True) if targets else []
+        found = [each for each in found if each.named]  # a class brings its methods along
         for key in self.run.missing.keys() - known:  # no claims file asks for these
             message, self.run.missing[key] = self.run.missing[key], ""
             self.run.errors[errors:] = [e for e in self.run.errors[errors:] if e != message]

@@ -98,7 +98,8 @@ class Verification(Lookup):
         if isinstance(record, Damaged) or key in self.locks.disputed or any(f.fails for f in moved):
             return None
         work, stored = _Work(function, record), record.claims.values() if record else ()
-        builtin = not found.claims and (builtin or any(each.get("builtin") for each in stored))
+        builtin = builtin or any(each.get("builtin") for each in stored)
+        builtin = builtin and not (found.claims or found.is_class)
         if not (found.claims or builtin or stored):
             return work
         work.why = code_change(record, now, found.claims)

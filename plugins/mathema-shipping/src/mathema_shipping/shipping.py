@@ -57,9 +57,11 @@ class Shipped:
             raise TargetError(
                 f"the function could not be loaded in a worker ({error!r}); try `isolate=False`"
             ) from None
-        own = getattr(inspect.unwrap(getattr(function, "func", function)), "__globals__", {})
-        for name, value in names.items():
-            own.setdefault(name, value)
+        for each in (getattr(function, "func", function), *_methods(function)):
+            own = getattr(inspect.unwrap(each), "__globals__", {})
+            is_ours = own.get("__name__") == getattr(function, "__module__", 0)
+            for name, value in names.items() if is_ours or not isinstance(function, type) else ():
+                own.setdefault(name, value)
         return function, funcs
 
 
@@ -100,10 +102,17 @@ def configured(source: Shipped | Location, function: Any, claims: Sequence[Claim
     return Configured(source, variables, ambient.read(), worker_environment())
 
 
+def _methods(target: Any) -> list[FunctionType]:
+    """The plain functions of a class and its bases, its own first."""
+    bases = target.__mro__ if isinstance(target, type) else ()
+    return [each for base in bases for each in vars(base).values() if type(each) is FunctionType]
+
+
 def _named(function: Any, claims: Sequence[Claim]) -> dict[str, Any]:
     """The functions and modules that claims and quoted annotations name."""
     text = " ".join([*(claim.text for claim in claims), getattr(function, "__qualname__", "")])
-    text += repr([a for a in annotations_of(function).values() if isinstance(a, str)])
+    annotated = [function, *_methods(function)]
+    text += repr([a for f in annotated for a in annotations_of(f).values() if isinstance(a, str)])
     scope = namespace(function)
     return {
         word: scope[word]

@@ -44,7 +44,7 @@ def command(key: str, suggest: bool, adopt: tuple[str, ...], **running: Any) -> 
 
 
 def _one_function(run: Session, key: str) -> Found:
-    found = run.find([key])
+    found = [each for each in run.find([key]) if not each.is_class]
     if run.errors:
         raise MathemaError("\n".join(run.errors))
     if len(found) != 1:

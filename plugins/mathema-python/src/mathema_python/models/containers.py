@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from mathema.ir import Declined, Value
+from mathema.ir import Declined, Value, Vector, apply
 
 from .. import arithmetic, indexing, mappings, operators, sequences, views
 from ..machine import Machine
@@ -121,7 +121,15 @@ def _fixed(index: Value) -> int:
 
 @model(list.pop, target=LIST, index=one_of(int))
 def _pop(m: Machine, target: Value, index: Value = -1, /) -> Value:
-    return _edit(m, target, lambda real: real.pop(arithmetic.position(m, len(real), _fixed(index))))
+    def from_an_end(items: Value) -> Value:
+        if type(items) is tuple or _fixed(index) not in (0, -1):
+            return _edit(m, target, lambda r: r.pop(arithmetic.position(m, len(r), _fixed(index))))
+        m.require(apply("ge", items.length, 1), IndexError)
+        rest = views.plus(items.length, -1)
+        m.heap[target] = Vector(rest, lambda i: items.at(i if index else views.plus(i, 1)))
+        return views.element(items, rest if index else 0)
+
+    return m.split(sequences.view(m, sequences.owned(target)), from_an_end)
 
 
 @model(list.insert, target=LIST, index=one_of(int), value=ANY)

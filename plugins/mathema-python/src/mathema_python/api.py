@@ -1,0 +1,17 @@
+"""What other plugins may use to lift code that changes state, and to read its source."""
+
+from .drivers import blank, unless_refused
+from .in_place import Changes, InPlace
+from .source import definition_of, own_nodes
+from .values import INT_OR_FLOAT, is_float
+
+__all__ = [
+    "INT_OR_FLOAT",
+    "Changes",
+    "InPlace",
+    "blank",
+    "definition_of",
+    "is_float",
+    "own_nodes",
+    "unless_refused",
+]
