@@ -106,7 +106,9 @@ class Trials:
         return repr([point[name] for name in self._fixed]) if self._fixed else ""
 
     def case_of(self, point: Point) -> Case | None:
-        """The case that covers a point."""
+        """The case that covers a point, unless that is too long to evaluate exactly."""
+        if self.problem.dimensions and max(self.problem.sizes(point).values()) > VERY_LONG:
+            return None
         return self._by_key.get(self._key(point))
 
     def _exact_value(self, site: int) -> Any:
@@ -364,8 +366,6 @@ class Trials:
         if self.estimated and run.truth:
             return run.status == "broke"
         case = self.case_of(run.point)
-        if case and max(self.problem.sizes(run.point).values(), default=0) > VERY_LONG:
-            return False
         if case and "roundoff" not in self.problem.kinds():
             env, thorough = self.environment(run.point), run.status != "near"
             hint = [{**env, **self._hint}] if self._hint else []
