@@ -240,7 +240,7 @@ class Trials:
         return run
 
     def _interrupted(self, point: Point, interruption: Interrupted) -> None:
-        if interruption.reason == "timeout" and self._is_long(point):
+        if interruption.reason == "timeout" and self.is_long(point):
             raise SearchOver  # the shorter vectors have been run, and say what they said
         may_be_counting = interruption.reason == "timeout" and largest(point) > LARGE
         if may_be_counting and not has_stalled(lambda: self.runner.run(point)):
@@ -249,7 +249,8 @@ class Trials:
         self.interruptions.append((dict(point), interruption))
         raise SearchOver
 
-    def _is_long(self, point: Point) -> bool:
+    def is_long(self, point: Point) -> bool:
+        """Whether a vector of the point is too long to follow step by step."""
         return any(size > LONG for size in self.problem.sizes(point).values())
 
     def put_aside(self, point: Point) -> None:
@@ -259,7 +260,7 @@ class Trials:
 
     def _hold_against_graph(self, run: Run) -> None:
         case = self.case_of(run.point) if run.calls else None
-        if case is None or self._is_long(run.point):
+        if case is None or self.is_long(run.point):
             return
         if case not in self._agreements:
             self._agreements[case] = [Agreement(call) for call in case.calls]

@@ -107,6 +107,8 @@ class Check:
         run, (*others, last) = self.trials.breaking, result.probes
         if not run or last.line != "computation" or any(p.verdict == "falsified" for p in others):
             return result
+        if self.trials.is_long(run.point):
+            return result
         blamed = registry().service("blame", lambda probe, run, case: probe)
         self.progress(result, True)
         case = self.trials.case_of(run.point)
