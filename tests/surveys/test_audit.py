@@ -105,7 +105,7 @@ def test_an_installed_package_is_opened_and_listed_by_its_public_names(project):
     assert (compact["skipped"], project.stdout.count("\n")) == ([], 1)
     text = project.run("audit", "lib")
     assert "1 of 2 numeric public functions lift (50%)" in text
-    assert "1  no axiom describes `zlib.crc32`" in text
+    assert "1  passing a `...` to `...` is not lifted" in text
 
 
 def test_the_domain_on_which_a_function_lifts_is_found_and_shown(project):

@@ -65,7 +65,7 @@ def crc(n: int) -> int:
     """Claims:
         sampled: for n in [0, 9999], f(n) >= 0
     """
-    return zlib.crc32(str(n).encode())
+    return zlib.crc32(b"%d" % n)
 '''
 
 

@@ -27,7 +27,7 @@ def crc(n: int) -> int:
     """Claims:
         for n in [0, 999], f(n) >= 0
     """
-    return zlib.crc32(str(n).encode())
+    return zlib.crc32(b"%d" % n)
 
 
 def wrong(x: float) -> float:

@@ -6,12 +6,13 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from ..claims import Point
 from ..contracts import Proof
 from ..errors import did_you_mean
-from ..ir import Declined
+from ..ir import Declined, postorder
 from ..prove.obligations import Attempt, Obligations
 from ..registry import registry
 from ..results import Line, Probe, Result
@@ -30,6 +31,7 @@ from .weighing import joined, weigh
 
 FIRST_DRAWS, PROVEN_DRAWS, UNPROVEN_DRAWS = 400, 1500, 3000
 SETTLED_DRAWS = 500  # once every line is proven, runs only guard against a fault in mathema
+LARGE_GRAPH = 500  # nodes, beyond which helpers' claims are tried before their source
 
 
 class Check:
@@ -165,14 +167,16 @@ class Check:
         return cases
 
     def _prove(self, lemmas: list[Case]) -> None:
+        prove_by_facts = registry().service("proof_by_facts", lambda *_: Attempt())
+        by_facts = cache(lambda: prove_by_facts(self.trials, lemmas, self.settings, self.effort))
+        size = sum(1 for case in self.trials.cases[:1] for _ in postorder(case.nodes))
         with suppress(SearchOver):
-            obligations = Obligations(self.problem, self.trials, lemmas, self.deadline, self.effort)
-            self.proofs.over_reals = obligations.prove(self.proofs.declined)
-            if not (self.proofs.over_reals.proof or self.proofs.over_reals.disproof):
-                prove_by_facts = registry().service("proof_by_facts", lambda *_: Attempt())
-                by_facts = prove_by_facts(self.trials, lemmas, self.settings, self.effort)
-                if by_facts.proof or by_facts.obstacle:
-                    self.proofs.over_reals, self.proofs.declined = by_facts, ""
+            if size < LARGE_GRAPH or not by_facts().proof:
+                ways = Obligations(self.problem, self.trials, lemmas, self.deadline, self.effort)
+                self.proofs.over_reals = ways.prove(self.proofs.declined)
+            is_settled = self.proofs.over_reals.proof or self.proofs.over_reals.disproof
+            if not is_settled and (by_facts().proof or by_facts().obstacle):
+                self.proofs.over_reals, self.proofs.declined = by_facts(), ""
         self.trials.proven = self.proofs.over_reals.proof is not None
         if self.trials.proven:
             self._confirm_forks()

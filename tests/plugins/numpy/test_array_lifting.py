@@ -168,7 +168,8 @@ def described():
     for pack in ("numpy", "pandas", "polars", "scipy", "bottleneck"):
         resolve_name(pack)
         for row in filter(covers_installed_version, reader.rows(pack)):
-            found.setdefault(row.callable, []).append(row)
+            if not row.fact:  # which `compendium verify` tests
+                found.setdefault(row.callable, []).append(row)
     return found
 
 

@@ -198,13 +198,13 @@ SHARED_KEYS, NAMESPACE = SHARED_DICT.keys(), types.SimpleNamespace(a=1)
 SHARED_VALUES, SHARED_ITEMS, METHOD = SHARED_DICT.values(), SHARED_DICT.items(), Table().keys
 LOGGER, PATTERN, UNION = logging.getLogger("catalogue"), re.compile("a+"), int | str
 PARTIAL, INFINITE = functools.partial(max, 1), complex(math.inf, 1)
-BIG = 10**400
+BIG, MATCH = 10**400, re.match("(a)(b)?", "a")
 
 SYMBOLIC = """x; n; p; s; xs; x if p else n; x if p else None; complex(x, n); range(n); tuple(xs)
 f"{x:.1f}"; s.split("a"); [x]; [x, n, 1]; (x,); (n, s); {"a": x}; [(n, x)]; [s, "b"]; Pair(x, n)
 Arrow(x); Point(x); Agreeable(x); Refusal(x); ValueError(x); iter([x, n]); (v for v in (n, 2))
 {"a": x}.items(); {1: x}.keys(); {"a": x}.values(); Cut()[:n]; (lambda *v: x); [x].count
-np.float64(x); np.array([x, 1.0])"""
+np.float64(x); np.array([x, 1.0]); s.encode(); str(n % 10); "0123456789"[n]; {"a": n, 2: 3}"""
 CONCRETE = """None; True; False; 0; 1; -2; 3; BIG; 0.0; 1.5; -2.0; math.inf; math.nan; 2j; INFINITE
 ""; "a"; " aB"; "12"; "%s"; "%d"; "{}"; "{0.a}"; ">3"; "real"; b""; b"a%d"; (); (1,); (2, 1.0); []
 [0]; [3, 1, 2]; ["a", 1]; [[1], []]; [None]; {}; {97: "b"}; {1, 2}; {"a"}; frozenset(); range(0)
@@ -214,7 +214,8 @@ UserWarning; UNION; (int, str); typing.Sized; Bare(); Disagreeable(); [Disagreea
 Indexed(); Unwritable(); KeyError(Unwritable()); ODD_INT; ODD_FLOAT; ODD_STR; ODD_LIST; ODD_TUPLE
 ODD_DICT; DECIMAL; FRACTION; DEQUE; COUNTER; NP_FLOAT; NP_INT; NP_BOOL; NP_STR; SHARED_LIST
 SHARED_DICT; ODD_KEYS; SHARED_KEYS; NAMESPACE; LOGGER; PATTERN; PARTIAL; double; abs; math
-SHARED_VALUES; SHARED_ITEMS; METHOD; str.upper; collections.abc.Sized"""
+SHARED_VALUES; SHARED_ITEMS; METHOD; str.upper; collections.abc.Sized; MATCH; "NFC"; "ascii"
+"ignore"; 16; tuple; r"\\1"; "(a)"; (lambda v: "b"); {1.0, "a"}; "é"; b"\\xff"; 2"""
 
 
 def _makers():

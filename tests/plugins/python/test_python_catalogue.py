@@ -135,9 +135,12 @@ def agrees(found, real, env):
     if isinstance(found, ir.Vector):
         (length,) = evaluator(found.length)(env)
         parts = [found.at(ir.const(i)) for i in range(min(length, 20))]  # a range may be vast
-        return type(real) is found.kind and agrees(parts, list(real[:20]), env)
+        rows = real[:20].tolist() if isinstance(real, np.ndarray) else list(real[:20])
+        return type(real) is found.kind and agrees(parts, rows, env)
     if isinstance(found, ir.Instance):
-        return type(real) is found.cls and agrees(found.fields, vars(real), env)
+        slots = getattr(real, "__slots__", ())
+        fields = {name: getattr(real, name) for name in slots} or vars(real)
+        return type(real) is found.cls and agrees(found.fields, fields, env)
     if isinstance(real, np.generic) and type(found) is not type(real):
         real = real.item()  # a plain number may stand for a library's scalar
     if type(found) is not type(real):

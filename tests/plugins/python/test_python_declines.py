@@ -14,16 +14,6 @@ def f(x):
     global count
     count += 1;
     return x + count
-# a global that another function sets
-RATE = 0.5
-def configure(rate):
-    global RATE
-    RATE = rate
-def f(x): return x * RATE;
-# a table that another function changes
-RATES = {"vat": 0.2}
-def configure(rate): RATES["vat"] = rate
-def f(x): return x * RATES["vat"];
 # a mutable default
 def f(x, seen=[]):
     seen.append(x);
@@ -45,10 +35,6 @@ class Meter: reading = 0.0
 def f(x):
     Meter.reading += x;
     return Meter.reading
-# a class attribute that another function sets
-class Config: rate = 0.5
-def configure(rate): Config.rate = rate
-def f(x): return x * Config.rate;
 # a shared iterator
 IDS = itertools.count()
 def f(x): return x + next(IDS);

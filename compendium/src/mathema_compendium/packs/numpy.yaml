@@ -74,6 +74,7 @@ arcsin: {<<: *each, definition: asin(x)}
 arccos: {<<: *each, definition: acos(x)}
 arctan: {<<: *each, definition: atan(x)}
 arctan2: {<<: *pair, definition: "atan2(x, y)"}
+i0: {fact: "for x in [-700, 700], 1 - 1e-12 <= f(x) <= cosh(x)", raises: ValueError}
 sinh: {<<: *each, definition: sinh(x)}
 cosh: {<<: *each, definition: cosh(x)}
 tanh: {<<: *each, definition: tanh(x)}

@@ -18,16 +18,30 @@ from mathema.sources.claim import Claim
 
 Arguments = tuple[Any, ...]  # one for each parameter: a node, a string or None
 Values = dict[str, Node]  # for a fact's variables
-_UNFIT = {"series", "derivative", "integral", "limit", "raises", "roundoff", "record"}
+_UNFIT = {"series", "derivative", "integral", "limit", "raises", "roundoff", "record", "after"}
 
 
 class Fact:
-    """Raises `ClaimError` if the row is not of a kind that a proof can assume."""
+    """Raises `ClaimError` if the row is not of a kind that a proof can assume.
 
-    def __init__(self, row: Axiom, function: Any) -> None:
-        self.row, self.function, self.signature = row, function, signature_of(row.signature)
-        subject = stand_in(row, function, dict.fromkeys(row.integers, int))
-        self.problem = problem = Problem(subject, Claim(row.fact))
+    A helper's claim comes with the problem that was proven, and with the helper's own signature.
+    """
+
+    def __init__(
+        self,
+        row: Axiom,
+        function: Any,
+        problem: Problem | None = None,
+        signature: inspect.Signature | None = None,
+    ) -> None:
+        self.row, self.function = row, function
+        self.signature = signature_of(row.signature) if signature is None else signature
+        if problem is None:
+            subject = stand_in(row, function, dict.fromkeys(row.integers, int))
+            problem = Problem(subject, Claim(row.fact))
+        self.problem = problem
+        self.trusts: dict[str, None] = {}  # what the proof of a helper's claim took as given
+        self.rows: list[Axiom] = []  # and the axioms that it used
         if unfit := self._unfit():
             raise ClaimError(unfit)
         self.variables = {
@@ -56,6 +70,10 @@ class Fact:
             return "a fact's variables range over intervals of reals or integers"
         if problem.kinds() & _UNFIT or problem.policy or problem.only_where_defined:
             return "a fact has no sum, calculus, `raises`, `roundoff`, policy or `is_defined`"
+        if problem.has_none or problem.has_complex or problem.unserved or problem.partly_drawn:
+            return "a fact is about real numbers"
+        if any(hasattr(each, "held") for each in problem.domains.values()):
+            return "a fact is about Python's own numbers"
         if problem.lemmas or any(_calls(each) for each in problem.premises):
             return "a fact's premises name no call and no other claim"
         if any(each.value is not problem.subject for each in _calls(problem.relation)):
@@ -104,7 +122,8 @@ class Fact:
             inside += [apply("ne", values[name], symbolic(each)) for each in region.excluded]
         inside += map(holds, (*problem.exact_ends, *problem.premises))
         # Where one of its own terms has no value, a fact says nothing.
-        truth, failures = reader.capture(lambda: reader.condition(problem.relation)(values))
+        relation = reader.condition(problem.relation, problem.allowances)
+        truth, failures = reader.capture(lambda: relation(values))
         stated = ir.disjunction([*(each.condition for each in failures), truth])
         return ir.conjunction(inside), stated, list(zip(made, reader.calls, strict=True))
 

@@ -1,11 +1,12 @@
-"""Lift a library call as an unknown number, of which only its axioms' facts are known."""
+"""Lift a pure call as an unknown value, of which only some facts are known."""
 
 from __future__ import annotations
 
+import inspect
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import combinations, islice, product
 from typing import Any
@@ -13,23 +14,28 @@ from typing import Any
 from mathema import ir
 from mathema.errors import ClaimError
 from mathema.ir import Declined, Node, apply
+from mathema.libraries import Foreign, Host, Model
 from mathema.origins import is_project_file
 from mathema.plugin import Axiom
+from mathema.registry import registry
 from mathema.semantics.lifting import LiftingContext, axioms_for
 
 from .facts import Arguments, Fact, Values
+from .helpers import Helpers
 
 MAX_CALLS, MAX_INSTANCES = 16, 64  # opaque calls in one case, and instances of one fact
 
 
 @dataclass
 class OpaqueCall:
-    """A call that the code makes. Where `covered` holds, some fact says that it returns."""
+    """A call that the code makes. Where `covered` holds, it is known to return."""
 
-    facts: list[Fact]
+    name: str
+    run: Callable[..., Any]  # given a real value for each argument
     arguments: Arguments
     value: Node
-    covered: Node
+    covered: Node = ir.TRUE
+    facts: list[Fact] = field(default_factory=list)
 
 
 @dataclass
@@ -43,12 +49,17 @@ class Instance:
 
 
 class OpaqueContext(LiftingContext):
-    """A lifting context in which facts take the place of a library's source."""
+    """A lifting context in which facts take the place of source, but for the `followed`."""
 
-    def __init__(self, box: ir.Box, lengths: Sequence[Node] = ()) -> None:
+    def __init__(
+        self, helpers: Helpers, followed: Collection[Any], box: ir.Box, lengths: Sequence[Node] = ()
+    ) -> None:
         super().__init__(box, lengths)
         self.calls: dict[Node, OpaqueCall] = {}
-        self._values: dict[tuple[int, str, Arguments], Node] = {}
+        self.helpers_used: dict[Any, None] = {}
+        self._helpers, self._followed = helpers, followed
+        self._values: dict[tuple[Any, str, Arguments], Node] = {}
+        self._may_be_int: set[int] = set()  # the functions whose real result may be an int
 
     def describe_call(
         self,
@@ -59,30 +70,101 @@ class OpaqueContext(LiftingContext):
     ) -> ir.Value:
         defined = super().describe_call(function, args, kwargs, require)
         facts = _facts_about(function) if defined is NotImplemented else []
-        if not facts:
-            return defined
+        return self._by_facts(facts, args, kwargs, require) if facts else defined
+
+    def model_of(self, function: Any) -> Model | None:
+        """A function of numpy's kind with facts takes its scalars, and gives one."""
+        facts = _facts_about(function)
+        own = super().model_of(function)
+        if not facts or facts[0].row.pack not in ("numpy", "scipy"):
+            return own
+        numpy = sys.modules["numpy"]
+
+        def run(host: Host, /, *args: ir.Value, **kwargs: ir.Value) -> ir.Value:
+            if own:
+                with suppress(Declined):
+                    return own(host, *args, **kwargs)
+            if kwargs or any(isinstance(a, Foreign) and a.kind is not numpy.float64 for a in args):
+                raise Declined(f"no fact covers this call of `{facts[0].row.callable}`")
+            numbers = [a.number(host) if isinstance(a, Foreign) else a for a in args]
+            value = self._by_facts(facts, list(map(_as_float, numbers)), {}, host.require)
+            # A ufunc gives a scalar, and numpy's other functions may give an array of no axes.
+            kind = type(function(*[0.5] * len(args)))
+            make = self.model_of(numpy.asarray if kind is numpy.ndarray else kind)
+            assert make
+            return make(host, value)
+
+        return run
+
+    def by_lemmas(
+        self,
+        function: Any,
+        args: Sequence[ir.Value],
+        kwargs: Mapping[str, ir.Value],
+        require: ir.Require,
+    ) -> tuple[Node, bool] | None:
+        """A helper's result by its proven claims, and whether it may be a library's scalar."""
+        is_free = function not in self._followed and not axioms_for(function)
+        lemmas = self._helpers.lemmas(function) if is_free else None
+        if lemmas is None:
+            return None
+        if lemmas.may_be_int:
+            self._may_be_int.add(id(function))
         try:
-            arguments = facts[0].bind(args, kwargs)
+            value = self._by_facts(lemmas.facts, args, kwargs, require)
+        except Declined:
+            return None
+        self.helpers_used[function] = None
+        return value, lemmas.uses_library
+
+    def uninterpreted(
+        self, name: str, run: Callable[..., Any], operands: Sequence[Node], type_: ir.Type
+    ) -> Node | None:
+        """The result of a pure function that always returns. Equal names mean equal functions."""
+        if not all(map(self._is_settled, operands)) or len(self.calls) >= MAX_CALLS:
+            return None
+        key = name, type_, tuple(operands)
+        if key not in self._values:
+            value = self._values[key] = ir.fresh(type_, f"unknown_{len(self._values) + 1}")
+            self.calls[value] = OpaqueCall(name, run, tuple(operands), value)
+        return self._values[key]
+
+    def _by_facts(
+        self,
+        facts: list[Fact],
+        args: Sequence[ir.Value],
+        kwargs: Mapping[str, ir.Value],
+        require: ir.Require,
+    ) -> Node:
+        first, name = facts[0], facts[0].row.callable
+        try:
+            arguments = first.bind(args, kwargs)
         except TypeError as error:
-            raise Declined(f"no fact covers this call of `{facts[0].row.callable}`") from error
+            raise Declined(f"no fact covers this call of `{name}`") from error
         if not all(map(self._is_settled, _nodes(arguments))) or len(self.calls) >= MAX_CALLS:
-            raise Declined(f"facts about `{facts[0].row.callable}` are not used inside a loop")
-        value = self._value(facts[0], arguments)
+            raise Declined(f"facts about `{name}` are not used inside a loop")
+        value = self._value(first, arguments)
         covered = ir.disjunction(self._covering(facts, arguments))
-        self.calls[value] = OpaqueCall(facts, arguments, value, covered)
+        if covered is ir.FALSE:
+            raise Declined(f"no fact covers this call of `{name}`")
+        run = partial(_call_by_position, first)
+        self.calls[value] = OpaqueCall(name, run, arguments, value, covered, facts)
         require(covered, ir.Unlifted)
         return value
 
     def _is_settled(self, argument: Node) -> bool:
         """Whether it has one value for each input. A variable could not follow a loop's state."""
         known = {*self.box, *self.calls}
+        texts = {each for each in argument.free if each.type == "str" and "#" not in each.data}
         plain = not any(n.binds or n.op in ("item", "again") for n in ir.postorder([argument]))
-        return plain and argument.free <= known
+        return plain and argument.free <= known | texts
 
     def _value(self, fact: Fact, arguments: Arguments) -> Node:
         key = id(fact.function), fact.row.returns, arguments
         if key not in self._values:
-            name = fact.row.callable.rpartition(".")[2] + f"_{len(self._values) + 1}"
+            name = f"result_of_{fact.row.callable.rpartition('.')[2]}_{len(self._values) + 1}"
+            if id(fact.function) in self._may_be_int:
+                name = f"{registry().api('python').INT_OR_FLOAT}_{name}"
             self._values[key] = ir.fresh("int" if fact.row.returns == "int" else "real", name)
         return self._values[key]
 
@@ -101,7 +183,7 @@ class OpaqueContext(LiftingContext):
             for calls in islice(product(made, repeat=len(fact.patterns)), MAX_INSTANCES):
                 if (values := fact.match(calls)) is not None:
                     inside, stated, _ = fact.read(values, partial(self._value, fact))
-                    self.used[fact.row] = None
+                    self.used |= dict.fromkeys([fact.row, *fact.rows])
                     yield Instance(fact, values, _if_defined(values.values(), inside), stated)
 
     def congruences(self) -> Iterator[Node]:
@@ -113,6 +195,17 @@ class OpaqueContext(LiftingContext):
                 same = ir.conjunction(apply("eq", a, b) for a, b in pairs)
                 same = _if_defined(_nodes(ours + theirs), same)
                 yield ir.implies(same, apply("eq", first, second))
+
+
+def _as_float(number: ir.Value) -> ir.Value:
+    """A special function converts a small int."""
+    return float(number) if type(number) is int and abs(number) < 2**53 else number
+
+
+def _call_by_position(fact: Fact, *arguments: Any) -> Any:
+    named: Any = dict(zip(fact.signature.parameters, arguments, strict=True))
+    bound = inspect.BoundArguments(fact.signature, named)
+    return fact.function(*bound.args, **bound.kwargs)
 
 
 def _nodes(arguments: Arguments) -> list[Node]:

@@ -48,6 +48,8 @@ from .values import (
     Raised,
     Ref,
     Super,
+    Unknown,
+    alternatives,
     floatness,
     is_data,
     is_float,
@@ -83,12 +85,33 @@ def attribute(m: Machine, owner: Value, name: str) -> Value:
         found = owner.attribute(host_of(m), name)
         if found is not NotImplemented:
             return libraries.taken(m, found)
+    if type(owner) is Unknown and owner.kind is bytes and name == "decode":
+        return Partial(bytes.decode, (owner,))
     sort = sort_of(owner)
     if type(owner) is Closure or sort in STAND_IN - {Family.OPAQUE_TEXT}:
         raise not_understood(f"the attribute `{name}` of {{}}", owner)
     if sort in NUMBER:
         return _of_number(m, owner, name)
     return _of_instance(m, owner, name)
+
+
+def is_missing(m: Machine, owner: Value, name: str) -> bool:
+    """Whether reading an attribute is sure to raise `AttributeError`, with no code run."""
+    cls, sort = kind_of(owner), sort_of(owner)
+    if sort in STAND_IN | NUMBER or type(owner) is Closure or lookup(cls, name) is not MISSING:
+        return False
+    if defines(cls, "__getattr__"):
+        return False
+    if type(owner) is ModuleType:
+        return name not in vars(owner) and "__getattr__" not in vars(owner)
+    if is_class(owner):
+        return inherits(cls, type, "__getattribute__") and lookup(owner, name) is MISSING
+    if isinstance(owner, Foreign):  # whose own attributes are not followed
+        is_closed = inherits(cls, object, "__getattribute__") and not cls.__dictoffset__
+        return is_closed and owner.attribute(host_of(m), name) is NotImplemented
+    if not _has_usual(cls, "__getattribute__"):
+        return False
+    return all(name not in fields for _, fields in alternatives(_fields_of(m, owner)))
 
 
 def _of_number(m: Machine, owner: Value, name: str) -> Value:
@@ -125,6 +148,8 @@ def _of_instance(m: Machine, owner: Value, name: str) -> Value:
         raise Declined(f"`{cls.__name__}` has its own `__getattribute__`")
     if name == "__class__" and inherits(cls, object, name):
         return cls
+    if type(owner) is FunctionType and name in ("__name__", "__qualname__"):
+        return getattr(owner, name)
     if is_member(owner) and name in ("name", "value") and inherits(cls, Enum, name):
         return names.outer(vars(owner)[f"_{name}_"])
 

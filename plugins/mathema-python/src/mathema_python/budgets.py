@@ -14,6 +14,7 @@ MAX_ELEMENTS = 10_000  # of a list that is written out: each change copies it
 MAX_SELECTED = 300  # elements that a symbolic index chooses from, which costs an `ite` each
 MAX_SORTED = 32  # symbolic values in a sort, whose exchanges grow as the square of this
 MAX_BITS = 1 << 17  # of a product of ints that is multiplied out: repeated squaring never ends
+MAX_RETURNED_MEMBERS = 5  # of an `IntEnum`: a claim is read again for each, and for each pair
 MAX_NESTING = 32  # of returned containers: a list may hold itself
 MAX_FORMULAS = 64  # entries of a module's table whose formulas are recovered, a lift for each
 FITS_IN_MEMORY = 10**7  # elements of a list; a float64 proof must show that none is longer
@@ -35,12 +36,13 @@ SHALLOW_DEPTH = 2  # levels that are written out when no binder fits: enough for
 
 # Text.
 MAX_TEXTS = 8  # that one f-string may choose between: its fields' choices multiply
+MAX_CHOSEN_CHARACTERS = 8  # kept as constants; beyond that `DIGITS[i]` is one symbolic text
 MAX_TRANSLATED = 200  # entries of a table for `translate`, which costs an `ite` each
 MAX_PADDING = 10_000  # a fixed width under this cannot exhaust the memory
 MAX_FORMAT_DIGITS = 4  # in a row in a format, which keeps its width under `MAX_PADDING`
 MAX_WRITTEN = 10**600  # Python can be set to refuse to write an int of more than 640 digits
 
 # Ints that may be a library's int64.
-MAX_TURNS = 2**40  # no array is taken to be longer, as in mathema-numpy
+MAX_LENGTH = 2**40  # no array is taken to be longer, as in mathema-numpy
 MAX_COUNT_STEP = 2**10  # of a count in one turn, so that all of its steps stay under `MAX_COUNT`
 MAX_COUNT = 2**50  # which leaves room in an int64 to scale a count by a thousand

@@ -16,15 +16,28 @@ from types import (
 from typing import Any
 
 from mathema.ir import Declined, Value
-from mathema.libraries import Foreign
+from mathema.libraries import Foreign, Model
 
-from . import caching, drivers, functions, generated, libraries, library_numbers, recursion
+from . import (
+    caching,
+    compiled,
+    constants,
+    drivers,
+    functions,
+    generated,
+    libraries,
+    library_numbers,
+    recursion,
+    signals,
+    unknowns,
+    wrappers,
+)
 from .axioms import by_axiom
 from .classes import CACHED, is_class, lookup, name_of
 from .concrete import run_pure
 from .construction import construct
 from .host import as_number
-from .machine import Machine
+from .machine import Machine, Thunk
 from .models import CATALOGUE, is_pure
 from .protocol import special
 from .sorts import STAND_IN, sort_of
@@ -68,12 +81,17 @@ def _call_live(m: Machine, function: Any, args: Sequence[Value], kwargs: Keyword
     entry = CATALOGUE.get(id(function))
     if entry and not entry.splits:
         return entry.call(m, args, kwargs)
+    if not entry and (plumbing := _plumbing(m, function, args, kwargs)):
+        return plumbing()
     if not entry and (model := m.context.model_of(function)):
         if equivalent := getattr(model, "equivalent", None):  # a model that is written in Python
             return call(m, equivalent, args, kwargs)
-        return libraries.run(m, model, args, kwargs)
+        return _by_model(m, function, model, args, kwargs)
     if generated.may_be_generated(function):
         return generated.call(m, function, args, kwargs)
+    is_python = type(function) is FunctionType and not entry
+    if is_python and (result := unknowns.by_lemmas(m, function, args, kwargs)) is not None:
+        return result
     if type(function) is FunctionType and m.memo.get(function) is NotImplemented:
         return follow(m, functions.closure_of(function), args, kwargs)
 
@@ -85,6 +103,45 @@ def _call_live(m: Machine, function: Any, args: Sequence[Value], kwargs: Keyword
         return _unmodelled(m, function, given, keywords)
 
     return m.split_all([*args, *kwargs.values()], run)
+
+
+def _plumbing(m: Machine, function: Any, args: Sequence[Value], kwargs: Keywords) -> Thunk | None:
+    """The way through a library's wrapper, shim or compiler, if this is one."""
+    if function is signals.unfollowed:
+        raise Declined(args[0])
+    if function is signals.passes:
+        return lambda: constants.checked(m, args[0], args[1:], kwargs)
+    if stand_in := wrappers.stand_in_for(m, function):
+        return lambda: follow(m, functions.closure_of(stand_in), args, kwargs)
+    if constants.goes_by_kind(function):
+        return lambda: constants.by_kind(m, function, args, kwargs)
+    if (value := constants.evaluated(m, function, args, kwargs)) is not None:
+        return lambda: value
+    if compiled.is_compiled(function):
+        return lambda: compiled.call(m, function, args, kwargs)
+    if wrappers.is_distribution(function):
+        return lambda: special(m, function, "__call__", *args, **kwargs)
+    if wrappers.is_plain_class(function):
+        return lambda: construct(m, function, args, kwargs)
+    if generated.only_rearranges(function):
+        return lambda: generated.rearranged(function, args, kwargs)
+    return None
+
+
+def _by_model(
+    m: Machine, function: Any, model: Model, args: Sequence[Value], kwargs: Keywords
+) -> Value:
+    """A library's call by its plugin's model or, failing that, by its source."""
+    if not wrappers.is_followed(function):
+        return libraries.run(m, model, args, kwargs)
+    restore, was_foreign = m.checkpoint(), m.foreign
+    try:
+        return libraries.run(m, model, args, kwargs)
+    except Declined:
+        restore()
+    m.foreign = was_foreign
+    m.trail.leave_out(function.__code__)
+    return follow(m, functions.closure_of(function), args, kwargs)
 
 
 def _unmodelled(m: Machine, function: Any, args: Sequence[Value], kwargs: Keywords) -> Value:

@@ -8,24 +8,29 @@ from __future__ import annotations
 import collections
 import copy
 import dataclasses
+import dis
+import inspect
 import math
 import sys
 from collections.abc import Sequence
 from functools import lru_cache
 from types import FunctionType
+from typing import Any
 
 from mathema.ir import Declined, Value
 from mathema.libraries import Foreign
 from mathema.signatures import signature
 
 from . import attributes
-from .classes import defines, is_named_tuple, lookup
+from .classes import defines, descends, is_class, is_named_tuple, is_python_above, lookup
 from .machine import Machine
 from .sorts import Family, not_understood, sort_of
 from .source import essence
 from .values import Keywords, kind_of
 
 _COMPARISONS = ("__eq__", "__lt__", "__le__", "__gt__", "__ge__")
+_REARRANGING = ("RESUME", "LOAD_FAST", "LOAD_CONST", "BUILD_TUPLE", "RETURN_VALUE")
+_SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
 
 def may_be_generated(function: object) -> bool:
@@ -39,17 +44,42 @@ def _same_code(twin: object, method: FunctionType) -> bool:
     return type(twin) is FunctionType and essence(twin.__code__) == essence(method.__code__)
 
 
-def named_tuple(cls: type, args: Sequence[Value], kwargs: Keywords) -> Value:
-    """Call a subclass of `tuple`."""
-    new = getattr(lookup(cls, "__new__"), "__func__", None)
-    if type(new) is FunctionType and may_be_generated(new) and not defines(cls, "__init__"):
-        fields = new.__code__.co_varnames[1:]
-        is_generated = _same_code(_twin_tuple(fields).__new__, new)
-        if is_generated and new.__globals__.get("_tuple_new") is tuple.__new__:
-            made = tuple.__new__(cls, _arguments(new, args, kwargs).values())
-            if is_named_tuple(made):
-                return made
+def _named_tuple(new: FunctionType, args: Sequence[Value], kwargs: Keywords) -> Value:
+    """Call the `__new__` of a named tuple."""
+    fields, (cls, *rest) = new.__code__.co_varnames[1:], args or [None]
+    is_generated = _same_code(_twin_tuple(fields).__new__, new)
+    if not is_generated or new.__globals__.get("_tuple_new") is not tuple.__new__:
+        raise Declined("the source of `__new__` is not available")
+    if not is_class(cls) or not descends(cls, tuple):
+        raise Declined("makes a tuple of a class that is not one")
+    return tuple_of(cls, tuple(_arguments(new, rest, kwargs).values()))
+
+
+def tuple_of(cls: Any, items: tuple[Value, ...]) -> Value:
+    """`tuple.__new__(cls, items)`."""
+    if is_python_above(cls, tuple) and not defines(cls, "__del__"):
+        made = tuple.__new__(cls, items)
+        if cls is tuple or is_named_tuple(made):
+            return made
     raise Declined(f"`{cls.__name__}` is not a plain named tuple")
+
+
+def only_rearranges(function: object) -> bool:
+    """Whether this was compiled from a string, and can only return its arguments in tuples."""
+    if type(function) is not FunctionType or function.__code__.co_filename != "<string>":
+        return False
+    steps = dis.get_instructions(function.__code__)
+    is_plain = not function.__code__.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS)
+    is_plain &= not function.__code__.co_flags & _SUSPENDS
+    return is_plain and all(each.opname.startswith(_REARRANGING) for each in steps)
+
+
+def rearranged(function: FunctionType, args: Sequence[Value], kwargs: Keywords) -> Value:
+    """Call such a function, which cannot tell the lifter's values from real ones."""
+    try:
+        return function(*args, **kwargs)
+    except (TypeError, NameError):
+        raise Declined("passes the wrong arguments") from None
 
 
 @lru_cache(maxsize=256)
@@ -109,6 +139,8 @@ def _owner(m: Machine, method: FunctionType, instance: Value) -> type:
 def call(m: Machine, method: FunctionType, args: Sequence[Value], kwargs: Keywords) -> Value:
     """Call a dataclass's generated method."""
     name = method.__name__
+    if name == "__new__":
+        return _named_tuple(method, args, kwargs)
     instance, *rest = args or [None]
     cls = _owner(m, method, instance)
     if name == "__init__":

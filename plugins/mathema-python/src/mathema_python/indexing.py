@@ -7,9 +7,10 @@ import sys
 from collections.abc import Callable
 from enum import EnumMeta
 
-from mathema.ir import Declined, Value, Vector, apply
+from mathema.ir import Declined, Node, Value, Vector, apply, const
 
 from . import arithmetic, mappings, operators, sequences, slicing, strings, views
+from .budgets import MAX_CHOSEN_CHARACTERS
 from .classes import defines
 from .concrete import refuse, run_pure
 from .machine import Machine
@@ -28,6 +29,9 @@ def subscript(m: Machine, owner: Value, key: Value) -> Value:
         return subscript(m, dict(owner.__members__), key)
     if type(owner) is str and type(key) is slice and is_plain((key.start, key.stop, key.step)):
         return run_pure(m, str.__getitem__, owner, key)
+    if type(owner) is str and type(key) is Node and len(owner) > MAX_CHOSEN_CHARACTERS:
+        index = arithmetic.position(m, len(owner), key)
+        return lower(views.select([const(each) for each in owner], index))
     if is_text(owner) and (type(owner) is not str or type(key) is slice):
         return strings.subscript(m, owner, key)
     if (pieces := strings.pieces_of(m, owner)) and pieces.first and type(key) is int and not key:

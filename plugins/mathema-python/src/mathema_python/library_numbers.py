@@ -14,11 +14,12 @@ from mathema import ir
 from mathema.ir import Node, Value
 from mathema.libraries import FOLDED_COUNT, Foreign
 
-from .budgets import MAX_COUNT, MAX_COUNT_STEP, MAX_TURNS
+from .budgets import MAX_COUNT, MAX_COUNT_STEP, MAX_LENGTH
 from .host import host_of
 from .machine import Machine
 from .values import is_float, is_number, kind_of, lower
 
+_BITS = 64
 _LARGEST_INT64 = 2**63 - 1
 _LARGEST_EXACT = 2**53  # of the ints that a float holds exactly
 _COUNTED = object()  # the note that a bool which may be a library's was used as a number
@@ -47,6 +48,18 @@ def check_arithmetic(m: Machine, op: str, a: Value, b: Value) -> None:
         m.require(ir.apply("ge", b, 0), ir.Unlifted, "may raise an int64 to a negative power")
     if float not in (kind_of(a), kind_of(b)):
         _check_range(m, op, ir.number(a), ir.number(b))
+
+
+def check_compiled(m: Machine, op: str, a: Value, b: Value) -> None:
+    """Give up where numba's ints may differ. `computed` checks the size of a symbolic result."""
+    if not (is_number(a) and is_number(b)) or is_float(ir.number(a)) or is_float(ir.number(b)):
+        return
+    if op in ("pow", "lshift", "rshift"):
+        is_small = ir.apply("and", ir.apply("ge", b, 0), ir.apply("lt", b, _BITS - 1))
+        m.require(is_small, ir.Unlifted, "may not be what numba computes")
+    if op in ("add", "sub", "mul", "pow", "lshift"):
+        size = ir.apply("abs", ir.apply(op, ir.number(a), ir.number(b)))
+        m.require(ir.apply("le", size, _LARGEST_INT64), ir.Unlifted, "may wrap around")
 
 
 def still_doubtful(m: Machine, result: Value, *operands: Value) -> Value:
@@ -129,7 +142,7 @@ def _check_range(m: Machine, op: str, a: Node, b: Node) -> None:
 
 
 def _largest(m: Machine, number: Node) -> float:
-    """A bound on the size of an int, if no array is longer than `MAX_TURNS`."""
+    """A bound on the size of an int, if no array is longer than `MAX_LENGTH`."""
     outermost = ir.postorder([number], lambda each: not (each.binds or each.op == "get"))
     totals = [each for each in outermost if each.type == "int" and (each.binds or each.op == "get")]
     counts = {each: ir.fresh("int", "count") for each in totals if _holds_truth(each)}
@@ -139,6 +152,6 @@ def _largest(m: Machine, number: Node) -> float:
         if _is_state(m, each):
             box[each] = ir.Range(-2 * MAX_COUNT, 2 * MAX_COUNT)
         elif each.type == "int" and (each not in box or each in host_of(m).context.lengths):
-            box[each] = ir.Range(0, MAX_TURNS)
+            box[each] = ir.Range(0, MAX_LENGTH)
     low, high = ir.bounds(number, box)
     return float(max(-low, high))

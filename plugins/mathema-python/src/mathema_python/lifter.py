@@ -86,7 +86,7 @@ def _finished(m: Machine, shapes: Outcomes) -> Lifted:
 
 
 def _lifted(m: Machine, returns: list[tuple[Node, Value]], failures: list[Failure]) -> Lifted:
-    return Lifted(returns, failures, m.spans, m.run, forks=m.trail.forks(), lines=m.trail.lines())
+    return Lifted(returns, failures, m.spans, m.run, m.trusted, m.trail.forks(), m.trail.lines())
 
 
 def _imported(value: Value) -> Value:

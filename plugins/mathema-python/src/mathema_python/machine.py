@@ -29,6 +29,7 @@ from .trail import Trail, Turning
 from .values import UNBOUND, Cell, Choice, Raised, Ref, Scope, Stream, Truth, merge, merge_contents
 
 LARGEST_FLOAT = int(sys.float_info.max)
+LARGEST_INT64 = 2**63 - 1
 LARGEST_EXPONENT = math.log(sys.float_info.max)  # the last float that `exp` takes
 Path = tuple[Node, ...]
 Heap = dict[Any, Value]
@@ -39,6 +40,7 @@ _ROUNDINGS = frozenset(["floor", "ceil", "trunc", "round", "round_to"])
 _GROWING = frozenset(["ipow", "lshift", "factorial", "str.repeat"])  # with their last operand
 # These say that Python has no rule for an operand, which a model that has none cannot know.
 _NEVER_PREDICTED = (TypeError, AttributeError)
+_TRUSTED = object()  # a key of the memo, which the lift of a constant's formula shares
 _NOTES: dict[type, str] = {
     ZeroDivisionError: "divides by zero",
     ValueError: "is outside its domain",
@@ -112,6 +114,7 @@ class Machine(ABC):
         self.calls: list[Any] = []
         self.rehearsals = 0  # how many binders' bodies are being run
         self.foreign = False  # whether a number may be a library's scalar, such as numpy's
+        self.compiled = False  # whether numba compiles the code being run
         self.removals: Counter[Ref] = Counter()  # of keys from each dict, on any path
         self.memo: dict[Any, Value] = {}
         self.powers: dict[Failure, Node] = {}  # each power that may be complex, by its failure
@@ -146,6 +149,15 @@ class Machine(ABC):
     def size(self) -> int:
         """How many nodes have been computed."""
         return len(self._seen)
+
+    def trust(self, sentence: str) -> None:
+        """Note for the sketch something that the graph takes as given."""
+        self.memo.setdefault(_TRUSTED, {})[sentence] = None
+
+    @property
+    def trusted(self) -> str:
+        """All such notes."""
+        return " ".join(self.memo.get(_TRUSTED, ()))
 
     def refuse_foreign(self, what: str) -> None:
         """Give up on something in which a library's scalars differ from Python's."""
@@ -195,6 +207,10 @@ class Machine(ABC):
             self.unless_caught(root.args[-1], FITS_IN_MEMORY, OverflowError, MemoryError)
         if self.catches_overflow:
             self._refuse_overflow(root)
+        if self.compiled and root.type == "int":
+            self.require(
+                apply("le", apply("abs", root), LARGEST_INT64), Unlifted, "may wrap around"
+            )
         for each in ir.postorder([root], lambda n: n not in seen and not n.binds):
             if each not in seen:
                 seen[each] = None
@@ -382,7 +398,7 @@ class Machine(ABC):
         error = raised.kind
         if error is NotReal and self.handlers:
             error = Unlifted  # Python goes on, and may raise something that is caught
-        if issubclass(error, self._unfollowed):
+        if self.compiled or issubclass(error, self._unfollowed):
             error = Unlifted
         for handler in reversed(self.handlers):
             is_refusal = handler.takes_refusals and raised.is_meant and descends(error, Exception)

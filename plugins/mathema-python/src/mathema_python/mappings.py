@@ -99,6 +99,13 @@ def constant_set(m: Machine, source: Value = (), /) -> Value:
     return m.split(sequences.elements(m, source), lambda items: set(map(_key, items)))
 
 
+def check_distinct(*sets: Value) -> None:
+    """Which of two equal members, such as 1 and 1.0, a new set keeps depends on their order."""
+    every = [_key(each) for one in sets for each in one]
+    if len({repr(each) for each in every}) != len(set(every)):
+        raise Declined("these sets have members that are equal but not the same")
+
+
 def members(m: Machine, source: Value) -> tuple[Value, ...]:
     """A set's members in a fixed order, for uses where the real order does not show."""
     return tuple(sorted(map(_key, source), key=repr))

@@ -89,7 +89,9 @@ def module_value(m: Machine, namespace: dict[str, Any], name: str, file: File | 
             m.memo[path] = file_named(path, namespace) if path.endswith(".py") else None
         file = m.memo[path]
     if file and ((ast.Global, name) in file.rebound or _is_state(live, name, file)):
-        raise Declined(f"reads `{name}`, which other calls may change")
+        # No path that is lifted can write it, so it stays as it is for as long as a claim is read.
+        m.trust(f"The global `{name}` is read as it stands, though other code can change it.")
+        return outer(live)
     if file is None or not _has_floats(live):
         return outer(live)
     key = id(namespace), name

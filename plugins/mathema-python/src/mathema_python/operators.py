@@ -11,7 +11,7 @@ from types import FunctionType
 from mathema.ir import Complex, Declined, Instance, Node, Unlifted, Value, apply
 from mathema.libraries import Foreign
 
-from . import arithmetic, library_numbers, sequences, strings
+from . import arithmetic, library_numbers, names, sequences, strings
 from .budgets import MAX_BITS
 from .classes import defines, descends, inherits, is_member, is_named_tuple, lookup
 from .concrete import refuse, run_pure
@@ -73,6 +73,8 @@ _NEEDS_NO_METHOD = one_of(FunctionType, Family.BOUND, Family.ITERATOR)  # to be 
 
 def binary(m: Machine, op: str, a: Value, b: Value) -> Value:
     """An arithmetic operator or a rich comparison."""
+    if m.compiled:
+        library_numbers.check_compiled(m, op, a, b)
     if type(a) is int and type(b) is int:
         library_numbers.check_arithmetic(m, op, a, b)
         if op in _ON_INTS and (op != "mul" or a.bit_length() + b.bit_length() < MAX_BITS):
@@ -165,15 +167,22 @@ def _on_built_ins(m: Machine, op: str, a: Value, b: Value) -> Value:
             return sequences.concatenate(m, a, b)
         if op in _MIRRORED:
             return _compare_sequences(m, op, a, b)
+    if left is right is dict and op in ("eq", "ne"):
+        tables = [m.heap[each] if type(each) is Ref else each for each in (a, b)]
+        equal: Truth = m.split_all(tables, lambda pair: _same_entries(m, *pair))
+        return equal if op == "eq" else arithmetic.negate(equal)
     if op in ("mul", "mod") and bytes in kinds:
         raise Declined("repeating or formatting bytes is not lifted")
     if left in SET and right in SET and all(map(is_key, (*a, *b))):
-        if op in _MIRRORED:  # which of two equal members a new set keeps depends on their order
+        # Which of two equal members a new set keeps depends on their order.
+        if op in _MIRRORED or len({type(each) for each in (*a, *b)} | {str}) == 1:
             return run_pure(m, _function(op), a, b)
     elif is_plain(a) and is_plain(b):
         return run_pure(m, _function(op), a, b)
     if op in ("eq", "ne"):
         if is_text(a) and is_text(b):
+            if (equal := strings.same_character(m, a, b)) is not None:
+                return equal if op == "eq" else arithmetic.negate(equal)
             return arithmetic.operate(m, op, a, b)
         if left is not right and not kinds <= SET:
             return op == "ne"
@@ -192,6 +201,19 @@ def _compare_sequences(m: Machine, op: str, a: Value, b: Value) -> Value:
 
     both = [sequences.elements(m, a), sequences.elements(m, b)]
     return m.split_all(both, lambda pair: compare(*pair))
+
+
+def _same_entries(m: Machine, a: dict[Value, Value], b: dict[Value, Value]) -> Value:
+    if not all(map(is_key, (*a, *b))):
+        raise Declined("a key is not a constant")
+
+    def compare(keys: list[Value]) -> Value:
+        if not keys or keys[0] not in b:
+            return not keys
+        equal = same(m, names.outer(a[keys[0]]), names.outer(b[keys[0]]))
+        return m.branch(equal, lambda: compare(keys[1:]), lambda: False)
+
+    return len(a) == len(b) and compare(list(a))
 
 
 def same(m: Machine, a: Value, b: Value) -> Truth:

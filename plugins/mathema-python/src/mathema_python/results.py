@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from enum import Enum
+
 from mathema import ir
 from mathema.ir import FALSE, TRUE, Declined, Instance, Node, NotReal, Unlifted, Value, Vector
 from mathema.libraries import Foreign
 
 from . import passing_on
 from .axioms import samples
-from .budgets import MAX_ALTERNATIVES, MAX_NESTING
+from .budgets import MAX_ALTERNATIVES, MAX_NESTING, MAX_RETURNED_MEMBERS
 from .classes import descends, is_member, is_python
 from .host import host_of
 from .machine import Machine
@@ -23,6 +25,7 @@ from .values import (
     Unknown,
     alternatives,
     is_number,
+    is_plain,
     is_special,
     is_tuple,
 )
@@ -35,6 +38,7 @@ def outcomes(m: Machine, value: Value, given: Node = TRUE, depth: int = 0) -> Ou
     if depth > MAX_NESTING:
         raise Declined("returns containers that are nested too deeply")
     found: Outcomes = []
+    value = _as_int(m, value)
     for when, one in alternatives(value):
         for inner, contents in alternatives(m.heap[one] if type(one) is Ref else one):
             here = ir.conjunction([given, when, inner])
@@ -44,6 +48,21 @@ def outcomes(m: Machine, value: Value, given: Node = TRUE, depth: int = 0) -> Ou
     if len(found) > MAX_ALTERNATIVES:
         raise Declined(f"returns a value of more than {MAX_ALTERNATIVES} possible shapes")
     return found
+
+
+def _as_int(m: Machine, value: Value) -> Value:
+    """A wide choice between the members of an `IntEnum` as one int, which is not passed on."""
+    options = alternatives(value)
+    if len(options) <= MAX_RETURNED_MEMBERS or len({type(each) for _, each in options}) > 1:
+        return value
+    *others, (_, last) = options
+    if not (descends(type(last), Enum) and descends(type(last), int) and is_plain(last)):
+        return value
+    number = ir.const(int.__add__(last, 0))
+    for when, each in reversed(others):
+        number = ir.apply("ite", when, int.__add__(each, 0), number)
+    passing_on.note_scalar(m, number)
+    return number
 
 
 def _frozen(m: Machine, cls: type, value: Value, given: Node, depth: int) -> Outcomes:

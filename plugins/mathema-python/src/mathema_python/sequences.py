@@ -55,6 +55,8 @@ def view(m: Machine, value: Value) -> Value:
         return m.split(m.heap[value] if type(value) is Ref else value, tuple)
     if sort in SEQUENCE | LIVE_VIEW or type(value) in (str, bytes, EnumMeta):
         return tuple(value)
+    if type(value) is Node and sort is str and (spelt := strings.spelt_out(m, value)):
+        return spelt
     if sort is Family.OBJECT:
         return view(m, iterable(m, value))
     return refuse(m, "iterating over {}", iter, value)
@@ -89,7 +91,7 @@ def each(m: Machine, source: Value, consume: Consumer) -> None:
         source = iterable(m, source)
     if type(source) is Choice:
         m.split(source, lambda one: each(m, one, consume))
-    elif type(source) is Node:
+    elif type(source) is Node and not strings.spelt_out(m, source):
         characters.each(m, source, consume)
     elif type(source) is Stream and source.run:
         use(m, source)
@@ -288,6 +290,8 @@ def length(m: Machine, value: Value) -> Value:
         m.limit(views.size(value), sys.maxsize)
     if type(value) in (set, frozenset, str):
         return len(value)
+    if type(value) is Node and value.type == "str" and (spelt := strings.spelt_out(m, value)):
+        return len(spelt)
     if isinstance(value, Vector):
         return views.size(value)
     sort = sort_of(value)

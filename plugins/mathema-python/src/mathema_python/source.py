@@ -104,7 +104,7 @@ class File:
     def _compiles_to(self, top: ast.stmt, node: Definition, code: CodeType) -> bool:
         place = node.lineno, node.end_lineno
         if isinstance(node, ast.Lambda):
-            node.lineno = node.end_lineno = _MARK
+            node.lineno, node.end_lineno = _MARK, _MARK + 1
         line = first_line(node)
         try:
             # Imports change how calls compile, and a notebook compiles each statement alone.

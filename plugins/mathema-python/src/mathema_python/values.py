@@ -177,6 +177,13 @@ def is_number(value: Value) -> bool:
     return kind is int or kind is bool or (kind is float and math.isfinite(value))
 
 
+def is_input(value: Value) -> bool:
+    """Whether a number is an argument as it was passed. A loop's variables have made-up names."""
+    return (
+        type(value) is Node and value.op == "var" and value.type != "bool" and "#" not in value.data
+    )
+
+
 def is_text(value: Value) -> bool:
     """Whether this is a string, symbolic or not."""
     return type(value) is str or (type(value) is Node and value.type == "str")

@@ -7,6 +7,7 @@ list. The tests run every entry against the real callable.
 from __future__ import annotations
 
 import inspect
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -27,9 +28,10 @@ ANY = one_of(object)
 
 _PURE_METHODS = """capitalize casefold count endswith find index isalnum isalpha isdigit islower
 isspace isupper join lower lstrip partition removeprefix removesuffix replace rfind rpartition
-rsplit rstrip split splitlines startswith strip swapcase title upper __contains__"""
+rsplit rstrip split splitlines startswith strip swapcase title upper __contains__ rindex
+isdecimal isnumeric isascii isidentifier istitle"""
 # These have no effects and make no float, so they are really run on what `is_plain` accepts.
-PURE = [abs, bin, bool, chr, divmod, hex, int, len, oct, ord, range, int.bit_length]
+PURE = [abs, bin, bool, chr, divmod, hex, int, len, oct, ord, range, int.bit_length, re.escape]
 PURE += [vars(str)[name] for name in _PURE_METHODS.split()]
 _PURE_IDS = frozenset(map(id, PURE))
 

@@ -11,6 +11,7 @@ from typing import Any
 from mathema.ir import Declined, Value, Vector, apply
 
 from .. import arithmetic, indexing, mappings, operators, sequences, views
+from ..concrete import run_pure
 from ..machine import Machine
 from ..protocol import special
 from ..sorts import (
@@ -32,6 +33,7 @@ from ..values import UNBOUND, Stream, alternatives, is_key, is_plain, kind_of
 from .catalogue import ANY, model
 from .iteration import fold
 
+_SET_METHODS = "issubset issuperset isdisjoint union intersection difference symmetric_difference"
 _CONSTANT = one_of(tuple, Family.MEMBER)
 
 
@@ -60,6 +62,24 @@ def _set(m: Machine, source: Value = (), /) -> Value:
 @model(frozenset, source=ITERABLE | SET)
 def _frozenset(m: Machine, source: Value = (), /) -> Value:
     return m.split(mappings.constant_set(m, source), frozenset)
+
+
+def _of_sets(method: Any) -> None:
+    def run(m: Machine, owner: Value, /, *others: Value) -> Value:
+        def combined(sets: list[Value]) -> Value:
+            mappings.check_distinct(owner, *sets)
+            return run_pure(m, method, owner, *sets)
+
+        return m.split_all([mappings.constant_set(m, each) for each in others], combined)
+
+    model(method, owner=SET, others=SET | STR | LIST | DICT | one_of(tuple, range, Family.VIEW))(
+        run
+    )
+
+
+for _name in _SET_METHODS.split():
+    _of_sets(vars(set)[_name])
+    _of_sets(vars(frozenset)[_name])
 
 
 @model(copy.copy, value=REAL | LIST | DICT | one_of(tuple))

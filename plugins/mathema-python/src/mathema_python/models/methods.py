@@ -5,21 +5,23 @@ from __future__ import annotations
 import re
 import warnings
 from functools import partial
+from types import FunctionType
 from typing import Any
 
 from mathema import ir
 from mathema.ir import Declined, Node, Value, apply
 
-from .. import arithmetic, mappings, sequences, strings
+from .. import arithmetic, mappings, sequences, strings, unknowns
 from ..budgets import MAX_PADDING, MAX_TRANSLATED
 from ..concrete import run_pure
 from ..machine import Machine
 from ..sorts import DICT, INTEGER, ITERABLE, NONE, STR, Family, one_of
 from ..strings import Pieces
-from ..values import Stream, Unknown, is_plain, lower
+from ..values import Stream, Unknown, is_plain, kind_of, lower
 from .catalogue import model
 
 _PATTERN = one_of(str, re.Pattern)
+_REPLACEMENT = one_of(str, FunctionType)
 _FLAG = one_of(int, re.RegexFlag)
 _FLAGS = {re.ASCII: "a", re.IGNORECASE: "i", re.MULTILINE: "m", re.DOTALL: "s", re.VERBOSE: "x"}
 
@@ -207,25 +209,76 @@ def _compile(m: Machine, pattern: Value, flags: Value = 0) -> Value:
 
 def _find(name: str, m: Machine, /, pattern: Value, string: Value, flags: Value = 0) -> Value:
     strings.need_text(string)
+    if type(string) is str:
+        return getattr(re, name)(_source(pattern, flags), string)
     found: Node | bool = strings.operate(m, name, string, _source(pattern, flags))
     return m.branch(found, lambda: Unknown("looks into a match", re.Match), lambda: None)
 
 
-@model(re.sub, pattern=_PATTERN, repl=STR, string=STR, flags=_FLAG)
+def _of_match(method: Any, m: Machine, match: Value, /, *args: Value) -> Value:
+    if type(match) is not re.Match or type(match.string) is not str or not is_plain(args):
+        raise Declined("looks into a match")
+    return run_pure(m, method, match, *args)
+
+
+for _name in ("group", "groups", "start", "end", "span", "__getitem__"):
+    model(vars(re.Match)[_name], match=one_of(re.Match), args=one_of(int, str))(
+        partial(_of_match, vars(re.Match)[_name])
+    )
+
+
+def _on_constants(function: Any, m: Machine, pattern: Value, string: Value, /) -> Value:
+    if type(string) is not str:
+        raise Declined("takes symbolic text apart by a pattern")
+    return run_pure(m, function, _source(pattern, 0), string)
+
+
+for _name in ("findall", "split"):
+    model(getattr(re, _name), getattr(re.Pattern, _name), pattern=_PATTERN, string=STR)(
+        partial(_on_constants, getattr(re, _name))
+    )
+
+
+def _fixed_replacement(m: Machine, function: Value) -> str:
+    """The text that a function gives for any match, without looking at it or doing more."""
+    before = dict(m.heap)
+    turn = m.rehearse(lambda: m.call(function, Unknown("looks into a match", re.Match)))
+    end = turn.end
+    is_quiet = end and all(end.heap.get(key, old) is old for key, old in before.items())
+    if not end or not is_quiet or turn.failures or turn.exits or type(end.value) is not str:
+        raise Declined("this replacement depends on the match")
+    return end.value
+
+
+@model(re.sub, pattern=_PATTERN, repl=_REPLACEMENT, string=STR, flags=_FLAG)
 def _substitute(
     m: Machine, pattern: Value, repl: Value, string: Value, *, flags: Value = 0
 ) -> Value:
     strings.need_text(string)
-    if type(repl) is not str or "\\" in repl:
+    source = _source(pattern, flags)
+    if kind_of(repl) is FunctionType:
+        return strings.operate(m, "sub", string, source, _fixed_replacement(m, repl))
+    if type(repl) is not str:
         raise Declined("this replacement is not plain text")
-    return strings.operate(m, "sub", string, _source(pattern, flags), repl)
+    if "\\" not in repl:
+        return strings.operate(m, "sub", string, source, repl)
+    run = partial(re.sub, source, repl)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("error")
+            re.sub(f"{source}|", repl, "")  # which matches, so that the template is read
+    except (re.error, IndexError, Warning):
+        raise Declined("this replacement is not understood") from None
+    if type(string) is str:
+        return run(string)
+    return unknowns.required(m, f"re.sub({source!r}, {repl!r}, _)", run, [string], "str")
 
 
 def _find_compiled(name: str, m: Machine, pattern: Value, /, string: Value) -> Value:
     return _find(name, m, pattern, string)
 
 
-@model(re.Pattern.sub, pattern=_PATTERN, repl=STR, string=STR)
+@model(re.Pattern.sub, pattern=_PATTERN, repl=_REPLACEMENT, string=STR)
 def _substitute_compiled(m: Machine, pattern: Value, /, repl: Value, string: Value) -> Value:
     return _substitute(m, pattern, repl, string)
 

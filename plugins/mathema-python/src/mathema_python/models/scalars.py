@@ -17,7 +17,16 @@ from mathema import ir
 from mathema.ir import Complex, Declined, Node, Value
 from mathema.libraries import Foreign
 
-from .. import arithmetic, attributes, generated, library_numbers, operators
+from .. import (
+    arithmetic,
+    attributes,
+    construction,
+    generated,
+    library_numbers,
+    operators,
+    sequences,
+    strings,
+)
 from ..classes import MISSING, defines, descends, is_class, lookup
 from ..concrete import run_pure
 from ..construction import SIMPLE_ERRORS
@@ -26,6 +35,7 @@ from ..protocol import special
 from ..sorts import (
     CLASS,
     INTEGER,
+    ITERABLE,
     LIBRARY,
     LIST,
     NONE,
@@ -40,14 +50,18 @@ from ..sorts import (
     sort_of,
 )
 from ..values import (
+    UNBOUND,
     Ref,
     Super,
+    Unknown,
     floatness,
     is_float,
+    is_input,
     is_number,
     is_plain,
     is_special,
     kind_of,
+    lower,
     may_be_int,
 )
 from .catalogue import ANY, model
@@ -78,13 +92,6 @@ def _by_class(m: Machine, value: Value, use: Callable[[type], Value]) -> Value:
     return use(cls)
 
 
-def _is_input(value: Value) -> bool:
-    """Whether a number is an argument as it was passed. A loop's variables have made-up names."""
-    return (
-        type(value) is Node and value.op == "var" and value.type != "bool" and "#" not in value.data
-    )
-
-
 @model(type, value=ANY)
 def _type(m: Machine, value: Value, /) -> Value:
     if type(value) is Node:
@@ -94,7 +101,7 @@ def _type(m: Machine, value: Value, /) -> Value:
 
 @model(isinstance, value=ANY, classes=_CLASSES)
 def _is_instance(m: Machine, value: Value, classes: Value, /) -> Value:
-    if type(value) is Node and (value.type == "bool" or not (_is_input(value) or classes is float)):
+    if type(value) is Node and (value.type == "bool" or not (is_input(value) or classes is float)):
         m.refuse_foreign("`isinstance`")
     return _by_class(m, value, lambda cls: _is_subclass(m, cls, classes))
 
@@ -127,20 +134,40 @@ def _callable(m: Machine, value: Value, /) -> Value:
 @model(hasattr, owner=ANY, name=STR)
 def _has_attribute(m: Machine, owner: Value, name: Value, /) -> Value:
     if type(name) is not str or sort_of(owner) not in _SELF_DESCRIBING:
-        _get_attribute(m, owner, name)
-        return True
-    if sort_of(owner) in NUMBER and not _is_input(owner):
+        absent = Unknown("an attribute that is absent")
+        return m.split(_get_attribute(m, owner, name, absent), lambda one: one is not absent)
+    if sort_of(owner) in NUMBER and not is_input(owner):
         m.refuse_foreign("`hasattr`")
     return _by_class(m, owner, lambda cls: lookup(cls, name) is not MISSING)
 
 
 @model(getattr, owner=ANY, name=STR, default=ANY)
-def _get_attribute(m: Machine, owner: Value, name: Value, default: Value = None, /) -> Value:
-    """The default is never needed, since a missing attribute is declined."""
+def _get_attribute(m: Machine, owner: Value, name: Value, default: Value = UNBOUND, /) -> Value:
     if type(name) is not str:
         raise Declined("the name of an attribute is not fixed")
+    if default is not UNBOUND and _lacks(m, owner, name):
+        return default
     with m.not_following(AttributeError):
         return attributes.attribute(m, owner, name)
+
+
+def _lacks(m: Machine, owner: Value, name: str) -> bool:
+    if sort_of(owner) not in NUMBER:
+        return attributes.is_missing(m, owner, name)
+    is_pythons = not m.foreign or is_input(owner)
+    return is_pythons and all(lookup(cls, name) is MISSING for cls in (int, float, complex))
+
+
+@model(object.__new__, cls=CLASS)
+def _new_object(m: Machine, cls: Value, /) -> Value:
+    return construction.blank(m, cls)
+
+
+@model(tuple.__new__, cls=CLASS, source=ITERABLE)
+def _new_tuple(m: Machine, cls: Value, source: Value, /) -> Value:
+    if not is_class(cls) or not descends(cls, tuple):
+        raise Declined("makes a tuple of a class that is not one")
+    return m.split(sequences.elements(m, source), partial(generated.tuple_of, cls))
 
 
 @model(object.__setattr__, owner=OBJECT, name=STR, value=ANY)
@@ -216,7 +243,24 @@ def _convert(function: Callable[[Any], object], m: Machine, value: Value, /) -> 
 
 
 model(abs, defers=True, value=_CONVERTIBLE | NUMBER)(partial(_convert, abs))
-for _function in (int, math.floor, math.ceil, math.trunc):
+
+
+@model(int, defers=True, value=_CONVERTIBLE | STR, base=one_of(int))
+def _int(m: Machine, value: Value = 0, /, base: Value = UNBOUND) -> Value:
+    if base is not UNBOUND and is_plain((value, base)):
+        return run_pure(m, int, value, base)
+    if base is not UNBOUND:
+        raise Declined("reads symbolic text in a given base")
+    if sort_of(value) is not str:
+        return _convert(int, m, value)
+    if (found := strings.digit(m, value)) is not None:
+        return lower(found)
+    if type(value) is Node and value.op == "str.decimal":
+        return value.args[0]
+    raise Declined("reads a number from symbolic text")
+
+
+for _function in (math.floor, math.ceil, math.trunc):
     model(_function, defers=True, value=_CONVERTIBLE)(partial(_convert, _function))
 
 

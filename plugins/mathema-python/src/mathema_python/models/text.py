@@ -16,7 +16,7 @@ from typing import Any
 
 from mathema.ir import Declined, Node, Value, Vector, node
 
-from .. import strings
+from .. import strings, unknowns
 from ..axioms import samples
 from ..budgets import MAX_FORMAT_DIGITS, MAX_WRITTEN, PYTHON_FRAMES
 from ..classes import descends, inherits, is_class, lookup
@@ -53,6 +53,7 @@ from .catalogue import ANY, model
 from .methods import zero_filled
 
 _SPEC = re.compile(r"(?s)(?:(.)?([<>^]))?(0)?([1-9][0-9]*)?[ds]?")
+_ANY_INT = re.compile(r"[-+ ]?#?[0-9]*[,_]?[bdoxX]?")  # a format that every int has or none
 _WIDTH_FROM_VALUE = re.compile(r"%[-+ #.0-9]*\*|\{[^{}]*:[^{}]*\{")
 _ANY_TEXT = one_of(str, Family.OPAQUE_TEXT)
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -123,9 +124,13 @@ def _written(m: Machine, function: Any, values: list[Value]) -> Value:
 def _field(m: Machine, value: Value, spec: Value = "") -> Value:
     found = _SPEC.fullmatch(spec) if type(spec) is str else None
     is_whole = type(value) is int or (type(value) is Node and value.type == "int")
-    if not found or not (is_whole or is_text(value)):
-        return TEXT
     if is_whole and max(map(abs, m.bounds(node(value)))) > MAX_WRITTEN:
+        return TEXT
+    if not found and is_whole and type(spec) is str and _ANY_INT.fullmatch(spec):
+        name = f"format(_, {spec!r})"
+        written = unknowns.uninterpreted(m, name, lambda n: format(n, spec), [value], "str")
+        return TEXT if written is None else written
+    if not found or not (is_whole or is_text(value)):
         return TEXT
     text = strings.operate(m, "decimal", value) if is_whole else value
     fill, align, zero, width = found.groups()

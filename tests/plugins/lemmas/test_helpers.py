@@ -1,0 +1,152 @@
+"""Helpers' proven claims serve their callers, and pure calls with no model cost no proof."""
+
+import math
+import unicodedata
+import zlib
+
+import mathema
+import pytest
+from mathema.verdict import check as checking
+
+SECRET = pow(5, 777_777, 1_000_003)  # no solver and no search finds the exponent
+
+
+def mathematics(function, claim):
+    return mathema.check(function, claims=[claim], isolate=False).probes[0]
+
+
+@pytest.fixture(autouse=True)
+def helpers_first(monkeypatch):
+    monkeypatch.setattr(checking, "LARGE_GRAPH", 0)
+    monkeypatch.setattr(checking.Check, "draws", (40, 40, 40))
+    monkeypatch.setattr(checking.Check, "effort", 300)
+
+
+def share(x: float) -> float:
+    """Claims:
+    unit: for x in [0, 10], 0 <= f(x) <= 1
+    """
+    return min(1.0, max(0.0, math.sin(x))) if x <= 10 else 5.0
+
+
+def price(base: float, x: float) -> float:
+    return base * (1 + share(x))
+
+
+def test_a_proven_claim_is_a_lemma():
+    line = mathematics(price, "for base in [1, 9], x in [0, 10], f(base, x) <= 2 * base")
+    assert line.verdict == "proven" and "a helper's proven claim" in line.sketch
+
+
+def width(n: int) -> int:
+    """Claims:
+    fits: for n in [0, 1500] subset Z, 1 <= f(n) <= 5
+    """
+    return len(format(n, ","))
+
+
+def padding(a: int, b: int) -> int:
+    return 5 - width(a + b)
+
+
+def test_a_finite_domain_is_run_through_an_unknown_call():
+    line = mathematics(padding, "for a in [0, 700] subset Z, b in [0, 800] subset Z, f(a, b) >= 0")
+    assert line.verdict == "proven" and "`for n in [0, 1500] subset Z" in line.sketch
+
+
+def carried(amount: int, account: int) -> int:
+    return amount + zlib.crc32(str(account).encode()) - zlib.crc32(str(account).encode())
+
+
+def folded(text: str) -> str:
+    return unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode("ascii")
+
+
+def test_an_unknown_call_is_named():
+    line = mathematics(carried, "for a in Z, b in [0, 1e12] subset Z, f(a, b) == a")
+    assert line.verdict == "proven" and "`zlib.crc32`" in line.sketch
+
+
+def test_unknown_text_has_what_is_done_to_it():
+    pytest.importorskip("mathema_language")
+    assert mathematics(folded, "for s in L[unicode], f(s) in L[ascii]").verdict == "proven"
+
+
+def hidden(k):
+    return pow(5, k, 1_000_003) == SECRET
+
+
+def unproven(k: int) -> float:
+    """Claims:
+    positive: for k in [0, 1000000] subset Z, f(k) > 0
+    """
+    return -1.0 if hidden(k) else 1.0
+
+
+def by_class(x: float) -> float:
+    """Claims:
+    positive: for x in [0, 10], f(x) > 0
+    """
+    return -1.0 if isinstance(x, int) else 1.0
+
+
+def nearly(x: float) -> float:
+    """Claims:
+    near: for x in [0, 1], f(x) == 0 within 0.5
+    """
+    return x / 4
+
+
+def where_defined(x: float) -> float:
+    """Claims:
+    positive: for x in [0, 10], assuming is_defined(f), f(x) > 0
+    """
+    return 1 / x
+
+
+def scaled(x: float, factor: float = 1.0) -> float:
+    """Claims:
+    positive: for x in [1, 10], f(x) > 0
+    """
+    return x * factor
+
+
+def mixed(x: float) -> float:
+    """Claims:
+    small: for x in [0, 10], 0 <= f(x) <= 10
+    """
+    return x if x > 0 else 0
+
+
+def circular(k: int) -> float:
+    """Claims:
+    positive: for k in [0, 1000000] subset Z, f(k) > 0
+    """
+    return unproven(k) if k % 2 else circular(k + 1 if k < 1_000_000 else 1)
+
+
+FALSE = {
+    "its claim is not proven": lambda k: unproven(k),
+    "it is called outside its claim": lambda k: 2 - share(11.0 if hidden(k) else 1.0),
+    "it is given an int": lambda k: by_class(1 if hidden(k) else 1.0),
+    "its claim has an allowance": lambda k: 0.1 - nearly(1.0 if hidden(k) else 0.0),
+    "its claim assumes that it returns": lambda k: where_defined(0.0 if hidden(k) else 1.0),
+    "it is given another option": lambda k: scaled(2.0, -1.0 if hidden(k) else 1.0),
+    "it may return an int": lambda k: by_class(mixed(0.0 if hidden(k) else 1.0)),
+    "it would vouch for itself": lambda k: circular(k),
+    "two unknown calls differ": lambda k: 1 + hidden(k) * (zlib.crc32(b"a") % 2 - 9),
+    "two unknown formats differ": lambda k: (
+        1 + hidden(k) * (len(format(k, "x")) - len(format(k, "b")))
+    ),
+    "an unknown call may raise": lambda k: (
+        1 + zlib.crc32(("\ud800bcdefghij"[0 if hidden(k) else 1]).encode())
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FALSE)
+def test_a_false_claim_is_not_proven(name):
+    function = FALSE[name]
+    with pytest.raises((AssertionError, ArithmeticError, UnicodeError)):
+        assert function(777_777) > 0
+    assert mathematics(function, "for k in [0, 1000000] subset Z, f(k) > 0").verdict != "proven"
