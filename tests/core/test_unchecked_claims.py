@@ -149,7 +149,7 @@ def test_an_entry_means_the_module_beside_it(project, run):
     assert not run.find(["two/a.py"])[0].claims and not run.errors
 
 
-@pytest.mark.parametrize("key", ["m.K", "absent.f"])
+@pytest.mark.parametrize("key", ["m.K.g", "absent.f"])
 @pytest.mark.parametrize("targets", [(), (".",)])
 def test_an_entry_about_no_function_is_an_error(project, run, key, targets):
     project.write("m.py", "class K:\n  def f(self): pass")

@@ -281,8 +281,9 @@ class Till:
         self.phase, self.last = Phase.SHUT, None
 
 
-def test_fields_may_change_their_types():
-    mathematics, computation = lines(Till, "for price in [0, 9], always self.total >= 0")
+def test_fields_may_change_their_types_and_a_dataclass_is_known_in_a_worker():
+    record = mathema.check(Till, "for price in [0, 9], always self.total >= 0")
+    mathematics, computation = record.probes
     assert (mathematics.verdict, computation.verdict) == ("proven", "holds")
 
 
@@ -302,6 +303,32 @@ class Basket:
 
 def test_a_list_of_any_length():
     text = "for cents in [0, 99], always self.total == sum(self.prices)"
+    assert lines(Basket, text)[0].verdict == "proven"
+
+
+class Logging(Account):
+    def __init__(self) -> None:
+        super().__init__()
+        self.log: list[object] = []
+
+    def deposit(self, cents: int) -> None:
+        super().deposit(cents)
+        self.log.append(("deposit", cents))
+
+
+class ReadingItsLog(Logging):
+    def audit(self) -> None:
+        if len(self.log) == 5000:
+            self.balance = -1
+
+
+def test_a_log_is_followed_while_nothing_reads_it():
+    assert lines(Logging, CENTS)[0].verdict == "proven"
+    assert lines(ReadingItsLog, CENTS)[0].verdict == "holds"
+
+
+def test_each_element_of_a_list_that_starts_empty():
+    text = "for cents in [0, 99], always all(price <= 99 for price in self.prices)"
     assert lines(Basket, text)[0].verdict == "proven"
 
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 
 from mathema.claims import Point
 from mathema.ir import Declined
-from mathema.results import Probe
+from mathema.results import Probe, Result
 from mathema.sandbox.clock import clock
 from mathema.semantics.cases import Case, build_case, fixed_points
 from mathema.semantics.problem import Problem
@@ -20,11 +20,12 @@ from mathema.settings import Settings
 from mathema.sources.claim import Claim
 from mathema.verdict.check import Check
 
+from . import lifter
 from .invariant import Invariant, with_head
 from .running import snapshot
-from .scripts import Driver, Move, driver_of
+from .scripts import Driver, Move
 from .searching import Search
-from .shapes import Shape, any_object, as_point, fits, has_floats, joined, shapes_left
+from .shapes import Shape, any_object, as_point, fits, has_floats, joined, logs_in, shapes_left
 from .steps import Action
 from .strengthening import Guess, guesses
 
@@ -58,6 +59,11 @@ class DriverCheck(Check):
     ) -> None:
         super().__init__(driver.function(), claim, replace(settings, too_long=()), replay=starts)
         self.problem, self.deadline = _Total(self.problem.function, claim), deadline
+
+    def _weigh(self) -> Result:
+        # A relation about each element of a list is truly established by an empty one.
+        self.trials.called |= bool(self.trials.compared)
+        return super()._weigh()
 
 
 @dataclass
@@ -101,6 +107,7 @@ class Induction:
         self.added: list[Guess] = []
         self.suspects: list[Action] = []  # steps that do not keep the relation from every state
         self.obstacle = ""
+        self._logs = logs_in(invariant.cls, search.states)
 
     def prove(self) -> bool:
         """Whether every part is proven, if need be with a stronger relation."""
@@ -119,10 +126,13 @@ class Induction:
         return not self.obstacle
 
     def _driver(self, action: Action, shape: Shape | None) -> Driver:
-        if shape is None:
-            return driver_of(self.invariant.cls, [Move(action, {})])
-        driver = any_object(self.invariant.cls, shape)
-        driver.add(1, Move(action, {}))
+        """Logs are no part of a shape: a step gets any list, and is shown to leave a list."""
+        cls = self.invariant.cls
+        driver = Driver(cls) if shape is None else any_object(cls, shape)
+        for name in self._logs if shape is not None else ():
+            driver.lines.append(f"_set(it, {name!r}, {driver.named(lifter.any_log)}())")
+        driver.add(int(shape is not None), Move(action, {}))
+        driver.lines += [f"{driver.named(lifter.drop_log)}(it, {name!r})" for name in self._logs]
         return driver
 
     def _pairs(self, shapes: Sequence[Shape]) -> Iterator[tuple[Action, Shape | None]]:

@@ -197,7 +197,7 @@ class InvariantCheck:
             has_open_question=bool(self._open_question()),
             forks_not_run=tuple(dict.fromkeys(not_run)) if is_mathematics else (),
         )
-        in_floats = "rounding errors are not bounded over any number of steps" * bool(induction)
+        in_floats = "no proof covers the float64 run over any number of steps" * bool(induction)
         obstacle = self.obstacle if is_mathematics else in_floats
         return LineEvidence(line, name, grounds, sketch, found, doubt, obstacle)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -24,6 +25,8 @@ from .scripts import Move, Script, script_text
 
 MAX_BITS = 4096  # an int that has grown beyond this ends its script, as the next step may not
 MAX_READ = 32  # numbers of one field that are looked at
+STRIDE = 100  # repeats of one call between two readings, once the object holds more than that
+_COLLECTIONS = (list, tuple, dict, set, deque)
 MAX_DEPTH = 3  # of objects within objects
 
 
@@ -141,13 +144,13 @@ class Walk:
         try:
             for done in range(1, move.times + 1):
                 self.script[-1] = move._replace(times=done)
-                if not self._once(move):
+                if not self._once(move, is_due=done == move.times or done % STRIDE == 0):
                     return False
             return True
         finally:
             guard.announce(None)
 
-    def _once(self, move: Move) -> bool:
+    def _once(self, move: Move, is_due: bool) -> bool:
         action, judge = move.action, self.judge
         judge.calls += 1
         try:
@@ -170,7 +173,10 @@ class Walk:
             (self.subject,) = made
         elif not made and len(self.script) - 1 not in self._refused:
             self._refused.append(len(self.script) - 1)
-        self.numbers = list(numbers_in(fields_of(self.subject).values()))
+        fields = fields_of(self.subject).values()
+        if not is_due and any(type(v) in _COLLECTIONS and len(v) > MAX_READ for v in fields):
+            return True
+        self.numbers = list(numbers_in(fields))
         if any(type(each) is int and each.bit_length() > MAX_BITS for each in self.numbers):
             return False
         floats = [abs(x) for x in (*self.numbers, *numbers_in(arguments)) if type(x) is float]

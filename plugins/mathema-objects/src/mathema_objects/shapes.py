@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 import keyword
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import MemberDescriptorType
 from typing import Any
@@ -50,8 +50,7 @@ def shapes_left(case: Case) -> Iterator[Shape]:
 def _forms(subject: Instance, prefix: str) -> Iterator[tuple[str, Any]]:
     for name, value in sorted(subject.fields.items()):
         form = _form(value)
-        in_class = getattr(subject.cls, name, None)
-        hides = hasattr(subject.cls, name) and type(in_class) is not MemberDescriptorType
+        hides = _is_in_class(subject.cls, name)
         if not name.isidentifier() or keyword.iskeyword(name) or (form is None and hides):
             raise Declined(f"the field `{name}` is of a kind that no proof follows")
         if form is not None:
@@ -139,6 +138,23 @@ def any_object(cls: type, shape: Shape) -> Driver:
         holder, _, name = f"it.{path}".rpartition(".")
         driver.lines.append(f"_set({holder}, {name!r}, {value})")
     return driver
+
+
+def logs_in(cls: type, states: Sequence[Mapping[str, Any]]) -> list[str]:
+    """The fields that always held a list, at times of other things than numbers."""
+    names = [name for name in (states[0] if states else ()) if name.isidentifier()]
+    return [
+        name
+        for name in names
+        if all(type(state.get(name)) is list for state in states)
+        and any(_form(state[name]) is None for state in states)
+        and not _is_in_class(cls, name)
+    ]
+
+
+def _is_in_class(cls: type, name: str) -> bool:
+    """Whether a read of a field that is left out would find something else."""
+    return hasattr(cls, name) and type(getattr(cls, name)) is not MemberDescriptorType
 
 
 def as_point(shape: Shape, state: Mapping[str, Any]) -> Point | None:

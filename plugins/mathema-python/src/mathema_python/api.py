@@ -1,6 +1,6 @@
 """What other plugins may use to lift code that changes state, and to read its source."""
 
-from .drivers import blank, unless_refused
+from .drivers import any_log, blank, drop_log, unless_refused
 from .in_place import Changes, InPlace
 from .source import definition_of, own_nodes
 from .values import INT_OR_FLOAT, is_float
@@ -9,8 +9,10 @@ __all__ = [
     "INT_OR_FLOAT",
     "Changes",
     "InPlace",
+    "any_log",
     "blank",
     "definition_of",
+    "drop_log",
     "is_float",
     "own_nodes",
     "unless_refused",

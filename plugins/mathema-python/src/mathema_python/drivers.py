@@ -1,4 +1,4 @@
-"""Two functions for code that drives an object, each beside what the lifter makes of it."""
+"""Functions for code that drives an object, each beside what the lifter makes of it."""
 
 from __future__ import annotations
 
@@ -9,8 +9,9 @@ from typing import Any
 from mathema.ir import Declined, Value
 
 from .classes import defines, is_class, is_python_above
+from .in_place import shares
 from .machine import Handler, Machine
-from .values import Keywords
+from .values import UNREAD, Keywords, Ref, alternatives
 
 _RAISE = dis.opmap["RAISE_VARARGS"]
 
@@ -57,4 +58,39 @@ def lift_blank(m: Machine, args: Sequence[Value], kwargs: Keywords) -> Value:
     return m.new(cls, {})
 
 
-LIFTS = {id(unless_refused): lift_unless_refused, id(blank): lift_blank}
+def any_log() -> list[Any]:
+    """A list that stands for every list, so it can only be appended to."""
+    return []
+
+
+def lift_any_log(m: Machine, args: Sequence[Value], kwargs: Keywords) -> Value:
+    """The same on symbolic values."""
+    return m.new(list, UNREAD)
+
+
+def drop_log(subject: Any, name: str) -> None:
+    """Take away a field, which must hold a list of its own."""
+    object.__delattr__(subject, name)
+
+
+def lift_drop_log(m: Machine, args: Sequence[Value], kwargs: Keywords) -> None:
+    """The same on symbolic values."""
+    subject, name = args
+
+    def without(fields: Keywords) -> Keywords:
+        held = (each for _, each in alternatives(fields.get(name)))
+        if not all(type(each) is Ref and each.kind is list for each in held):
+            raise Declined(f"`{name}` may not be a list of the object's own")
+        return {key: each for key, each in fields.items() if key != name}
+
+    if type(subject) is not Ref or shares(m, subject):
+        raise Declined("a field shares a list, a dict or an object with something else")
+    m.update(subject, without)
+
+
+LIFTS: dict[int, Callable[[Machine, Sequence[Value], Keywords], Value]] = {
+    id(unless_refused): lift_unless_refused,
+    id(blank): lift_blank,
+    id(any_log): lift_any_log,
+    id(drop_log): lift_drop_log,
+}

@@ -18,6 +18,7 @@ from .machine import Machine
 from .protocol import special
 from .sorts import ITERABLE, LIVE_VIEW, NONE, NUMBER, SEQUENCE, Family, one_of, sort_of
 from .values import (
+    UNREAD,
     Appended,
     Choice,
     Consumer,
@@ -43,6 +44,8 @@ def view(m: Machine, value: Value) -> Value:
     if isinstance(value, Foreign):
         m.foreign = True
         return view(m, value.elements(host_of(m)))
+    if value is UNREAD:
+        raise Declined(UNREAD.reason)
     if type(value) in (Appended, Sifted):
         raise Declined("reads a list whose length depends on a loop's conditions")
     sort = sort_of(value)
@@ -243,6 +246,8 @@ def append(m: Machine, target: Value, value: Value) -> None:
     """`target.append(value)`."""
 
     def extended(old: Value) -> Value:
+        if old is UNREAD:
+            return old
         if type(old) is Appended:
             return Appended((*old, value))
         return views.joined(old if type(old) is tuple else view(m, old), (value,))

@@ -61,6 +61,7 @@ class Unknown:
 
 
 TEXT = Unknown("text made from a symbolic value", str)
+UNREAD = Unknown("reads a list that is only followed as far as it is appended to")  # its contents
 
 
 @dataclass(eq=False)

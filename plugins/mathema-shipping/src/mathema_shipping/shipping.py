@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import inspect
 import io
 import linecache
@@ -140,6 +141,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, obj: Any) -> Any:
         if isinstance(obj, CodeType):  # cloudpickle would drop its file's name
             return marshal.loads, (marshal.dumps(obj),)
+        if obj is dataclasses.MISSING:  # a copy would pass for a field's default
+            return getattr, (dataclasses, "MISSING")
         if sys.version_info >= (3, 14):
             return self._with_annotations(obj)
         return super().reducer_override(obj)
