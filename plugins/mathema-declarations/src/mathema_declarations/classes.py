@@ -32,7 +32,7 @@ def _classes(holder: ast.AST, prefix: str = "") -> Iterator[tuple[str, ast.Class
 def _lines(source: bytes) -> dict[str, tuple[int, int]]:
     """By qualified name, where each class starts and where its body does."""
     return {
-        name: ((node.decorator_list or [node])[0].lineno, node.body[0].lineno)
+        name: (min([node.lineno, *(d.lineno for d in node.decorator_list)]), node.body[0].lineno)
         for name, node in _classes(syntax_tree(source))
     }
 
