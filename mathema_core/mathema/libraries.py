@@ -104,6 +104,24 @@ class Foreign:
         """Run the body of a `with` statement."""
         raise Declined(f"`with` on a `{self.kind.__name__}`")
 
+    def entered(self, host: Host, body: Callable[[Value], Value]) -> None:
+        """The same for one that has `as`. The body takes what is bound."""
+        raise Declined(f"`with ... as` on a `{self.kind.__name__}`")
+
+
+class Exact(Foreign):
+    """A value made of ints alone, such as a date. A claim reads it through `exact_terms`.
+
+    Its models have `is_exact`: the numbers that they take and give are all Python's own.
+    """
+
+    def observed(self) -> Mapping[str, Node]:
+        """The attributes of the real value, as a claim has it, that runs are held against."""
+        return {}
+
+    def returned(self, host: Host) -> Value:
+        return self
+
 
 class Container(Protocol):
     """How a vector is handed to a function.

@@ -187,7 +187,7 @@ _ENTIRE = "exp expm1 sin cos tan atan sinh cosh tanh asinh erf erfc"
 FUNCTIONS: dict[str, Any] = {
     **{name: OPS[name].run for name in _ON_INTEGERS.split()},
     **{name: _function(name) for name in _ENTIRE.split()},
-    **{name: op.run for name, op in OPS.items() if name.startswith("str.") and op.run},
+    **{name: op.run for name, op in OPS.items() if "." in name and op.run},
     "add": _add,
     "sub": _sub,
     "mul": _mul,

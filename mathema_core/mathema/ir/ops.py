@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import decimal
 import math
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, Literal
 
 from .nodes import Type
 from .strings import TEXT
 
 MAX_BITS = 1 << 17  # an evaluator gives up on a larger integer
+DECIMAL_MODES = sorted(name for name in vars(decimal) if name.startswith("ROUND_"))
 
 
 class NotReal(Exception):
@@ -66,6 +69,11 @@ def _sized(function: Callable[..., int], bits: Callable[..., int]) -> Callable[.
 
 def _cbrt(x: float) -> float:
     return math.copysign(abs(x) ** (1 / 3), x)
+
+
+def _significant(part: int, top: int, bottom: int, digits: int, mode: int) -> int:
+    context = decimal.Context(digits, DECIMAL_MODES[mode], -999_999, 999_999, clamp=0, traps=[])
+    return context.divide(top, bottom).as_integer_ratio()[part]
 
 
 def _within(*conditions: Formula) -> tuple[tuple[Formula, type[Exception]], ...]:
@@ -186,6 +194,10 @@ OPS: dict[str, Op] = {
     # The float64 result's distance from the exact one, absolute and relative.
     "roundoff": Op("real"),
     "relative_roundoff": Op("real"),
+    # Provers know only that these are ints. The first operand of the last two picks a part.
+    "int.hidden": Op("int", operator.pos),
+    "int.significant": Op("int", _significant),
+    "int.of_date": Op("int", lambda part, ordinal: date.fromordinal(ordinal).timetuple()[part]),
     **{f"str.{name}": Op(result, run) for name, (result, run) in TEXT.items()},
     # Binders, described in `binders`.
     "sum": Op("join"),

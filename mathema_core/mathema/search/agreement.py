@@ -9,6 +9,7 @@ from typing import Any
 
 from .. import ir
 from ..ir import UNDEFINED, Complex, Environment, Instance, Node, Vector, apply
+from ..libraries import Exact
 from ..plain_data import is_finite, plain
 from ..semantics.graph_reader import Call
 from ..semantics.value_reader import Logged
@@ -169,6 +170,8 @@ def _parts(value: Any, path: Path) -> Iterator[tuple[Path, Any]]:
     elif isinstance(value, Instance | Complex):
         for name, each in (value.fields if isinstance(value, Instance) else vars(value)).items():
             yield from _parts(each, (*path, name))
+    elif isinstance(value, Exact):
+        yield from (((*path, name), each) for name, each in value.observed().items())
     elif value is None or isinstance(value, Node | int | float | str):
         yield path, value
 

@@ -8,6 +8,7 @@ import functools
 import re
 from enum import Enum, EnumMeta
 from types import (
+    ClassMethodDescriptorType,
     FunctionType,
     GetSetDescriptorType,
     MemberDescriptorType,
@@ -143,7 +144,8 @@ def _of_instance(m: Machine, owner: Value, name: str) -> Value:
     found = lookup(cls, name)
     if not _has_usual(cls, "__getattribute__"):
         is_c_class = type(lookup(cls, "__getattribute__")) is WrapperDescriptorType
-        if is_c_class and (type(found) is MethodDescriptorType or isinstance(owner, Foreign)):
+        is_modelled = isinstance(owner, Foreign) or libraries.is_exact(m.context.model_of(found))
+        if is_c_class and (type(found) is MethodDescriptorType or is_modelled):
             return _described(m, found, owner, name)  # only a model or an axiom can go on from it
         raise Declined(f"`{cls.__name__}` has its own `__getattribute__`")
     if name == "__class__" and inherits(cls, object, name):
@@ -229,6 +231,8 @@ def _unbound(found: Any, cls: type, name: str) -> Value:
         return found.__func__
     if type(found) is classmethod and type(found.__func__) in (FunctionType, CACHED):
         return Partial(found.__func__, (cls,))
+    if type(found) is ClassMethodDescriptorType:
+        return Partial(found, (cls,))
     if defines(type(found), "__get__"):
         raise Declined(f"the attribute `{name}` of `{cls.__name__}` is computed by a descriptor")
     return names.outer(found)

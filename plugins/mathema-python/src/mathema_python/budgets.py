@@ -23,6 +23,7 @@ FITS_IN_MEMORY = 10**7  # elements of a list; a float64 proof must show that non
 MAX_TURNS = 10_000  # as many as the longest list that is written out
 MAX_GROWTH = 4_000  # nodes that writing one loop out may add: a fifth of `MAX_NODES`
 MAX_UNCERTAIN_TURNS = 66  # turns that may be the last: enough to shift a 64-bit word away
+MAX_EXACT_TURNS = 16  # the same for a loop over dates: enough to pass ten working days
 MAX_FORMS = 6  # shapes of one variable in a summary: each is a case in every induction
 MAX_LOOP_ROUNDS = 12  # of widening a summary's state: a change can take a round for each variable
 MAX_TEXT_ROUNDS = 6  # the same for a loop over text, where a variable widens at most twice

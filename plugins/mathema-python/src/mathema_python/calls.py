@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Sequence
 from types import (
     BuiltinMethodType,
@@ -40,9 +41,16 @@ from .host import as_number
 from .machine import Machine, Thunk
 from .models import CATALOGUE, is_pure
 from .protocol import special
-from .sorts import STAND_IN, sort_of
+from .sorts import BUILT_IN, STAND_IN, sort_of
 from .source import layout_of
 from .values import Choice, Closure, Consumer, Keywords, Partial, is_plain, kind_of
+
+# The built-ins that only call a special method, with how many arguments they may take.
+_SPECIAL_METHODS = {id(round): ("__round__", (1, 2)), id(divmod): ("__divmod__", (2,))}
+_SPECIAL_METHODS |= {
+    id(each): (f"__{each.__name__}__", (1,))
+    for each in (abs, int, float, math.floor, math.ceil, math.trunc)
+}
 
 
 def call(m: Machine, function: Value, args: Sequence[Value], kwargs: Keywords) -> Value:
@@ -78,6 +86,11 @@ def _call_live(m: Machine, function: Any, args: Sequence[Value], kwargs: Keyword
         return drivers.LIFTS[id(function)](m, args, kwargs)
     if is_pure(function) and is_plain([*args, *kwargs.values()]):
         return run_pure(m, function, *args, **kwargs)
+    if id(function) in _SPECIAL_METHODS and args:
+        if Choice in map(type, args):
+            return m.split_all(args, lambda each: _call_live(m, function, each, kwargs))
+        if method := _exact_method(m, function, args, kwargs):
+            return call(m, *method, {})
     entry = CATALOGUE.get(id(function))
     if entry and not entry.splits:
         return entry.call(m, args, kwargs)
@@ -142,6 +155,24 @@ def _by_model(
     m.foreign = was_foreign
     m.trail.leave_out(function.__code__)
     return follow(m, functions.closure_of(function), args, kwargs)
+
+
+def _exact_method(
+    m: Machine, function: Any, args: Sequence[Value], kwargs: Keywords
+) -> tuple[Value, list[Value]] | None:
+    """The special method that answers for a built-in, with its arguments, if that is modelled."""
+    name, counts = _SPECIAL_METHODS[id(function)]
+    operands = [*args, *kwargs.values()]
+    if len(operands) not in counts or (kwargs and (function, *kwargs) != (round, "ndigits")):
+        return None
+    if function is round and operands[-1] is None and operands[1:]:
+        operands.pop()
+    if function is divmod and kind_of(operands[0]) is int:
+        name, operands = "__rdivmod__", operands[::-1]
+    if kind_of(operands[0]) in BUILT_IN:
+        return None
+    method = lookup(kind_of(operands[0]), name)
+    return (method, operands) if libraries.is_exact(m.context.model_of(method)) else None
 
 
 def _unmodelled(m: Machine, function: Any, args: Sequence[Value], kwargs: Keywords) -> Value:

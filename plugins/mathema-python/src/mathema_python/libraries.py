@@ -21,8 +21,16 @@ def run(m: Machine, model: Model, args: Sequence[Value], kwargs: Mapping[str, Va
         keywords = dict(zip(kwargs, given[len(args) :], strict=True))
         return taken(m, model(host_of(m), *given[: len(args)], **keywords))
 
-    m.foreign = True
+    if is_exact(model):
+        m.refuse_foreign("arithmetic on exact numbers and dates")
+    else:
+        m.foreign = True
     return m.split_all([*args, *kwargs.values()], call)
+
+
+def is_exact(model: Model | None) -> bool:
+    """Whether a model takes and gives only Python's own numbers, and values that are `Exact`."""
+    return getattr(model, "is_exact", False)
 
 
 def _given(m: Machine, value: Value) -> Value:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from datetime import date
 from functools import partial
 from typing import Any
 
@@ -55,6 +56,8 @@ def check_hashable(value: Value) -> None:
                 check_hashable(part)
             continue
         by_identity = sort_of(each) not in STAND_IN and inherits(cls, object, "__eq__", "__hash__")
+        if cls is date:
+            continue
         if not (is_number(each) or is_text(each) or is_key(each) or by_identity):
             raise not_understood("hashing {}", each)
 

@@ -9,12 +9,13 @@ from collections.abc import Callable
 from types import FunctionType
 
 from mathema.ir import Complex, Declined, Instance, Node, Unlifted, Value, apply
-from mathema.libraries import Foreign
+from mathema.libraries import Exact, Foreign
 
 from . import arithmetic, library_numbers, names, sequences, strings
 from .budgets import MAX_BITS
 from .classes import defines, descends, inherits, is_member, is_named_tuple, lookup
 from .concrete import refuse, run_pure
+from .host import as_number
 from .machine import LARGEST_FLOAT, Machine
 from .protocol import special
 from .sorts import (
@@ -85,7 +86,7 @@ def binary(m: Machine, op: str, a: Value, b: Value) -> Value:
         return m.split_all([a, b], lambda pair: binary(m, op, *pair))
     if op == "mod" and kind_of(a) is str:
         return m.call(str.__mod__, a, b)
-    x, y = _as_built_in(a, op), _as_built_in(b, op)
+    x, y = _as_built_in(m, a, op), _as_built_in(m, b, op)
     if all(kind_of(each) in BUILT_IN and sort_of(each) is not Family.OPAQUE for each in (x, y)):
         return _on_built_ins(m, op, x, y)
     if is_plain(a) and is_plain(b):
@@ -104,9 +105,11 @@ def _method_names(op: str) -> tuple[str, str]:
     return f"__{name}__", f"__{_MIRRORED.get(op, 'r' + name)}__"
 
 
-def _as_built_in(value: Value, op: str) -> Value:
+def _as_built_in(m: Machine, value: Value, op: str) -> Value:
     """A named tuple or an enum's member as its base's value, if the operator is its base's."""
     cls = type(value)
+    if isinstance(value, Exact) and descends(value.kind, int):
+        return as_number(m, value) if inherits(value.kind, int, *_method_names(op)) else value
     if cls is Node or not (is_member(value) or is_named_tuple(value)):
         return value
     for base, convert in _CONVERSIONS.items():

@@ -213,10 +213,18 @@ def _with(m: Machine, scope: Scope, node: ast.With, at: int = 0) -> None:
     if at == len(node.items):
         return run(m, scope, node.body)
     manager = expressions.evaluate(m, scope, node.items[at].context_expr)
-    if not isinstance(manager, Foreign) or node.items[at].optional_vars or scope.emit:
-        m.where = node
+    target = node.items[at].optional_vars
+    m.where = node
+    if not isinstance(manager, Foreign) or scope.emit or not isinstance(target, ast.Name | None):
         return _unknown(m, scope, node)
-    return manager.within(host_of(m), lambda: _with(m, scope, node, at + 1))
+    if target is None:
+        return manager.within(host_of(m), lambda: _with(m, scope, node, at + 1))
+
+    def body(bound: Value) -> None:
+        names.store(m, scope, target.id, bound)
+        _with(m, scope, node, at + 1)
+
+    return manager.entered(host_of(m), body)
 
 
 def _define(m: Machine, scope: Scope, node: ast.FunctionDef) -> None:

@@ -6,12 +6,13 @@ import ast
 import math
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from types import FunctionType, MethodType
 from typing import Any
 
 from mathema import ir
 from mathema.ir import FALSE, TRUE, Complex, Declined, Instance, Node, Value, Vector, apply
-from mathema.libraries import Foreign
+from mathema.libraries import Exact, Foreign
 
 from .budgets import MAX_ALTERNATIVES
 from .classes import hashes_as_usual, is_member, is_named_tuple, is_standard_enum
@@ -226,7 +227,7 @@ def is_key(value: Value) -> bool:
         return not math.isnan(value)
     if is_member(value):
         return hashes_as_usual(type(value))
-    return type(value) is not list and is_plain(value)
+    return type(value) is date or (type(value) is not list and is_plain(value))
 
 
 def is_data(value: Value) -> bool:
@@ -322,6 +323,8 @@ def merge(condition: Node, yes: Value, no: Value) -> Value:
     if yes is no:
         return yes
     if isinstance(yes, Foreign) and (both := yes.merged(condition, no)):
+        return both
+    if isinstance(no, Exact) and (both := no.merged(apply("not", condition), yes)):
         return both
     if not _alike(yes, no):
         return _choose(condition, yes, no, _alike, merge)

@@ -9,6 +9,7 @@ from typing import Any
 
 from mathema import ir
 from mathema.ir import Declined, Node, Value, Vector
+from mathema.libraries import Exact
 
 from .. import arithmetic, mappings, operators, sequences, views
 from ..budgets import MAX_SORTED
@@ -68,6 +69,8 @@ def _is_ordered(key: Value) -> bool:
     if is_tuple(key):
         compares_as_usual = inherits(type(key), tuple, "__lt__", "__gt__", "__eq__")
         return compares_as_usual and all(map(_is_ordered, key))
+    if isinstance(key, Exact):
+        return True
     return is_number(key) or is_text(key) or (is_special(key) and not math.isnan(key))
 
 
