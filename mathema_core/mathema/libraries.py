@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from datetime import date, timedelta
+from decimal import Decimal
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Protocol
 
 from .ir import Box, Declined, Node, Require, Value, Vector
@@ -121,6 +124,9 @@ class Exact(Foreign):
 
     def returned(self, host: Host) -> Value:
         return self
+
+
+EXACT_VALUES = (Exact, Decimal, Fraction, date, timedelta)
 
 
 class Container(Protocol):

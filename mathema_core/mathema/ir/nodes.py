@@ -86,6 +86,8 @@ def const(value: bool | int | float | Fraction | str) -> Node:
         if text == "-0.0":
             return intern("neg", (const(0.0),), "real")
         value = Fraction(text)
+    if not hasattr(value, "denominator"):
+        raise TypeError(f"a {type(value).__name__} is no number")
     return intern("const", (), "real", value)
 
 

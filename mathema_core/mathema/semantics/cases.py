@@ -167,7 +167,8 @@ def build_case(
 
 def _reader(problem: Problem, context: LiftingContext, reading: Reading) -> SymbolicReader:
     reader = reading(context.lift, ClaimUndefined)
-    reader.allow_complex = problem.has_complex
+    reader.allow_complex, reader.is_exact = problem.has_complex, problem.is_exact
+    reader.box = context.box
     return reader
 
 
@@ -249,7 +250,9 @@ def _lengths(problem: Problem, box: dict[Node, Range]) -> dict[str, Any]:
 def _decoded(decode: Callable[[Node], Any], value: Any) -> Any:
     if not isinstance(value, Vector):
         return decode(value)
-    decode(ir.fresh("int", "code"))  # so that it declines now, if it ever would
+    if (elements := value.elements()) is not None:
+        return Vector.of([_decoded(decode, each) for each in elements], value.kind)
+    _decoded(decode, value.at(ir.fresh("int", "i")))  # so that it declines now, if it ever would
     return replace(value, at=lambda i: _decoded(decode, value.at(i)))
 
 
@@ -317,17 +320,20 @@ def environment(problem: Problem, point: Point) -> dict[str, Any]:
     """A point as values for the variables of the problem's models."""
     env = {**point, **problem.sizes(point)}
 
-    def spread(name: str, value: Any) -> None:
+    def spread(name: str, value: Any, coding: Any) -> None:
         env[name] = value
+        if coding and type(value) is float:  # the graph holds an exact number as two ints
+            ratio = coding.read(value).as_integer_ratio()
+            env[f"{name}.numerator"], env[f"{name}.denominator"] = ratio
         if isinstance(value, complex):
             env[f"{name}.real"], env[f"{name}.imag"] = value.real, value.imag
         elif isinstance(value, list | tuple):
             for i, each in enumerate(value):
-                spread(f"{name}[{i}]", each)
+                spread(f"{name}[{i}]", each, coding)
 
     for name, region in problem.regions.items():
-        if region.kind == "complex" or (region.shape and _is_spelt_out(region)):
-            spread(name, point[name])
+        if region.kind == "complex" or ((region.shape or region.coding) and _is_spelt_out(region)):
+            spread(name, point[name], region.coding)
     return env
 
 
@@ -339,6 +345,8 @@ def gather(name: str, region: Region, env: Environment, default: Any) -> Any:
     if region.kind == "complex" and not region.shape:
         real, imag = env.get(f"{name}.real", default.real), env.get(f"{name}.imag", default.imag)
         return complex(ir.nearest_float(real), ir.nearest_float(imag))
+    if region.coding and f"{name}.numerator" in env:
+        return Fraction(env[f"{name}.numerator"], max(env.get(f"{name}.denominator", 1), 1))
     return env.get(name, default)
 
 

@@ -14,7 +14,7 @@ from typing import Any
 from .. import ir
 from ..claims import Region, Term
 from ..ir import FALSE, TRUE, Complex, Declined, Failure, Lifted, Node, Vector, apply, const
-from ..libraries import Foreign
+from ..libraries import EXACT_VALUES, Foreign
 from ..plain_data import is_finite, plain
 from ..registry import registry
 from .allowance import EXACT, Allowance, Leeway, Policy, Within
@@ -85,6 +85,8 @@ class SymbolicReader(Reader):
     """Builds nodes, and collects in `failures` where they are undefined."""
 
     most_work = 200_000
+    box: ir.Box | None = None  # only a claim's reader has one, and takes exact values
+    is_exact = False  # whether the claim is about Decimals or Fractions
 
     def __init__(self, lift: Lift | None = None, own_error: type[Exception] | None = None) -> None:
         self.lift, self.own_error = lift, own_error
@@ -136,7 +138,19 @@ class SymbolicReader(Reader):
             return {"pi": ir.PI, "e": apply("exp", 1), "tau": apply("mul", 2, ir.PI)}[term.value]
         return symbolic(term.value)
 
+    def _exactly(self, op: str, *operands: Any) -> Any:
+        """An operation on exact numbers or times; None if the operands are neither."""
+        applies = self.is_exact or any(isinstance(each, EXACT_VALUES) for each in operands)
+        if self.box is None or not applies:
+            return None
+        return registry().service("exact_terms").operate(self, op, operands)
+
+    def _select(self, op: str, *operands: Any) -> Any:
+        return apply(op, *operands) if (exact := self._exactly(op, *operands)) is None else exact
+
     def scalar(self, op: str, *operands: Any) -> Any:
+        if (exact := self._exactly(op, *operands)) is not None:
+            return exact
         values = [symbolic(each) for each in operands]
         if op == "neg" and values == [math.inf]:
             return -math.inf
@@ -186,10 +200,12 @@ class SymbolicReader(Reader):
         return len({self.length(row) if self.is_vector(row) else None for row in listed}) > 1
 
     def is_finite_number(self, value: Any) -> bool:
-        return _is_number(symbolic(value))
+        return _is_number(symbolic(value)) or self._exactly("is_number", value) is True
 
     def elements(self, value: Any) -> Any:
-        if not (self.is_vector(value) or self.is_finite_number(value)):
+        if not (
+            isinstance(value, (Vector, list, tuple, *EXACT_VALUES)) or self.is_finite_number(value)
+        ):
             raise Declined("the claim reads the elements of a value that is not a vector")
         return value
 
@@ -259,9 +275,9 @@ class SymbolicReader(Reader):
                 apply("ge", vector.length, 1), ValueError, "an empty vector has no extreme"
             )
         elements = vector.elements()
-        if elements and op in ("sum", "prod"):
-            step = "add" if op == "sum" else "mul"
-            return reduce(lambda a, b: self.scalar(step, a, b), elements)
+        has_exact = any(isinstance(each, EXACT_VALUES) for each in elements or ())
+        if elements and (op in ("sum", "prod") or has_exact):
+            return reduce(lambda a, b: self.scalar(ir.STEPS[op], a, b), elements)
         return vector.reduce(op)
 
     def ordered(self, vector: Any) -> Any:
@@ -271,7 +287,7 @@ class SymbolicReader(Reader):
             for end in range(1, len(elements)):  # a sorting network
                 for i in reversed(range(end)):
                     pair = elements[i : i + 2]
-                    elements[i : i + 2] = apply("min", *pair), apply("max", *pair)
+                    elements[i : i + 2] = self._select("min", *pair), self._select("max", *pair)
             return Vector.of(elements)
         index = ir.fresh("int", "i")
         body = vector.at(index)
@@ -285,6 +301,8 @@ class SymbolicReader(Reader):
     def field(self, value: Any, name: str) -> Any:
         if isinstance(value, Node) and name in ("real", "imag"):
             value = Complex.of(value)
+        if isinstance(value, EXACT_VALUES):
+            return registry().service("exact_terms").field(value, name)
         found = attribute(value, name)
         if isinstance(found, property):
             return self._outcome(self._lift(found.fget, [value], {}))
@@ -303,10 +321,13 @@ class SymbolicReader(Reader):
         with self._guarded(apply("not", condition)):
             second = no()
         if self.is_vector(first) or self.is_vector(second):
-            return self.mapped(lambda a, b: apply("ite", condition, a, b), first, second)
-        return apply("ite", condition, first, second)
+            return self.mapped(partial(self._select, "ite", condition), first, second)
+        return self._select("ite", condition, first, second)
 
     def compare_scalars(self, op: str, left: Any, right: Any, allowance: Allowance) -> Node:
+        has_none = left is None or right is None
+        if not has_none and isinstance(exact := self._exactly(op, left, right), Node):
+            return exact
         op = "eq" if op == "approx" else op
         left, right = symbolic(left), symbolic(right)
         if left is None or right is None:

@@ -14,6 +14,7 @@ from typing import Any, Protocol
 
 from mathema import ir
 from mathema.ir import COMPARISONS, Box, Declined, Node, Range, Value, apply
+from mathema.libraries import EXACT_VALUES
 
 from . import dates, durations, gregorian
 from .amounts import Amount, constant, selected
@@ -30,6 +31,7 @@ _MODES = {
     "round": decimal.ROUND_HALF_EVEN,
 }
 _WITHOUT_ROUNDING = {name: getattr(operator, name) for name in ("add", "sub", "mul", "neg", "abs")}
+_ARITHMETIC = ("add", "sub", "mul", "mod", "floordiv")
 _TIMES = (date, datetime, timedelta)
 
 
@@ -43,9 +45,19 @@ class Reader(Protocol):
     def scalar(self, op: str, *operands: Any) -> Any: ...
 
 
-def scalar(reader: Reader, op: str, operands: Sequence[Value]) -> Value:
-    """An operation or a comparison on an exact value. `ite` takes its condition first."""
+def operate(reader: Reader, op: str, operands: Sequence[Value]) -> Value:
+    """An operation or a comparison; None if it is one on plain values.
+
+    `ite` takes its condition first, and `is_number` asks whether a value is an exact number.
+    """
     values = operands[1:] if op == "ite" else operands
+    if op == "is_number":
+        return class_of(values[0]) in (Decimal, Fraction)
+    if not any(isinstance(each, EXACT_VALUES) for each in values) and not _is_rational(op, values):
+        return None
+    if op == "approx" and any(isinstance(each, Amount) and each.error for each in values):
+        raise Declined("`~=` is only run on a Decimal that lost digits; a proof needs `within`")
+    op = "eq" if op == "approx" else op
     if any(class_of(each) in _TIMES for each in values):
         return _of_times(reader, op, operands)
     amounts = [_amount(reader.box, each) for each in values]
@@ -58,6 +70,12 @@ def scalar(reader: Reader, op: str, operands: Sequence[Value]) -> Value:
         return selected(operands[0], *exact)
     result = _of_amounts(reader, op, *exact)
     return _of_reals(reader, op, operands) if result is NotImplemented else result
+
+
+def _is_rational(op: str, values: Sequence[Value]) -> bool:
+    """In a claim about exact numbers, `n / 3` and `n * 0.1` are exact too."""
+    gives_real = op == "div" or (op in _ARITHMETIC and any(map(_is_real, values)))
+    return gives_real and all(_amount({}, each) for each in values)
 
 
 def _is_real(value: Value) -> bool:

@@ -13,6 +13,7 @@ from typing import Any
 from mathema import ir
 from mathema.claims import Point, Region, Term
 from mathema.ir import TRUE, Declined, Lifted, Node, Range, apply, const, nearest_float
+from mathema.libraries import EXACT_VALUES
 from mathema.plugin import ALLOWANCE, SIZE_LIMIT, FloatGoal
 from mathema.semantics.allowance import EXACT, Allowance, Policy
 from mathema.semantics.annotations import library_of
@@ -26,7 +27,8 @@ from .conversions import EXACT_INTS, NEVER, Conversions
 
 Computed = dict[tuple[Node, Node], None]  # (path, node), in order
 _PLAIN_NUMBERS = ("builtins.", "math.")  # other libraries return numbers that round their own way
-_PLAIN_TYPES = ("", "builtins", "typing", "types", "collections", "numbers")
+_AS_INTS = ("decimal", "fractions", "datetime")  # the libraries whose values are lifted as ints
+_PLAIN_TYPES = ("", "builtins", "typing", "types", "collections", "numbers", *_AS_INTS)
 
 
 def is_allowance(each: Node) -> bool:
@@ -100,6 +102,8 @@ class FloatReader(SymbolicReader):
 
     def compare_scalars(self, op: str, left: Any, right: Any, allowance: Allowance) -> Node:
         result = super().compare_scalars(op, left, right, allowance)
+        if isinstance(left, EXACT_VALUES) or isinstance(right, EXACT_VALUES):
+            return result  # its sides are counts of some unit, to which no allowance applies
         wanted = "eq" if op == "approx" else op
         if result.op != wanted or wanted not in ("eq", "le", "ge"):
             return result

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
+from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from typing import Any
 
 from mathema import ir
 from mathema.ir import Declined, Node, Value, Vector
+from mathema.libraries import Exact as ExactValue
 from mathema.libraries import Scalar
 from mathema.plain_data import list_literal, literal
 from mathema.semantics.annotations import MAX_AXES, options
@@ -100,11 +102,19 @@ class Typed:
             for each in value.elements() or [value.at(ir.fresh("int", "i"))]:
                 self._lifted(each, inner)  # so that it declines now, if it ever would
             return replace(value, at=lambda i: self._lifted(value.at(i), inner))
-        plain = (
-            {"int": int, "real": float}.get(value.type) if isinstance(value, Node) else type(value)
-        )
+        plain = _plain_type(value)
         scalar = self._scalar(hint, plain) if plain in _SINGLE else None
+        if plain is Fraction and not isinstance(scalar, Exact):
+            raise Declined("passes an exact number to a parameter of another type")
         return scalar.symbolic(value) if scalar else value
+
+
+def _plain_type(value: Value) -> type | None:
+    """The class that a symbolic value has in a run of the claim."""
+    if isinstance(value, Node):
+        return {"int": int, "real": float}.get(value.type)
+    kind = value.kind if isinstance(value, ExactValue) else type(value)
+    return Fraction if kind is Decimal else kind
 
 
 def _built(scalar: Scalar | None, value: Any) -> Any:

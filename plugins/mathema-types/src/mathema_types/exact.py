@@ -9,8 +9,9 @@ from fractions import Fraction
 from typing import Any
 
 from mathema.claims import Region
-from mathema.ir import Declined, Node, Value
+from mathema.ir import Node, Value
 from mathema.plain_data import decimal_text
+from mathema.registry import registry
 
 from .steps import Steps, exactly
 
@@ -51,7 +52,7 @@ class Exact:
         return repr(self.build(value))
 
     def symbolic(self, value: Value) -> Value:
-        raise Declined(f"`{self.kind.__name__}` arithmetic has no model, so it is only run")
+        return registry().service("exact_terms").passed(value, self.kind)
 
     def coded(self, region: Region, landmarks: list[Any]) -> Region:
         """The region of the numbers that stand for these values."""
@@ -71,6 +72,9 @@ class ExactSteps(Steps):
 
     def read(self, code: int) -> Fraction:
         return int(code) * self.step
+
+    def symbolic(self, code: Node) -> Any:
+        return registry().service("exact_terms").on_step(code, self.described.range, self.step)
 
     def stored(self, code: int) -> str:
         return _text(self.read(code))
@@ -96,8 +100,8 @@ class Written:
         unit = 10.0**-self.places
         return [round(x + offset, self.places) + 0.0 for offset in (0, -unit, unit)]
 
-    def symbolic(self, code: Node) -> Node:
-        return code
+    def symbolic(self, code: Node) -> Any:
+        return registry().service("exact_terms").any_rational(code, self.described.range)
 
     def stored(self, code: float) -> str:
         return _text(self.read(code))

@@ -13,7 +13,9 @@ from typing import Any, ClassVar
 
 from mathema.claims import Region
 from mathema.ir import Declined, Node, Range, Value
+from mathema.libraries import Foreign
 from mathema.plain_data import decimal_text, literal
+from mathema.registry import registry
 
 from .steps import Steps, common_step
 
@@ -76,8 +78,8 @@ class Time:
         return literal(value)
 
     def symbolic(self, value: Value) -> Value:
-        if not isinstance(value, self.kind):
-            raise Declined(f"a `{self.kind.__name__}` has no model, so it is only run")
+        if not issubclass(value.kind if isinstance(value, Foreign) else type(value), self.kind):
+            raise Declined(f"what is passed as a `{self.kind.__name__}` is not one")
         return value
 
     def bounded(self, region: Region) -> Region:
@@ -172,7 +174,11 @@ class Ticks(Steps):
         return self.described.scalar.at(int(code) * self.step)
 
     def symbolic(self, code: Node) -> Any:
-        return self.described.scalar.symbolic(code)
+        time = self.described.scalar
+        if time.zone:
+            raise Declined("a datetime with a zone has no model, so it is only run")
+        terms = registry().service("exact_terms")
+        return terms.on_clock(code, self.described.range, self.step, time.at(Fraction(0)))
 
     def stored(self, code: int) -> str:
         value = self.read(code)

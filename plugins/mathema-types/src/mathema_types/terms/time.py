@@ -1,4 +1,4 @@
-"""Dates and durations in claims. In a graph they can only be constants."""
+"""Dates and durations in claims."""
 
 from __future__ import annotations
 
@@ -8,12 +8,22 @@ from fractions import Fraction
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from mathema.ir import Node
+from mathema.libraries import Exact
+from mathema.registry import registry
+from mathema.semantics.graph_reader import SymbolicReader
 from mathema.semantics.reader import Reader
 
 from .. import TIME_FIELDS, TIME_METHODS
 
 
+def _has_variable(*values: Any) -> bool:
+    return any(isinstance(v, Exact) or (isinstance(v, Node) and v.op != "const") for v in values)
+
+
 def _date(reader: Reader, year: Any, month: Any, day: Any) -> date:
+    if _has_variable(year, month, day):
+        return registry().service("exact_terms").made(reader, date, (year, month, day))
     return date(*map(reader.known, (year, month, day)))
 
 
@@ -28,7 +38,10 @@ def _datetime(
     microsecond: Any = 0,
     tzinfo: Any = None,
 ) -> datetime:
-    parts = map(reader.known, (year, month, day, hour, minute, second, microsecond))
+    fields = (year, month, day, hour, minute, second, microsecond)
+    if tzinfo is None and _has_variable(*fields):
+        return registry().service("exact_terms").made(reader, datetime, fields)
+    parts = map(reader.known, fields)
     zone = None if tzinfo is None else timezone.utc if tzinfo == "UTC" else ZoneInfo(tzinfo)
     return datetime(*parts).replace(tzinfo=zone)
 
@@ -43,7 +56,10 @@ def _timedelta(
     hours: Any = 0,
     weeks: Any = 0,
 ) -> timedelta:
-    parts = map(reader.known, (days, seconds, microseconds, milliseconds, minutes, hours, weeks))
+    counts = (days, seconds, microseconds, milliseconds, minutes, hours, weeks)
+    if _has_variable(*counts):
+        return registry().service("exact_terms").made(reader, timedelta, counts)
+    parts = map(reader.known, counts)
     return timedelta(*(float(each) if isinstance(each, Fraction) else each for each in parts))
 
 
@@ -53,6 +69,8 @@ def _field(name: str) -> Callable[[Reader, Any], Any]:
 
 def _method(name: str) -> Callable[[Reader, Any], Any]:
     def read(reader: Reader, value: Any) -> Any:
+        if isinstance(reader, SymbolicReader):
+            return registry().service("exact_terms").field(value, f"{name}()")
         owner = next((cls for cls in (datetime, date, timedelta) if isinstance(value, cls)), None)
         if owner is None or not hasattr(owner, name):
             raise TypeError(f"a {type(value).__name__} has no `{name}()` that a claim can call")
