@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from datetime import datetime, time
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
 from types import NoneType
 from typing import Any, NoReturn, TypeVar
 
@@ -75,10 +76,15 @@ class Entry:
     ask: Callable[..., Value] | None  # how to run the callable itself, if nothing is symbolic
     is_exact = True
 
+    @cached_property
+    def signature(self) -> inspect.Signature:
+        """The ways of calling that are understood."""
+        return inspect.signature(self.run)
+
     def __call__(self, host: Host, /, *args: Value, **kwargs: Value) -> Value:
         name = getattr(self.real, "__qualname__", "this")
         try:
-            given = inspect.signature(self.run).bind(host, *args, **kwargs).arguments
+            given = self.signature.bind(host, *args, **kwargs).arguments
         except TypeError:
             raise Declined(f"these arguments of `{name}` are not lifted") from None
         for parameter, value in list(given.items())[1:]:

@@ -8,6 +8,8 @@ import math
 import operator
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from datetime import timedelta
+from decimal import Decimal
 from typing import Any
 
 from mathema import ir
@@ -50,6 +52,7 @@ from ..values import (
 )
 from .catalogue import ANY, model
 
+_EXACT = one_of(Decimal, timedelta)  # whose operators a plugin may model
 _COMPENSATED = sys.version_info >= (3, 12)
 
 
@@ -293,7 +296,7 @@ def _reduce(m: Machine, function: Value, source: Value, initial: Value = UNBOUND
     return _fold_from_first(m, source, step, lambda: run_pure(m, functools.reduce, max, ()))
 
 
-@model(sum, defers=True, source=ITERABLE, start=NUMBER | LIST | TUPLE | OBJECT | LIBRARY)
+@model(sum, defers=True, source=ITERABLE, start=NUMBER | LIST | TUPLE | OBJECT | LIBRARY | _EXACT)
 def _sum(m: Machine, source: Value, /, start: Value = 0) -> Value:
     if isinstance(source, Vector) and sort_of(source) not in SEQUENCE:
         return NotImplemented
@@ -327,7 +330,7 @@ def _sum(m: Machine, source: Value, /, start: Value = 0) -> Value:
     return total
 
 
-@model(math.prod, source=ITERABLE, start=NUMBER | OBJECT | LIBRARY)
+@model(math.prod, source=ITERABLE, start=NUMBER | OBJECT | LIBRARY | _EXACT)
 def _multiplied(m: Machine, source: Value, /, *, start: Value = 1) -> Value:
     return fold(m, source, functools.partial(operators.binary, m, "mul"), start)
 
