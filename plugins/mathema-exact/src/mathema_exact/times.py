@@ -179,7 +179,11 @@ class Moment(Exact):
 
     def weekday(self) -> Whole:
         """From 0 for Monday."""
-        return (self.ordinal + 6) % 7
+        start, days = (self.anchor.ordinal + 6) % 7, self.days % 7
+        if days.constant is None:
+            return (start + self.days) % 7
+        # Each day of a loop then shares one remainder, which provers find far easier.
+        return choose(start + days >= 7, start + days - 7, start + days).known_within(0, 6)
 
     def observed(self) -> dict[str, Node]:
         return {name: each.node for name, each in self.fields().items()}

@@ -179,12 +179,31 @@ def rounded(span: Range) -> Range:
     return Range(Fraction(low), Fraction(high))
 
 
+def _is_narrow(region: Region) -> bool:
+    """Whether a variable is any one float of a library's own width."""
+    return hasattr(region.scalar, "bits") and region.kind == "real" and not region.shape
+
+
+def _as_held(problem: Problem, fixed: Point) -> dict[Node, Node]:
+    """Each narrow variable as rounded to its width, which tells provers that it is so already."""
+    held = {}
+    for name, region in problem.regions.items():
+        if _is_narrow(region) and name not in fixed:
+            rounded = region.scalar.symbolic(ir.var(name)).number(None)
+            held |= {ir.var(name): rounded, rounded: rounded}
+    return held
+
+
 def _check_runnable(problem: Problem) -> None:
     for name, region in problem.regions.items():
         if region.kind == "complex":
             raise Declined("complex arithmetic has no model in floats")
         foreign = region.kind != "set" and library_of(region.annotation) not in _PLAIN_TYPES
-        if foreign or problem.domains[name].container not in (None, list, tuple):
+        if (foreign and not _is_narrow(region)) or problem.domains[name].container not in (
+            None,
+            list,
+            tuple,
+        ):
             raise Declined(f"the arithmetic of `{name}`'s library has no model in floats")
         kinds = {isinstance(each, float) for each in region.members}
         if region.shape and len(kinds) > 1:
@@ -227,7 +246,11 @@ def read_in_floats(problem: Problem, fixed: Point, proven: bool) -> list[FloatGo
     for axiom in case.axioms:
         if not axiom.callable.startswith(_PLAIN_NUMBERS):
             raise Declined(f"no accuracy is known for `{axiom.callable}`")
-    model, explicit = case.model, numbers.explicit
+    model, held = case.model, _as_held(problem, fixed)
+
+    def explicit(root: Node) -> Node:
+        return numbers.explicit(ir.substitute(root, held) if held else root)
+
     box = {v: ranges.get(v.data.partition("[")[0], known) for v, known in model.box.items()}
     before, during = (
         tuple((explicit(path), explicit(each)) for path, each in computed[stage])

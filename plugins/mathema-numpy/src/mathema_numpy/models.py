@@ -11,7 +11,7 @@ from mathema.ir import Declined, Value, Vector
 from mathema.libraries import Foreign, Host, Model, Thunk
 from mathema.plugin import Axiom
 
-from . import catalogue, indexing, making, masks, operators, rows, selecting
+from . import catalogue, indexing, making, masks, operators, rows, selecting, singles
 from .arrays import Array, Flavour, Memory, as_python, result, table_of, whole
 from .catalogue import methods, models
 from .dtypes import SCALARS, modelled
@@ -40,7 +40,7 @@ def model(function: Any, described: Sequence[Axiom]) -> Model | None:
     """The stand-in for a callable of numpy's or scipy's."""
     home = str(getattr(function, "__module__", None) or "numpy").partition(".")[0]
     library = replace(LIBRARY, callable=home) if home in ("scipy", "bottleneck") else LIBRARY
-    return catalogue.lookup(function, described, library)
+    return singles.with_singles(function, catalogue.lookup(function, described, library))
 
 
 def _shape(host: Host, array: ArrayLike) -> Value:

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 from mathema.claims import Region
-from mathema.ir import Declined, Value
+from mathema.ir import Declined, Node, Value, number
 from numpy.typing import NDArray
 
 from .containers import Arrays, narrowed
+from .singles import Single
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,8 @@ class NumpyScalar:
         return f"np.{self.kind.__name__}({self.build(value)!s})"
 
     def symbolic(self, value: Value) -> Value:
+        if self.kind is np.float32 and type(value) in (Node, int, float):
+            return Single.of(number(value))
         raise Declined(f"a parameter of `np.{self.kind.__name__}` has no model, so it is only run")
 
 

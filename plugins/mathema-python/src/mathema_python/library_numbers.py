@@ -12,7 +12,7 @@ from collections.abc import Sequence
 
 from mathema import ir
 from mathema.ir import Node, Value
-from mathema.libraries import FOLDED_COUNT, Foreign
+from mathema.libraries import FOLDED_COUNT, Exact, Foreign
 
 from .budgets import MAX_COUNT, MAX_COUNT_STEP, MAX_LENGTH
 from .host import host_of
@@ -80,6 +80,7 @@ def check_call(m: Machine, function: object, args: Sequence[Value]) -> None:
     needs = _METHODS_NEEDED.get(id(function))
     if needs and args and isinstance(args[0], Foreign) and not hasattr(args[0].kind, needs):
         raise ir.Declined(f"a `{args[0].kind.__name__}` has no `{needs}`")
+    m.foreign |= any(map(_is_library_int, args))
     if not m.foreign or function is int or function is float:
         return
     if getattr(function, "__module__", None) not in ("builtins", "math"):
@@ -95,7 +96,8 @@ def check_call(m: Machine, function: object, args: Sequence[Value]) -> None:
 
 
 def _is_library_int(value: Value) -> bool:
-    return isinstance(value, Foreign) and not issubclass(value.kind, float)
+    is_library = isinstance(value, Foreign) and not isinstance(value, Exact)
+    return is_library and not issubclass(value.kind, float)
 
 
 def may_be_count(m: Machine, value: Value) -> bool:

@@ -17,7 +17,7 @@ from .machine import Machine
 
 @dataclass
 class _Returned:
-    integers: set[Node] = field(default_factory=set)  # certainly a library's, and may wrap around
+    narrow: set[Node] = field(default_factory=set)  # a library's, which may wrap around or round
     doubtful: dict[int, Value] = field(default_factory=dict)  # by identity; may be a library's
 
 
@@ -41,10 +41,10 @@ def _parts(value: Value) -> Iterator[Value]:
         yield value
 
 
-def note_scalar(m: Machine, number: Value) -> None:
+def note_scalar(m: Machine, number: Value, original: Value) -> None:
     """Remember the plain number for which a library's value was returned."""
-    if type(number) is Node and number.type == "int":
-        _record_of(m).integers.add(number)
+    if type(number) is Node and (number.type == "int" or getattr(original, "is_narrow", False)):
+        _record_of(m).narrow.add(number)
 
 
 def note_result(m: Machine, result: Value) -> None:
@@ -58,7 +58,7 @@ def check_arguments(m: Machine, arguments: Value) -> None:
     """Treat what an earlier call may have made with a library as that library's."""
     record = _record_of(m)
     for each in _parts(arguments):
-        if type(each) is Node and each in record.integers:
-            raise Declined("is given a library's integer that another call returned")
+        if type(each) is Node and each in record.narrow:
+            raise Declined("is given a library's integer or float32 that another call returned")
         if id(each) in record.doubtful:
             m.foreign = True

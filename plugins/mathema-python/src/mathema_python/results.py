@@ -92,7 +92,7 @@ def _foreign(m: Machine, value: Foreign, given: Node) -> Outcomes:
     found: Outcomes = []
     m.branch(given, lambda: found.append((given, value.returned(host_of(m)))), lambda: None)
     for _, each in found:
-        passing_on.note_scalar(m, each)
+        passing_on.note_scalar(m, each, value)
     return found
 
 

@@ -18,7 +18,17 @@ from mathema.plugin import ALLOWANCE
 from ..functions import ENCLOSE
 from ..kernel import Array, Interval, between, float_above
 from .accuracy import ULPS
-from .floats import TINY, UNIT, Floats, has_one_sign, largest, smallest, summing_error
+from .floats import (
+    TINY,
+    TINY32,
+    UNIT,
+    UNIT32,
+    Floats,
+    has_one_sign,
+    largest,
+    smallest,
+    summing_error,
+)
 from .program import ROUNDED, STAIRS, Program, Step
 from .slopes import slopes
 
@@ -138,6 +148,11 @@ class Errors(Floats):
     def own_error(self, step: Step) -> Error:
         """What this operation's rounding adds, on the operands of the float run."""
         kind, value = step.kind, self.ranges[step.node]
+        if kind == "float32":
+            may_underflow = (smallest(value) <= TINY32) & (
+                largest(self.ranges[step.operands[0]]) > 0
+            )
+            return Error(np.array([UNIT32]), np.where(may_underflow, TINY32 * UNIT32, 0.0))
         if not step.is_real or (kind not in ROUNDED and kind not in ULPS and kind != "total"):
             return Error()
         args = [self.ranges[each] for each in step.operands]
@@ -182,7 +197,7 @@ class Errors(Floats):
             return Error(absolute=np.where(exact, self._through_slopes(step), np.inf))
         if not any(each.relative.any() or each.absolute.any() for each in errors):
             return Error()
-        if kind in ("neg", "abs", "float", "same"):
+        if kind in ("neg", "abs", "float", "float32", "same"):
             return errors[0]
         if kind in ("add", "sub", "total"):
             alike = has_one_sign([args[0], -args[1]] if kind == "sub" else args)

@@ -20,6 +20,7 @@ from .program import Program, Step
 
 UNIT = 2.0**-53  # the largest relative error of one rounding
 TINY = 2.0**-1022  # covers any underflow, in the run or in a bound
+UNIT32, TINY32 = 2.0**-24, 2.0**-126  # the same for float32
 EXACT_INTS = 2.0**53
 MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
 _ON_ITSELF = {"sub": ZERO, "div": ONE, "eq": ONE, "le": ONE, "ge": ONE}
@@ -93,6 +94,7 @@ _FLOATS = {
     "div": _quotient,
     "sqrt": lambda x: Interval(np.sqrt(np.maximum(x.ends, 0.0))),
     "float": lambda x: x,
+    "float32": lambda x: Interval(x.ends.astype(np.float32).astype(np.float64)),
     "floordiv": _floor_divide,
     "atan2": _angle,
     "hypot": _hypot,

@@ -59,7 +59,7 @@ class _Relaxed:
     def _term(self, step: Step, args: list[Node]) -> Node:
         if not args:
             return ir.expand(step.node, ("float",))
-        if step.kind in ("same", "float", "total"):
+        if step.kind in ("same", "float", "float32", "total"):
             return args[0] if len(args) == 1 else ir.Vector.of(args).reduce("sum")
         if step.kind == "hypot":
             return apply("sqrt", apply("add", *(apply("mul", each, each) for each in args)))

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations
 
+import numpy as np
 from mathema import ir
 from mathema.ir import COMPARISONS, Node, Range, apply, implies
 from mathema.plugin import ALLOWANCE, FloatGoal, Goal, Proof, Session
@@ -94,11 +95,34 @@ class _Abstraction:
                 odd = implies(_are_opposite(x, y), _are_opposite(first, second))
                 known = [_keeps_order(x, y, first, second), odd]
                 yield implies(apply("and", _defined(x), _defined(y)), ir.conjunction(known))
+        yield from self._float32_facts(compared)
         for one, other in combinations(self.opaque, 2):
             if one.kind == other.kind and one.kind not in ("atan2", "total", *MEASURES):
                 pairs = zip(one.operands, other.operands, strict=True)
                 same = ir.conjunction(apply("eq", self.terms[p], self.terms[q]) for p, q in pairs)
                 yield implies(same, apply("eq", self.terms[one.node], self.terms[other.node]))
+
+    def _is_float32(self, node: Node) -> bool:
+        step = self.floats.program[node]
+        if step.kind in SELECTIONS:
+            return all(self._is_float32(each) for each in step.operands if each.type != "bool")
+        if step.kind == "constant" and self.terms[node].op == "const" and node.type != "bool":
+            value = self.terms[node].data
+            return bool(abs(value) < 1e38 and value == float(np.float32(float(value))))
+        return step.kind == "float32"
+
+    def _float32_facts(self, compared: list[Node]) -> Iterator[Node]:
+        """The second rounding keeps order too, but leaves only a float32 alone."""
+        narrowed = [step for step in self.opaque if step.kind == "float32"]
+        for step in narrowed:
+            (wide,) = step.operands
+            near = (*self.floats.program[wide].operands, *compared)
+            marks = [self.terms[n] for n in near if n.type != "bool" and self._is_float32(n)]
+            for mark in dict.fromkeys([*map(ir.const, (0, 1, -1)), *marks]):
+                yield _keeps_order(self.terms[wide], mark, self.terms[step.node], mark)
+        for one, other in combinations(narrowed, 2):
+            nodes = (*one.operands, *other.operands, one.node, other.node)
+            yield _keeps_order(*(self.terms[each] for each in nodes))
 
 
 def _defined(term: Node) -> Node:
@@ -138,7 +162,9 @@ def by_order(goal: FloatGoal, floats: Floats, session: Session) -> Proof | None:
         return None
     bare = Goal(model.peeled(condition), model.box).assuming(*premises)
     outcome = session.prove(bare, budgets.ORDER_GLANCE)
-    if not isinstance(outcome, Proof) and 0 < len(model.unrounded) <= budgets.MAX_ROUNDINGS:
+    has_roundings = model.unrounded or any(step.kind == "float32" for step in model.opaque)
+    is_small = len(model.unrounded) <= budgets.MAX_ROUNDINGS
+    if not isinstance(outcome, Proof) and has_roundings and is_small:
         outcome = session.prove(
             bare.showing(model.terms[condition]).assuming(*model.facts()), budgets.ORDER_EFFORT
         )

@@ -21,11 +21,12 @@ ROUNDED = BASIC | {"mod", "round_to"}
 SELECTIONS = frozenset(["neg", "abs", "min", "max", "ite", "same"])
 STAIRS = frozenset(["floor", "ceil", "trunc", "round", "round_to"])
 MEASURES = frozenset(["roundoff", "relative_roundoff"])
-_KNOWN = ROUNDED | SELECTIONS | MEASURES | {"floordiv", "total"}
+_KNOWN = ROUNDED | SELECTIONS | MEASURES | {"floordiv", "total", "float32"}
 _PLAIN = {"const", *ENCLOSE} - {"library"}
 _LIBRARY = {
     ALLOWANCE: ALLOWANCE,
     "math.hypot": "hypot",
+    "mathema_numpy.singles.nearest": "float32",  # a float64, rounded again
     **dict.fromkeys(["math.copysign", "math.fmod"], "same"),  # their definitions do not round
     **dict.fromkeys(["math.fsum", "sum"], "total"),  # added up in some careful way
 }
@@ -103,6 +104,8 @@ class Program:
             return Step(node, kind, definition.args)
         if kind in (ALLOWANCE, "same"):
             return Step(node, "same", (definition,))
+        if kind == "float32":
+            return Step(node, kind, (definition,))
         if kind == "hypot" and len(node.args) == 3:
             return Step(node, kind, node.args[1:])
         if kind == "total":

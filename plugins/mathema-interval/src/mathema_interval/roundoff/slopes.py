@@ -58,6 +58,7 @@ def _by_table(op: str, *operands: Interval) -> list[Interval]:
 _SLOPES: dict[str, Callable[..., Sequence[Interval]]] = {
     **{op: partial(_by_table, op) for op in DERIVATIVES},
     "same": lambda x: (ONE,),
+    "float32": lambda x: (ONE,),
     "total": lambda *terms: (ONE,) * len(terms),
     "abs": _magnitude,
     # The table's `1 - tanh(x)^2` cancels, and would hide how flat the tails are.
