@@ -91,15 +91,6 @@ def leaves(value: Any) -> Iterator[Any]:
         yield value
 
 
-def with_floats(value: Any, change: Callable[[float], float]) -> Any:
-    """Plain data with each float in it changed."""
-    if type(value) is dict:
-        return {name: with_floats(each, change) for name, each in value.items()}
-    if type(value) in (list, tuple, Returned):
-        return [with_floats(each, change) for each in value]
-    return change(value) if type(value) is float else value
-
-
 def is_finite(value: Any, allow_complex: bool = True) -> bool:
     """Whether a value holds no nan, no infinity and, if so asked, no complex number."""
     if type(value) is float:

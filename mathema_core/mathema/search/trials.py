@@ -57,9 +57,8 @@ class Trials:
         self.random = Random(seed)
         self.draws, self.proven, self.settled = 0, False, False
         regions = problem.regions.values()
-        self._are_scalars = not problem.is_exact and all(
-            r.kind in ("real", "int", "set") and not r.shape for r in regions
-        )
+        are_scalars = all(r.kind in ("real", "int", "set") and not r.shape for r in regions)
+        self._are_scalars = are_scalars and not problem.is_exact
         self._narrow = {
             n: held for n, d in self.domains.items() if (held := getattr(d, "held", None))
         }

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import enum
 import inspect
 import linecache
 import numbers
@@ -139,26 +138,6 @@ def _united(allowed: list[Option]) -> list[Option]:
         elif each not in literals and not (each.kind is bool and int in whole):
             united.append(each)
     return united
-
-
-def is_only_partly_drawn(hint: Any, has_domain: bool, depth: int = 0) -> bool:
-    """Whether a variable, which takes one option of its annotation, misses values of another.
-
-    A `for` chooses among the types, but not among the constraints on one type.
-    """
-    allowed = options(hint) if depth < MAX_AXES else []
-    kinds = [each.kind for each in allowed]
-    rivals = [each for each in allowed if kinds.count(each.kind) > 1]
-    if any(each.marks for each in rivals):
-        return True
-    enums = [kind for kind in kinds if isinstance(kind, enum.EnumMeta)]
-    has_words = bool(enums) or str in kinds or typing.Literal in kinds
-    has_flags = any(issubclass(kind, enum.Flag) for kind in enums)  # which combine into others
-    if not has_domain and (rivals or has_flags or (has_words and len(kinds) > 1)):
-        return True
-    containers = (each for each in allowed if each.kind is not typing.Literal)
-    elements = (hint for each in containers for hint in each.arguments)
-    return any(is_only_partly_drawn(each, has_domain, depth + 1) for each in elements)
 
 
 def _meanings(hint: Any) -> tuple[Any, ...] | None:

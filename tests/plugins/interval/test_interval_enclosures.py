@@ -37,6 +37,7 @@ BINARY |= {
     "ge",
 }
 LEFT_OUT = {"and", "or", "not", "ite", "pi", "library", "round_to", "ipow"}
+LEFT_OUT |= {"int.hidden", "int.significant", "int.of_date"}  # which may be any int
 SPECIAL = [0.0, 1.0, 2.0, 0.5, 3.0, math.pi, math.pi / 2, 5e-324, 1e-160, 1.4616321449683623, 710.0]
 
 
@@ -110,7 +111,7 @@ def test_library_functions_err_by_far_less_than_their_margins(name):
 
 
 def test_every_numeric_operation_has_an_enclosure():
-    numeric = {name for name, op in OPS.items() if op.run and "." not in name}
+    numeric = {name for name, op in OPS.items() if op.run and not name.startswith("str.")}
     assert numeric <= ENCLOSE.keys()
 
 

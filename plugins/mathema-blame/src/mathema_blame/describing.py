@@ -10,6 +10,7 @@ from typing import Any
 
 from mathema import ir
 from mathema.ir import Declined, Node
+from mathema.libraries import Exact
 from mathema.plain_data import assignments, literal
 from mathema.run.tasks import Source
 from mathema.sandbox.calling import guarding
@@ -80,9 +81,20 @@ def _lifted(problem: Problem, latex: bool, veil: Callable[[], Any]) -> Descripti
         cases = [build_case(problem, fixed, only_call=True) for fixed in shown]
     except Declined as declined:
         return Description(declined=veil().text(str(declined)))
+    if any(is_in_counts(problem, case) for case in cases):
+        return Description(
+            declined="exact numbers and times are lifted as counts, not formulas"
+        )
     axioms = dict.fromkeys(axiom.callable for case in cases for axiom in case.axioms)
     formulas = [_formula(problem, case, latex, veil()) for case in cases]
     return Description(formulas, axioms=list(axioms))
+
+
+def is_in_counts(problem: Problem, case: Case) -> bool:
+    """Whether a call's graph counts cents or days, so that it would mislead if it were shown."""
+    results = (each for _, value in case.calls[-1].lifted.returns for _, each in scalars(value, ""))
+    is_coded = any(region.coding and region.scalar for region in problem.regions.values())
+    return is_coded or any(isinstance(each, Exact) for each in results)
 
 
 def _formula(problem: Problem, case: Case, latex: bool, veil: Any) -> Formula:

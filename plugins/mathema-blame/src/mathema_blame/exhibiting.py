@@ -110,11 +110,14 @@ def _formula(problem: Problem) -> tuple[tuple[str, Node], ...]:
     from mathema.semantics.cases import build_case, fixed_points
     from mathema.semantics.objects import scalars
 
-    from .describing import shared_parts
+    from .describing import is_in_counts, shared_parts
 
     if problem.unserved or fixed_points(problem) != [{}]:
         return ()
-    call = build_case(problem, {}, only_call=True).calls[-1]
+    case = build_case(problem, {}, only_call=True)
+    if is_in_counts(problem, case):
+        return ()
+    call = case.calls[-1]
     returns, failures = call.lifted.returns, call.lifted.failures
     if len(returns) != 1 or any(each.error is ir.Unlifted for each in failures):
         return ()

@@ -63,7 +63,7 @@ def operate(reader: Reader, op: str, operands: Sequence[Value]) -> Value:
     amounts = [_amount(reader.box, each) for each in values]
     exact = [each for each in amounts if each is not None]
     # Where a claim may pick a literal such as 0.1, a run goes on with that float.
-    picks_float = op in ("min", "max", "ite") and any(_is_real(each) for each in values)
+    picks_float = op in ("min", "max", "ite", "pow") and any(_is_real(each) for each in values)
     if len(exact) < len(amounts) or picks_float:
         return _of_reals(reader, op, operands)
     if op == "ite":
@@ -275,4 +275,13 @@ def passed(value: Value, kind: type) -> Value:
     exact = _amount({}, value)
     if exact is None:
         raise Declined(f"a float is passed as a `{kind.__name__}`, which is only run")
+    if kind is Decimal and not _has_last_digit(exact):
+        raise Declined("no Decimal may equal this argument, so it is only run")
     return replace(exact, kind=kind)
+
+
+def _has_last_digit(number: Amount) -> bool:
+    """Whether all that divides a number is a power of ten, or the denominator of an input."""
+    unit = Amount.exactly(Decimal, Ratio.of(number.ideal.unit))
+    divisors = ir.variables(number.ideal.bottom.node)
+    return unit.fits(1) is not None and all(v.data.endswith(".denominator") for v in divisors)

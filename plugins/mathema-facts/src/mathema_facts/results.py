@@ -6,19 +6,22 @@ import cmath
 import dataclasses
 import inspect
 from collections.abc import Iterator
+from datetime import date, timedelta
 from enum import Enum
 from fractions import Fraction
 from typing import Any
 
 from mathema import ir
 from mathema.ir import Complex, Instance, Node, Vector, apply
+from mathema.libraries import Exact
 from mathema.plugin import Formula, Outcome
 from mathema.signatures import signature
 
 from .survey import Survey
 
 _MAX_DEPTH = 32  # of containers, which may hold themselves
-_PLAIN = (Node, Complex, int, float, complex, Fraction, str, bytes, Enum, range, type(None))
+_NUMBERS = (Node, Complex, Exact, int, float, complex, Fraction)
+_PLAIN = (*_NUMBERS, date, timedelta, str, bytes, Enum, range, type(None))
 
 
 @dataclasses.dataclass(frozen=True)

@@ -60,11 +60,19 @@ class Survey:
     @property
     def formulas(self) -> Sequence[Formula]:
         """What the code computes, if that is known for every input."""
-        return [] if self.usage.has_text else self.scope.formulas
+        return [] if self.usage.has_text or self._is_in_counts else self.scope.formulas
+
+    @property
+    def _is_in_counts(self) -> bool:
+        """Whether an answer might quote a formula whose variables count cents or days."""
+        is_coded = any(each.coding and each.scalar for each in self.values.regions.values())
+        return is_coded and {*self.subject.asked} not in ({"is_defined"}, {"is_deterministic"})
 
     @property
     def obstacle(self) -> str:
         """Why there are no formulas."""
+        if self._is_in_counts:
+            return "exact numbers and times are only sampled here"
         return "text is only sampled" if self.usage.has_text else self.scope.obstacle
 
     def about(self, name: str, kinds: Iterable[str] = ("real", "int")) -> list[str]:

@@ -284,6 +284,7 @@ ENCLOSE: dict[str, Callable[..., Interval]] = {
     "bit_length": _bit_length,
     "bit_count": lambda x: _least(abs(x), ONE) | _bit_length(x),
     "gcd": _gcd,
+    **{name: lambda *operands: ANY for name in OPS if name.startswith("int.")},
     "factorial": lambda x: _gamma("gamma", _greatest(x, ZERO) + ONE).clip(1, _INF),
     "sqrt": _sqrt,
     "sin": partial(_wave, "sin", 0.25),

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import math
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any
+
+from mathema.plain_data import Returned
 
 _DOUBLE, _LONG = struct.Struct("d"), struct.Struct("q")
 
@@ -75,3 +77,12 @@ def plainer(x: float) -> Iterator[float]:
         forms += [(lead, scale - 1) for lead in range(11, 100)]
     for mantissa, exponent in forms:
         yield math.copysign(float(f"{mantissa}e{exponent}"), x)
+
+
+def with_floats(value: Any, change: Callable[[float], float]) -> Any:
+    """Plain data with each float in it changed."""
+    if type(value) is dict:
+        return {name: with_floats(each, change) for name, each in value.items()}
+    if type(value) in (list, tuple, Returned):
+        return [with_floats(each, change) for each in value]
+    return change(value) if type(value) is float else value

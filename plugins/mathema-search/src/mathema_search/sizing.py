@@ -16,7 +16,7 @@ from typing import Any
 from mathema import ir
 from mathema.claims import Domain, Point, Term
 from mathema.ir.ops import Undecided
-from mathema.plain_data import leaves, precision_of, with_floats
+from mathema.plain_data import leaves, precision_of
 from mathema.sandbox.calling import Interrupted, Raised, guard
 from mathema.search.runs import reader_for
 from mathema.semantics.allowance import DOUBLE, Allowance, is_plain_number
@@ -24,6 +24,8 @@ from mathema.semantics.cases import Case, environment
 from mathema.semantics.problem import Problem
 from mathema.semantics.reader import Closure, Env
 from mathema.semantics.value_reader import BadResult, ConcreteReader, NoEvidence
+
+from .floats import with_floats
 
 POINTS, TRIES = 12, 200
 SPREAD = 1000  # how far above the middle size the size of them all may be

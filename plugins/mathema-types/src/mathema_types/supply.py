@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import enum
+import typing
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
@@ -13,7 +15,7 @@ from mathema.claims import Domain, Region, Term
 from mathema.plain_data import decimal_text, literal
 from mathema.registry import registry
 from mathema.semantics import parameters as signatures
-from mathema.semantics.annotations import is_only_partly_drawn, main_type, options, type_name
+from mathema.semantics.annotations import MAX_AXES, main_type, options, type_name
 from mathema.semantics.resolver import Blueprint, Callee, passed
 from mathema.semantics.variables import Variables
 
@@ -251,7 +253,7 @@ class Supply:
         assumed += filter(None, [getattr(self.domains.get(name), "assumes", "")])
         if assumed:
             self.notes.append(f"`{name}` {', '.join(assumed)}")
-        if is_only_partly_drawn(hint, has_domain=name in self.variables.written):
+        if _is_only_partly_drawn(hint, has_domain=name in self.variables.written):
             self.variables.partly_drawn.append(name)
         if name in self.variables.written:
             return
@@ -360,6 +362,26 @@ def _written_as(region: Region) -> Exact:
     text = decimal_text(region.step or Fraction(1)) or ""
     scalar: Exact = region.scalar
     return replace(scalar, places=len(text.partition(".")[2]))
+
+
+def _is_only_partly_drawn(hint: Any, has_domain: bool, depth: int = 0) -> bool:
+    """Whether a variable, which takes one option of its annotation, misses values of another.
+
+    A `for` chooses among the types, but not among the constraints on one type.
+    """
+    allowed = options(hint) if depth < MAX_AXES else []
+    kinds = [each.kind for each in allowed]
+    rivals = [each for each in allowed if kinds.count(each.kind) > 1]
+    if any(each.marks for each in rivals):
+        return True
+    enums = [kind for kind in kinds if isinstance(kind, enum.EnumMeta)]
+    has_words = bool(enums) or str in kinds or typing.Literal in kinds
+    has_flags = any(issubclass(kind, enum.Flag) for kind in enums)  # which combine into others
+    if not has_domain and (rivals or has_flags or (has_words and len(kinds) > 1)):
+        return True
+    containers = (each for each in allowed if each.kind is not typing.Literal)
+    elements = (hint for each in containers for hint in each.arguments)
+    return any(_is_only_partly_drawn(each, has_domain, depth + 1) for each in elements)
 
 
 def _best_fit(region: Region, hint: Any) -> Fit | None:
