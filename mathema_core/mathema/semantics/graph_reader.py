@@ -325,8 +325,7 @@ class SymbolicReader(Reader):
         return self._select("ite", condition, first, second)
 
     def compare_scalars(self, op: str, left: Any, right: Any, allowance: Allowance) -> Node:
-        has_none = left is None or right is None
-        if not has_none and isinstance(exact := self._exactly(op, left, right), Node):
+        if isinstance(exact := self._exactly(op, left, right), Node):
             return exact
         op = "eq" if op == "approx" else op
         left, right = symbolic(left), symbolic(right)

@@ -82,9 +82,7 @@ def _lifted(problem: Problem, latex: bool, veil: Callable[[], Any]) -> Descripti
     except Declined as declined:
         return Description(declined=veil().text(str(declined)))
     if any(is_in_counts(problem, case) for case in cases):
-        return Description(
-            declined="exact numbers and times are lifted as counts, not formulas"
-        )
+        return Description(declined="exact numbers and times are lifted as counts, not formulas")
     axioms = dict.fromkeys(axiom.callable for case in cases for axiom in case.axioms)
     formulas = [_formula(problem, case, latex, veil()) for case in cases]
     return Description(formulas, axioms=list(axioms))

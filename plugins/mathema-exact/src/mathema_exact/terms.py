@@ -53,6 +53,8 @@ def operate(reader: Reader, op: str, operands: Sequence[Value]) -> Value:
     values = operands[1:] if op == "ite" else operands
     if op == "is_number":
         return class_of(values[0]) in (Decimal, Fraction)
+    if any(each is None for each in values):
+        return None
     if not any(isinstance(each, EXACT_VALUES) for each in values) and not _is_rational(op, values):
         return None
     if op == "approx" and any(isinstance(each, Amount) and each.error for each in values):

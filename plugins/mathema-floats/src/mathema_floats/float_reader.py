@@ -186,7 +186,7 @@ def _is_narrow(region: Region) -> bool:
 
 def _as_held(problem: Problem, fixed: Point) -> dict[Node, Node]:
     """Each narrow variable as rounded to its width, which tells provers that it is so already."""
-    held = {}
+    held: dict[Node, Node] = {}
     for name, region in problem.regions.items():
         if _is_narrow(region) and name not in fixed:
             rounded = region.scalar.symbolic(ir.var(name)).number(None)

@@ -41,7 +41,7 @@ def _parts(value: Value) -> Iterator[Value]:
         yield value
 
 
-def note_scalar(m: Machine, number: Value, original: Value) -> None:
+def note_scalar(m: Machine, number: Value, original: Value = None) -> None:
     """Remember the plain number for which a library's value was returned."""
     if type(number) is Node and (number.type == "int" or getattr(original, "is_narrow", False)):
         _record_of(m).narrow.add(number)

@@ -21,7 +21,7 @@ def _has_variable(*values: Any) -> bool:
     return any(isinstance(v, Exact) or (isinstance(v, Node) and v.op != "const") for v in values)
 
 
-def _date(reader: Reader, year: Any, month: Any, day: Any) -> date:
+def _date(reader: Reader, year: Any, month: Any, day: Any) -> Any:
     if _has_variable(year, month, day):
         return registry().service("exact_terms").made(reader, date, (year, month, day))
     return date(*map(reader.known, (year, month, day)))
@@ -37,7 +37,7 @@ def _datetime(
     second: Any = 0,
     microsecond: Any = 0,
     tzinfo: Any = None,
-) -> datetime:
+) -> Any:
     fields = (year, month, day, hour, minute, second, microsecond)
     if tzinfo is None and _has_variable(*fields):
         return registry().service("exact_terms").made(reader, datetime, fields)
@@ -55,7 +55,7 @@ def _timedelta(
     minutes: Any = 0,
     hours: Any = 0,
     weeks: Any = 0,
-) -> timedelta:
+) -> Any:
     counts = (days, seconds, microseconds, milliseconds, minutes, hours, weeks)
     if _has_variable(*counts):
         return registry().service("exact_terms").made(reader, timedelta, counts)
