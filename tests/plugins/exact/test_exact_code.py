@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import ROUND_DOWN, ROUND_HALF_UP, Decimal, localcontext
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from random import Random
 
 import pytest
@@ -170,6 +170,25 @@ def quantizes_to_a_variable(a, b):
     return CENT.quantize(Decimal(a))
 
 
+@cache
+def thousandths(count):
+    return int(Decimal(count) / 3 * 1000)
+
+
+def cached_under_another_context(a, b):
+    with localcontext() as context:
+        context.prec = 2
+        thousandths(1)
+    return thousandths(1)
+
+
+def zipped_before_the_context(a, b):
+    pairs = zip((Decimal(a) / 3 for _ in range(2)), [1, 2], strict=False)
+    with localcontext() as context:
+        context.prec = 2
+        return list(pairs)
+
+
 def adds_in_a_loop(a, b):
     total = Decimal(0)
     for _ in range(a):
@@ -186,6 +205,7 @@ def lists_in_a_loop(a, b):
     [
         with_a_float, from_a_float, sets_the_precision, sets_a_trap, settings_by_branch,
         with_a_zone, looks_at_the_digits, quantizes_to_a_variable, adds_in_a_loop, lists_in_a_loop,
+        cached_under_another_context, zipped_before_the_context,
     ],
 )  # fmt: skip
 def test_what_has_no_model_is_declined(function):

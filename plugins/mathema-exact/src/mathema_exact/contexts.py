@@ -48,6 +48,7 @@ class Manager(Exact):
 
     settings: Settings
     is_used: bool = False
+    changes_settings = True  # so the lifter must run nothing out of its turn
 
     def within(self, host: Host, body: Thunk) -> None:
         self.entered(host, lambda context: body())

@@ -18,6 +18,7 @@ _COMPARABLE = ((int, float), (str,), (tuple,))
 
 def cached(m: Machine, function: Value, args: Sequence[Value], kwargs: Keywords) -> Value:
     """A call through a cache, which shows only if it has effects or gives something mutable."""
+    m.note_timing(shifts_time=True)
     given = (*args, *kwargs.values())
     mappings.check_hashable(given)
     _keep_kinds(m, (function, len(args), *kwargs), given)

@@ -59,6 +59,8 @@ def taken(m: Machine, value: Value) -> Value:
         return m.stream(view=lambda: items)
     if type(value) is Vector and value.kind is list:
         return m.new(list, sequences.view(m, value))
+    if isinstance(value, Foreign) and getattr(value, "changes_settings", False):
+        m.note_timing(changes_settings=True)
     if isinstance(value, Foreign) and m.rehearsals:  # a loop's state holds plain numbers only
         value = value.simplified(host_of(m))
     if type(value) is Node:

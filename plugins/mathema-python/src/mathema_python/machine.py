@@ -114,6 +114,8 @@ class Machine(ABC):
         self.calls: list[Any] = []
         self.rehearsals = 0  # how many binders' bodies are being run
         self.foreign = False  # whether a number may be a library's scalar, such as numpy's
+        self.changes_settings = False  # whether the code makes a decimal context of its own
+        self.shifts_time = False  # whether a result is computed earlier than it is asked for
         self.compiled = False  # whether numba compiles the code being run
         self.removals: Counter[Ref] = Counter()  # of keys from each dict, on any path
         self.memo: dict[Any, Value] = {}
@@ -163,6 +165,13 @@ class Machine(ABC):
         """Give up on something in which a library's scalars differ from Python's."""
         if self.foreign:
             raise Declined(f"{what} depends on whether a number is a library's scalar")
+
+    def note_timing(self, changes_settings: bool = False, shifts_time: bool = False) -> None:
+        """Give up once a result might be computed under other settings than Python's."""
+        self.changes_settings |= changes_settings
+        self.shifts_time |= shifts_time
+        if self.changes_settings and self.shifts_time:
+            raise Declined("a cache or a zipped generator is used beside a decimal context")
 
     def cell(self, value: Value = UNBOUND) -> Cell:
         """A new variable."""

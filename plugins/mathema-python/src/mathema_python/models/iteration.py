@@ -86,6 +86,7 @@ def _settled(m: Machine, source: Value) -> Value:
     if source.view:
         sequences.use(m, source)
         return source
+    m.note_timing(shifts_time=True)
     with m.reading() as read, m.out_of_order():
         items = sequences.collect(m, source)
     return _taken_early(m, items, read)
