@@ -110,6 +110,8 @@ def uses(function, makers, keywords):
             yield "first_few(result)"
         elif isinstance(outcome[0], re.Match):
             yield "bool(result)"
+        elif isinstance(outcome[0], slice):
+            yield "(1, 2, 3)[result]"
         elif isinstance(outcome[0], super):
             yield "result.__init__()"
         elif callable(outcome[0]) and not isinstance(outcome[0], type):
@@ -271,6 +273,23 @@ def raiser(base):
     return raise_child
 
 
+def suppressing(error):
+    with contextlib.suppress(error):
+        return {}[1]
+    return 2
+
+
+def filtering(category):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning if category is KeyError else category)
+        return 1
+
+
+# These do nothing outside a `with`.
+MANAGED = {contextlib.suppress: suppressing, warnings.catch_warnings: filtering}
+MANAGED[warnings.simplefilter] = filtering
+
+
 def name(function):
     function = getattr(function, "real", function)
     return f"{getattr(function, '__module__', '')}.{function.__qualname__}"
@@ -281,6 +300,8 @@ def test_a_model_agrees_or_declines(entry):
     owner = getattr(entry.real, "__objclass__", object)
     if issubclass(owner, BaseException):
         said, wrong = check(raiser(owner), [((), []), ((), [["x", "None"], ["s"]])])
+    elif entry.real in MANAGED:
+        said, wrong = check(MANAGED[entry.real], [((), [["KeyError", "ArithmeticError", "int"]])])
     elif entry.real is super:
         said, wrong = check(super, [((), [["Bare", "Point", "int"], list(OPERANDS)])])
     elif entry.real in vars(logging.Logger).values():

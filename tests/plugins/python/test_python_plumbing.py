@@ -65,6 +65,16 @@ def f(n, m):
     return [int(c) for c in reversed(text)], len(text), [c == "3" for c in text]
 # a long text by a symbolic index
 def f(n): return "abcdefghi"[n * 2] == "e", "abcdefghi"[n] + "!"
+# context managers
+import contextlib, warnings
+def f(n, m):
+    total = 1
+    with contextlib.suppress(ZeroDivisionError, KeyError), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        total = 5
+        total += 8 // n
+        total += (1, 2)[m]
+    return total
 # patterns on constants
 import re
 def f(n):
@@ -148,6 +158,13 @@ def f(n):
     return len(calls)
 # a digit of another script, and a negative one
 def f(n): return int("٣1234567890"[n]), len(str(n))
+# a warning that becomes an exception
+import warnings
+def f(n):
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        warnings.warn("no")
+    return n
 # a global that a helper changes on the way
 LEVEL = 0
 def bump(n):

@@ -6,7 +6,7 @@ import math
 import sys
 import warnings
 from collections.abc import Sequence
-from types import FunctionType, ModuleType
+from types import ModuleType
 from typing import Any
 
 from mathema import ir
@@ -14,29 +14,34 @@ from mathema.ir import Declined, Node, Value, Vector
 from mathema.libraries import Foreign
 
 from .attributes import attribute
-from .classes import descends, name_of
+from .classes import CACHED, descends, name_of
 from .host import as_number, host_of
 from .machine import Machine
 from .sorts import not_understood
+from .source import home_of
 from .values import Keywords, Ref, alternatives, is_input, is_key, is_number, kind_of, may_be_int
 
 # These look only at the classes, dtypes and ranks of their arguments, and at settings.
+_COMPATIBILITY = """array_namespace is_lazy_array is_numpy_array is_torch_array is_jax_array
+    is_dask_array is_cupy_array is_pydata_sparse_array is_numpy_namespace is_torch_namespace
+    is_jax_namespace is_dask_namespace is_cupy_namespace is_pydata_sparse_namespace
+    is_array_api_strict_namespace device"""
 _BY_KIND = {
-    "scipy._lib._array_api": """array_namespace xp_result_type xp_device xp_default_dtype
-        is_numpy is_cupy is_torch is_jax is_dask is_marray is_array_api_strict is_lazy_array
-        is_torch_array""",
+    "scipy._lib._array_api": "array_namespace xp_result_type xp_default_dtype is_marray",
     "scipy._lib._util": "_deprecate_dtypes",
+    "scipy._lib.array_api_compat": _COMPATIBILITY,
+    "scipy._external.array_api_compat": _COMPATIBILITY,
     "sklearn._config": "get_config",
+    "sklearn.externals.array_api_compat": _COMPATIBILITY,
     "sklearn.utils._array_api": """get_namespace get_namespace_and_device _is_numpy_namespace
         _find_matching_floating_dtype _max_precision_float_dtype""",
 }
 
 
-def goes_by_kind(function: object) -> bool:
+def goes_by_kind(function: Any) -> bool:
     """Whether this very object is a library's function that never looks at an element."""
-    if type(function) is not FunctionType:
-        return False
-    if str(function.__globals__.get("__name__")).partition(".")[0] not in ("scipy", "sklearn"):
+    inner = function.__wrapped__ if type(function) is CACHED else function
+    if home_of(inner).partition(".")[0] not in ("scipy", "sklearn"):
         return False
     # Before numpy 2, the dtype of a result depended on the values of scalars.
     return not sys.modules["numpy"].__version__.startswith("1.") and any(
@@ -79,7 +84,7 @@ def specimen(m: Machine, value: Value) -> Any:
         dtype, rank = (attribute(m, value, name) for name in ("dtype", "ndim"))
         ones = numpy.ones([1] * rank, dtype)
         return ones if cls is numpy.ndarray else ones[()]
-    if is_key(value) or _is_inert(value):
+    if is_key(value) or type(value) is float or _is_inert(value):
         return value
     if type(value) is tuple and all(map(_is_inert, value)):
         return value

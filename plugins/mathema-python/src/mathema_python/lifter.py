@@ -79,7 +79,8 @@ def _finished(m: Machine, shapes: Outcomes) -> Lifted:
         passing_on.note_result(m, values)
         failures = powers.settled(m, values)
         return _lifted(m, [*others, (TRUE, last)], failures)
-    for failure in m.failures:
+    # What stops every path says more than an earlier branch, which may never be taken.
+    for failure in sorted(m.failures, key=lambda each: each.condition is not TRUE):
         if failure.error is Unlifted:
             raise Declined(failure.note, failure.span)
     return _lifted(m, [], m.failures)

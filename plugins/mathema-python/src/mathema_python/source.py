@@ -7,6 +7,8 @@ import ast
 import copy
 import inspect
 import linecache
+import os
+import sys
 import warnings
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
@@ -225,6 +227,17 @@ def file_named(name: str, namespace: dict[str, Any]) -> File | None:
         return _parse(name, text) if text else None
     except (SyntaxError, ValueError):
         return None
+
+
+def home_of(function: object) -> str:
+    """The module in whose file a Python function was written, if that is its own module too."""
+    if type(function) is not FunctionType:
+        return ""
+    name = str(function.__globals__.get("__name__"))
+    module, file = sys.modules.get(name), str(function.__globals__.get("__file__"))
+    is_own = module is not None and vars(module) is function.__globals__
+    same_file = os.path.basename(file) == os.path.basename(function.__code__.co_filename)
+    return name if is_own and same_file else ""
 
 
 def definition_of(function: FunctionType) -> Definition:

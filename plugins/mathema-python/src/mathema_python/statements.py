@@ -18,7 +18,7 @@ from .classes import descends, is_class
 from .host import host_of
 from .machine import Exit, Handler, Machine
 from .source import own_nodes, span_of
-from .values import UNBOUND, Raised, Scope, alternatives
+from .values import UNBOUND, Manager, Raised, Scope, Unknown, alternatives
 
 
 def run(m: Machine, scope: Scope, block: Sequence[ast.stmt]) -> None:
@@ -215,6 +215,9 @@ def _with(m: Machine, scope: Scope, node: ast.With, at: int = 0) -> None:
     manager = expressions.evaluate(m, scope, node.items[at].context_expr)
     target = node.items[at].optional_vars
     m.where = node
+    known = m.memo.get(manager) if type(manager) is Unknown else None
+    if type(known) is Manager and target is None and not scope.emit:
+        return known.within(lambda: _with(m, scope, node, at + 1))
     if not isinstance(manager, Foreign) or scope.emit or not isinstance(target, ast.Name | None):
         return _unknown(m, scope, node)
     if target is None:

@@ -144,6 +144,13 @@ class Raised:
 
 
 @dataclass(eq=False)
+class Manager:
+    """How a context manager, for which an `Unknown` stands, runs the body of its `with`."""
+
+    within: Callable[[Callable[[], Value]], None]
+
+
+@dataclass(eq=False)
 class Super:
     """What `super()` gives."""
 
@@ -270,6 +277,8 @@ def _floatness(value: Node) -> Node | None:
             return FALSE
         if each.op in ("var", "const", "item"):
             return None if str(each.data).startswith(INT_OR_FLOAT) else TRUE
+        if each.op == "library" and each.data == "numpy.float64":
+            return TRUE
         if each.op == "library":
             return None if each.data in _KEEP_INTS else args[0]
         if each.op == "get":

@@ -1,9 +1,9 @@
 """Library callables that are structure rather than arithmetic, so that no axiom can state them."""
 
-from . import containers, encoding, functional, iteration, methods, scalars, sorting, text
+from . import containers, contexts, encoding, functional, iteration, methods, scalars, sorting, text
 from .catalogue import CATALOGUE, is_pure
 
 __all__ = [
-    "CATALOGUE", "containers", "encoding", "functional", "is_pure", "iteration", "methods",
-    "scalars", "sorting", "text",
+    "CATALOGUE", "containers", "contexts", "encoding", "functional", "is_pure", "iteration",
+    "methods", "scalars", "sorting", "text",
 ]  # fmt: skip

@@ -34,6 +34,7 @@ from .catalogue import ANY, model
 from .iteration import fold
 
 _SET_METHODS = "issubset issuperset isdisjoint union intersection difference symmetric_difference"
+_END = NONE | one_of(int)
 _CONSTANT = one_of(tuple, Family.MEMBER)
 
 
@@ -52,6 +53,11 @@ def _dict(m: Machine, source: Value = (), /, **more: Value) -> Value:
     result = m.new(dict, {})
     mappings.update(m, result, source, **more)
     return result
+
+
+@model(slice, first=_END, stop=_END, step=_END)
+def _slice(m: Machine, first: Value, stop: Value = UNBOUND, step: Value = None, /) -> Value:
+    return slice(first) if stop is UNBOUND else slice(first, stop, step)
 
 
 @model(set, source=ITERABLE | SET)

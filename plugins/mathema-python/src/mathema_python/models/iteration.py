@@ -27,6 +27,7 @@ from ..sorts import (
     ITERABLE,
     LIBRARY,
     LIST,
+    NONE,
     NUMBER,
     OBJECT,
     REAL,
@@ -104,7 +105,7 @@ def _taken_early(m: Machine, items: Value, places: Iterable[Any]) -> Stream:
     return stream
 
 
-@model(iter, source=ITERABLE)
+@model(iter, source=ITERABLE | NONE | NUMBER)
 def _iter(m: Machine, source: Value, /) -> Value:
     source = sequences.iterable(m, source)
     is_iterator = type(source) is Stream and not is_view(source)

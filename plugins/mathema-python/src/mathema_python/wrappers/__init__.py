@@ -7,7 +7,6 @@ that it accepts, and calls `unfollowed` on any other.
 from __future__ import annotations
 
 import importlib
-import os
 import sys
 from types import FunctionType
 
@@ -16,6 +15,7 @@ from mathema.plugin import Axiom
 from ..classes import is_class, is_python_above, lookup
 from ..host import host_of
 from ..machine import Machine
+from ..source import home_of
 
 # The module of stand-ins for each library, and the first minor version of 1.x that they fit.
 _LIBRARIES = {"scipy": ("for_scipy", 15), "sklearn": ("for_sklearn", 6)}
@@ -23,27 +23,16 @@ _LIBRARIES = {"scipy": ("for_scipy", 15), "sklearn": ("for_sklearn", 6)}
 _FOLLOWED = ("numpy", "scipy")
 
 
-def _home(function: object) -> str:
-    """The module in whose file a Python function was written, if that is its own module too."""
-    if type(function) is not FunctionType:
-        return ""
-    name = str(function.__globals__.get("__name__"))
-    module, file = sys.modules.get(name), str(function.__globals__.get("__file__"))
-    is_own = module is not None and vars(module) is function.__globals__
-    same_file = os.path.basename(file) == os.path.basename(function.__code__.co_filename)
-    return name if is_own and same_file else ""
-
-
 def is_followed(function: object) -> bool:
     """Whether a library function's source is read where its model declines."""
     if type(function) is not FunctionType:
         return False
-    return _home(function).partition(".")[0] in _FOLLOWED
+    return home_of(function).partition(".")[0] in _FOLLOWED
 
 
 def is_distribution(value: object) -> bool:
     """Whether calling this object runs the Python of `scipy.stats`."""
-    return _home(lookup(type(value), "__call__")).startswith("scipy.stats.")
+    return home_of(lookup(type(value), "__call__")).startswith("scipy.stats.")
 
 
 def is_plain_class(value: object) -> bool:
@@ -54,7 +43,7 @@ def is_plain_class(value: object) -> bool:
 
 def stand_in_for(m: Machine, function: object) -> FunctionType | None:
     """The plain function to follow in place of a library's."""
-    home = _home(function)
+    home = home_of(function)
     library = home.partition(".")[0]
     if library not in _LIBRARIES:
         return None

@@ -8,19 +8,23 @@ import sys
 from types import FunctionType
 from typing import Any
 
+from . import array_api
 from .parts import Table, closed_over, unfollowed
 
 np: Any = sys.modules["numpy"]  # scipy has imported it
 STAND_INS = Table()
 _SHIMS, _STATS = "scipy._lib._array_api", "scipy.stats._stats_py"
 _DISTRIBUTIONS = "scipy.stats._distn_infrastructure"
+_EPSILON = sys.float_info.epsilon
 _POLICIES = ("propagate", "omit", "raise")
+for _place in ("_lib", "_external"):
+    array_api.add_to(STAND_INS, f"scipy.{_place}")
 
 
 def _array(value: Any, dtype: Any = None) -> Any:
     """A subclass or a series may be kept as it is, so only plain values are taken."""
-    if not isinstance(value, (np.ndarray, list, tuple, float, np.generic)):
-        unfollowed("passes scipy something other than an array, a list or a float")
+    if not np.isscalar(value) and not isinstance(value, (np.ndarray, list, tuple)):
+        unfollowed("passes scipy something other than an array, a list or a number")
     return np.asarray(value, dtype=dtype)
 
 
@@ -48,6 +52,20 @@ def _asarray(
     return result.copy() if copy is True else result
 
 
+@STAND_INS.replaces(_SHIMS, "xp_promote")
+def _promote(*args: Any, broadcast: bool = False, force_floating: bool = False, xp: Any) -> Any:
+    """On arrays of 64 bits, which have one shape if they are to be broadcast."""
+    arrays = [each if each is None else _array(each) for each in args]
+    given = [each for each in arrays if each is not None]
+    if not given or not all(_is_wide(each) for each in given):
+        unfollowed("passes scipy narrow numbers")
+    if broadcast and any(each.shape != given[0].shape for each in given[1:]):
+        unfollowed("may pass scipy arrays of different shapes")
+    if force_floating or any(each.dtype == np.float64 for each in given):
+        arrays = [each if each is None else _array(each, np.float64) for each in arrays]
+    return arrays[0] if len(arrays) == 1 else tuple(arrays)
+
+
 @STAND_INS.replaces("scipy._lib._util", "_contains_nan")
 def _contains_nan(
     a: Any, nan_policy: str = "propagate", *, xp_omit_okay: bool = False, xp: Any = None
@@ -61,6 +79,19 @@ def _contains_nan(
 @STAND_INS.replaces(_STATS, "_demean")
 def _demean(a: Any, mean: Any, axis: Any, *, xp: Any, precision_warning: bool = True) -> Any:
     return a - mean  # the rest only decides on a warning
+
+
+@STAND_INS.replaces(_STATS, "zscore")
+def _zscore(a: Any, axis: Any = 0, ddof: Any = 0, nan_policy: str = "propagate") -> Any:
+    array = _array(a)
+    if array.dtype != np.float64 or array.ndim != 1 or axis not in (0, -1, None):
+        unfollowed("takes the z-scores of something other than a vector of floats")
+    if _contains_nan(array, nan_policy) or len(array) <= ddof or ddof < 0:
+        unfollowed("passes scipy a sample that is too small")
+    mean, spread = np.mean(array), np.std(array, ddof=ddof)
+    if spread <= abs(_EPSILON * mean):
+        unfollowed("may take the z-scores of equal numbers")
+    return (array - mean) / spread
 
 
 @STAND_INS.replaces(_SHIMS, "_count_nonmasked", "_length_nonmasked")
@@ -223,6 +254,30 @@ def _isf(self: Any, q: Any, *args: Any, **kwds: Any) -> Any:
     return _quantile(self, self._isf, q, args, kwds)
 
 
+def _count_and_support(dist: Any, k: Any, args: Any, kwds: Any) -> Any:
+    """A discrete distribution's shapes, one count from its location, and its ends."""
+    if not _is_scipys(dist):
+        unfollowed("this distribution is not one of scipy's own")
+    shapes, loc, _, low, high = _parameters(dist, args, kwds)
+    return shapes, _scalar(k) - loc, low, high
+
+
+@STAND_INS.replaces(_DISTRIBUTIONS, "rv_discrete.pmf")
+def _pmf(self: Any, k: Any, *args: Any, **kwds: Any) -> Any:
+    shapes, count, low, high = _count_and_support(self, k, args, kwds)
+    if low <= float(count) <= high and self._nonzero(count, *shapes):
+        return _like(count, np.clip(self._pmf(count, *shapes), 0.0, 1.0))
+    return np.float64(0.0)
+
+
+@STAND_INS.replaces(_DISTRIBUTIONS, "rv_discrete.cdf")
+def _discrete_cdf(self: Any, k: Any, *args: Any, **kwds: Any) -> Any:
+    shapes, count, low, high = _count_and_support(self, k, args, kwds)
+    if low <= float(count) < high:
+        return _like(count, np.clip(self._cdf(count, *shapes), 0.0, 1.0))
+    return np.float64(1.0 if float(count) >= high else 0.0)
+
+
 def _like(z: Any, values: Any) -> Any:
     """The result: a new array of floats, or one float."""
     if np.ndim(values) != np.ndim(z):
@@ -239,7 +294,6 @@ def _freeze(self: Any, dist: Any, *args: Any, **kwds: Any) -> None:
 
 
 def _is_scipys(dist: Any) -> bool:
-    return getattr(_CONTINUOUS, dist.name, None) is dist
+    from scipy import stats
 
-
-_CONTINUOUS = sys.modules.get("scipy.stats._continuous_distns")
+    return getattr(stats, dist.name, None) is dist

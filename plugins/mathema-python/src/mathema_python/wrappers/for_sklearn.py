@@ -8,11 +8,13 @@ from types import FunctionType
 from typing import Any
 
 from ..signals import passes
+from . import array_api
 from .parts import Table, closed_over, unfollowed
 
 np: Any = sys.modules["numpy"]  # scikit-learn has imported it
 STAND_INS = Table()
-_VALIDATION, _SHIMS = "sklearn.utils.validation", "sklearn.utils._array_api"
+_VALIDATION = "sklearn.utils.validation"
+array_api.add_to(STAND_INS, "sklearn.externals")
 
 
 @STAND_INS.makes("sklearn.utils._param_validation", "wrapper")
@@ -96,3 +98,13 @@ def _vector(y: Any, *, input_name: str = "y", warn: bool = False, device: Any = 
     if array.ndim == 2 and array.shape[1] != 1:
         unfollowed("passes scikit-learn a matrix for a vector")
     return array[:, 0] if array.ndim == 2 else array
+
+
+@STAND_INS.replaces("sklearn.metrics._classification", "accuracy_score")
+def _accuracy(y_true: Any, y_pred: Any, *, normalize: Any = True, sample_weight: Any = None) -> Any:
+    """Most of the real one works out what kind of labels it has, and any ints will do."""
+    truth, guess = (_check_array(each, ensure_2d=False) for each in (y_true, y_pred))
+    are_labels = all(each.ndim == 1 and each.dtype == np.int64 for each in (truth, guess))
+    if not are_labels or sample_weight is not None or not normalize or len(truth) != len(guess):
+        unfollowed("passes scikit-learn something other than two vectors of labels")
+    return float(np.mean(truth == guess))
