@@ -34,6 +34,7 @@ from .opaque import OpaqueCall, OpaqueContext
 
 DRAWS = 300
 MAX_RETRIES = 3  # helpers whose source is tried in place of their claims, one at a time
+MAX_NAMED = 4  # calls, in the reason why there is no proof
 MAX_POINTS = 40_000  # of a finite domain, at each of which the unknown calls are run
 _CLASSES: dict[str, Any] = {"int": int, "real": int | float, "str": str}
 
@@ -89,7 +90,7 @@ def _prove(
     if held.disagreement:
         return Attempt(obstacle=held.disagreement)
     if not (attempt.proof and held.compared) or held.interruptions:
-        names = _names(each for one in lifted for each in one.context.calls.values())
+        names = _names(list(lifted[0].context.calls.values())[:MAX_NAMED]) or "its calls"
         cause = attempt.obstacle or "no run could confirm them"
         return Attempt(obstacle=f"the facts about {names} do not settle it: {cause}")
     trials.compared += held.compared

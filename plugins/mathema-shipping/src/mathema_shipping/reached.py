@@ -31,6 +31,7 @@ MAX_DEPTH = 4  # of an address, as in `module.config.display.digits`
 _SHARED = frozenset(
     ["cloudpickle", "flint", "mpmath", "numpy", "pandas", "polars", "scipy", "sympy", "z3"]
 )
+_COMPILERS = frozenset(["llvmlite", "numba"])  # whose variables are what they have compiled so far
 _PLAIN_HOLDERS = (SimpleNamespace, threading.local)
 CONTAINERS = (list, tuple, set, frozenset, dict, deque)
 
@@ -38,7 +39,7 @@ CONTAINERS = (list, tuple, set, frozenset, dict, deque)
 def is_followed(module_name: Any) -> bool:
     """Whether a module is the project's, or a library's that a worker has no use for itself."""
     package = str(module_name).partition(".")[0]
-    if package.startswith("mathema") or package in _SHARED:
+    if package.startswith("mathema") or package in _SHARED | _COMPILERS:
         return False
     return package not in sys.stdlib_module_names or is_project_module(sys.modules.get(package))
 
