@@ -16,6 +16,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from pkgutil import resolve_name
 from types import CodeType, FunctionType
 from typing import Any, ForwardRef
 
@@ -143,6 +144,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return marshal.loads, (marshal.dumps(obj),)
         if obj is dataclasses.MISSING:  # a copy would pass for a field's default
             return getattr, (dataclasses, "MISSING")
+        if type(obj).__module__.startswith("numba.") and (name := _name_in_library(obj)):
+            return resolve_name, (name,)  # numba's copy would lose its module, and its globals
         if sys.version_info >= (3, 14):
             return self._with_annotations(obj)
         return super().reducer_override(obj)
@@ -161,6 +164,15 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             attributes, _ = reduced[2]
             attributes["__annotations__"] = annotations_of(obj)
         return reduced
+
+
+def _name_in_library(compiled: Any) -> str:
+    """The name by which a worker can import a library's compiled function, if it has one."""
+    module = sys.modules.get(getattr(compiled, "__module__", ""))
+    name = getattr(compiled, "__name__", "")
+    if module is None or is_project_module(module) or vars(module).get(name) is not compiled:
+        return ""
+    return f"{module.__name__}:{name}" if module.__name__ != "__main__" else ""
 
 
 def _with_evaluated_annotations(function: FunctionType) -> FunctionType:
