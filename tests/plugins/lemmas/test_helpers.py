@@ -150,3 +150,34 @@ def test_a_false_claim_is_not_proven(name):
     with pytest.raises((AssertionError, ArithmeticError, UnicodeError)):
         assert function(777_777) > 0
     assert mathematics(function, "for k in [0, 1000000] subset Z, f(k) > 0").verdict != "proven"
+
+
+def root_of(curve, *options):
+    optimize = pytest.importorskip("scipy.optimize")
+    brentq = optimize.brentq
+    return lambda y: brentq(curve, 0.0, 4.0, (y,), *options)
+
+
+def test_a_root_is_known_by_its_contract():
+    line = mathematics(root_of(lambda x, y: x * x - y), "for y in [1, 9], abs(f(y)^2 - y) <= 1e-9")
+    assert line.verdict == "proven" and "is taken to converge" in line.sketch
+
+
+ROOTS = {
+    "it is only near": (lambda x, y: x * x - y, "f(y)^2 == y"),
+    "the sign may not change": (
+        lambda x, y: x - y if y != 1.2345678 * y * y - 1 else 1.0,
+        "f(y) >= 0",
+    ),
+    "the function has a hole": (lambda x, y: x - y / 3 + 0 / (x * x - 2), "f(y) >= 0"),
+    "the function jumps": (
+        lambda x, y: x - y / 3 + (1e-7 if x > 2 else 0),
+        "abs(f(y) - y/3) < 1e-9",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ROOTS)
+def test_a_contract_says_no_more_than_is_so(name):
+    curve, relation = ROOTS[name]
+    assert mathematics(root_of(curve), f"for y in [1, 9], {relation}").verdict != "proven"

@@ -214,8 +214,8 @@ UserWarning; UNION; (int, str); typing.Sized; Bare(); Disagreeable(); [Disagreea
 Indexed(); Unwritable(); KeyError(Unwritable()); ODD_INT; ODD_FLOAT; ODD_STR; ODD_LIST; ODD_TUPLE
 ODD_DICT; DECIMAL; FRACTION; DEQUE; COUNTER; NP_FLOAT; NP_INT; NP_BOOL; NP_STR; SHARED_LIST
 SHARED_DICT; ODD_KEYS; SHARED_KEYS; NAMESPACE; LOGGER; PATTERN; PARTIAL; double; abs; math
-SHARED_VALUES; SHARED_ITEMS; METHOD; str.upper; collections.abc.Sized; MATCH; KeyError; ArithmeticError
-"NFC"
+SHARED_VALUES; SHARED_ITEMS; METHOD; str.upper; collections.abc.Sized; MATCH; KeyError
+ArithmeticError; "NFC"
 "ascii"; "ignore"; 16; tuple; r"\\1"; "(a)"; (lambda v: "b"); {1.0, "a"}; "é"; b"\\xff"; 2"""
 
 

@@ -56,6 +56,7 @@ class OpaqueContext(LiftingContext):
     ) -> None:
         super().__init__(box, lengths)
         self.calls: dict[Node, OpaqueCall] = {}
+        self.contracts: list[Node] = []
         self.helpers_used: dict[Any, None] = {}
         self._helpers, self._followed = helpers, followed
         self._values: dict[tuple[Any, str, Arguments], Node] = {}
@@ -128,6 +129,27 @@ class OpaqueContext(LiftingContext):
             value = self._values[key] = ir.fresh(type_, f"unknown_{len(self._values) + 1}")
             self.calls[value] = OpaqueCall(name, run, tuple(operands), value)
         return self._values[key]
+
+    def bracketed(
+        self,
+        name: str,
+        problem: tuple[Any, ...],
+        run: Callable[..., Any],
+        variables: Sequence[Node],
+        reached: Node,
+        contract: Callable[[Node], Node],
+    ) -> Node:
+        """A root finder's result. Where the call is `reached`, `run` finds it from `variables`."""
+        if not all(map(self._is_settled, (*variables, reached))) or len(self.calls) >= MAX_CALLS:
+            raise Declined(f"the contract of `{name}` is not used inside a loop")
+        key = (name, *problem), "real", tuple(variables)
+        value = self._values.setdefault(key, ir.fresh("real", f"root_{len(self._values) + 1}"))
+        earlier = self.calls[value].covered if value in self.calls else ir.FALSE
+        covered = apply("or", earlier, reached)
+        self.calls[value] = OpaqueCall(name, run, tuple(variables), value, covered)
+        # The claim's own arguments of the call may have no value where it is not made.
+        self.contracts.append(_guarded(contract(value)))
+        return value
 
     def _by_facts(
         self,
@@ -214,6 +236,11 @@ def _nodes(arguments: Arguments) -> list[Node]:
 
 def _shape(argument: Any) -> Any:
     return (argument.type,) if isinstance(argument, Node) else argument
+
+
+def _guarded(statement: Node) -> Node:
+    """A statement that says nothing wherever any of its operations may be undefined."""
+    return ir.implies(_if_defined([statement], ir.TRUE), statement)
 
 
 def _if_defined(operands: Any, condition: Node) -> Node:

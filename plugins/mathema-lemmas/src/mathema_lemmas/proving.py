@@ -106,7 +106,7 @@ def _names(calls: Iterable[OpaqueCall]) -> str:
 def _with_what_it_trusts(proof: Proof, lifted: list[_Lifted]) -> Proof:
     calls = [each for one in lifted for each in one.context.calls.values()]
     sentences = {text: None for each in calls for fact in each.facts for text in fact.trusts}
-    if names := _names(each for each in calls if not each.facts):
+    if names := _names(each for each in calls if not each.facts and each.value.type != "real"):
         sentences[f"Of {names}, it is known only that the call is pure and returns."] = None
     text = " ".join(filter(None, sentences))
     return Proof(proof.method, text, (proof,)) if text else proof
@@ -140,6 +140,7 @@ class _Lifted:
         context = self.context
         self.instances = list(context.instances())
         assumed = [ir.implies(each.inside, each.stated) for each in self.instances]
+        assumed += context.contracts
         case.facts = [each for each in (*assumed, *context.congruences()) if each is not ir.TRUE]
         case.axioms = list(context.used)
         self._calls = [
@@ -159,7 +160,7 @@ class _Lifted:
         calls, box = self.context.calls.values(), self.case.model.box
         operands = [a for each in calls for a in each.arguments if isinstance(a, ir.Node)]
         is_exact = all(each.type != "real" for each in ir.postorder(operands))
-        if not is_exact or any(each.facts for each in calls):
+        if not is_exact or any(each.facts or each.value.type == "real" for each in calls):
             return None
         grid = {}
         for variable in set(ir.variables(*self.case.nodes, *operands)) - self.context.calls.keys():

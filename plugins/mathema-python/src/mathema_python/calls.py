@@ -29,6 +29,7 @@ from . import (
     libraries,
     library_numbers,
     recursion,
+    roots,
     signals,
     unknowns,
     wrappers,
@@ -130,6 +131,8 @@ def _plumbing(m: Machine, function: Any, args: Sequence[Value], kwargs: Keywords
         return lambda: constants.by_kind(m, function, args, kwargs)
     if (value := constants.evaluated(m, function, args, kwargs)) is not None:
         return lambda: value
+    if roots.is_finder(function):
+        return lambda: roots.call(m, function, args, kwargs)
     if compiled.is_compiled(function):
         return lambda: compiled.call(m, function, args, kwargs)
     if wrappers.is_distribution(function):

@@ -8,6 +8,7 @@ checks give up wherever those two differ from Python's `bool` and `int`.
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Sequence
 
 from mathema import ir
@@ -60,6 +61,18 @@ def check_compiled(m: Machine, op: str, a: Value, b: Value) -> None:
     if op in ("add", "sub", "mul", "pow", "lshift"):
         size = ir.apply("abs", ir.apply(op, ir.number(a), ir.number(b)))
         m.require(ir.apply("le", size, _LARGEST_INT64), ir.Unlifted, "may wrap around")
+
+
+def classes_of(m: Machine, number: Value) -> list[type]:
+    """Each class that a number may have in the running program, once a library has been used."""
+    own = kind_of(number)
+    if not m.foreign or own is str:
+        return [own]
+    numpy = vars(sys.modules["numpy"]) if "numpy" in sys.modules else {}
+    if own is float and is_number(number) and is_float(ir.node(number)):
+        return [float, numpy.get("float64", float)]
+    names = ("float64", "int64", "bool_", "complex128")
+    return [own, float, int, *(numpy[name] for name in names if name in numpy)]
 
 
 def still_doubtful(m: Machine, result: Value, *operands: Value) -> Value:

@@ -11,7 +11,7 @@ from mathema.libraries import Foreign
 from . import passing_on
 from .axioms import samples
 from .budgets import MAX_ALTERNATIVES, MAX_NESTING, MAX_RETURNED_MEMBERS
-from .classes import descends, is_member, is_python
+from .classes import descends, inherits, is_member, is_python
 from .host import host_of
 from .machine import Machine
 from .values import (
@@ -25,11 +25,17 @@ from .values import (
     Unknown,
     alternatives,
     is_number,
-    is_plain,
     is_special,
     is_tuple,
 )
 
+# What an int does, but for how it is made, written and stored.
+_ARITHMETIC = [
+    name
+    for name in vars(int)
+    if name.startswith("__")
+    and name.strip("_") not in ("new", "doc", "repr", "str", "format", "hash", "getnewargs")
+]
 Outcomes = list[tuple[Node, Value]]
 
 
@@ -56,7 +62,7 @@ def _as_int(m: Machine, value: Value) -> Value:
     if len(options) <= MAX_RETURNED_MEMBERS or len({type(each) for _, each in options}) > 1:
         return value
     *others, (_, last) = options
-    if not (descends(type(last), Enum) and descends(type(last), int) and is_plain(last)):
+    if not (descends(type(last), Enum) and inherits(type(last), int, *_ARITHMETIC)):
         return value
     number = ir.const(int.__add__(last, 0))
     for when, each in reversed(others):

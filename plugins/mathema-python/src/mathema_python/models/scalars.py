@@ -102,7 +102,9 @@ def _type(m: Machine, value: Value, /) -> Value:
 @model(isinstance, value=ANY, classes=_CLASSES)
 def _is_instance(m: Machine, value: Value, classes: Value, /) -> Value:
     if type(value) is Node and (value.type == "bool" or not (is_input(value) or classes is float)):
-        m.refuse_foreign("`isinstance`")
+        answers = {_is_subclass(m, cls, classes) for cls in library_numbers.classes_of(m, value)}
+        if len(answers) > 1:
+            m.refuse_foreign("`isinstance`")
     return _by_class(m, value, lambda cls: _is_subclass(m, cls, classes))
 
 
@@ -137,7 +139,9 @@ def _has_attribute(m: Machine, owner: Value, name: Value, /) -> Value:
         absent = Unknown("an attribute that is absent")
         return m.split(_get_attribute(m, owner, name, absent), lambda one: one is not absent)
     if sort_of(owner) in NUMBER and not is_input(owner):
-        m.refuse_foreign("`hasattr`")
+        answers = {lookup(cls, name) is MISSING for cls in library_numbers.classes_of(m, owner)}
+        if len(answers) > 1:
+            m.refuse_foreign("`hasattr`")
     return _by_class(m, owner, lambda cls: lookup(cls, name) is not MISSING)
 
 
@@ -154,8 +158,8 @@ def _get_attribute(m: Machine, owner: Value, name: Value, default: Value = UNBOU
 def _lacks(m: Machine, owner: Value, name: str) -> bool:
     if sort_of(owner) not in NUMBER:
         return attributes.is_missing(m, owner, name)
-    is_pythons = not m.foreign or is_input(owner)
-    return is_pythons and all(lookup(cls, name) is MISSING for cls in (int, float, complex))
+    others = [] if is_input(owner) else library_numbers.classes_of(m, owner)
+    return all(lookup(cls, name) is MISSING for cls in (int, float, complex, *others))
 
 
 @model(object.__new__, cls=CLASS)
