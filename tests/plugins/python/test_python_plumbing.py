@@ -191,6 +191,11 @@ def test_the_graph_agrees_wherever_it_says_anything(graph, name):
         graph(cases(MAY_DECLINE)[name], bounded=True).compare()
 
 
+def test_a_generator_is_the_list_that_it_yields(graph):
+    found = graph("def f(n):\n for i in (0, 1): yield 6 // (n + i)")
+    assert [found.outcome({"n": n}) for n in (2, -1)] == [[3, 2], ZeroDivisionError]
+
+
 def test_state_that_is_read_is_named(graph):
     assert "`RATE`" in graph(cases(LIFTED)["a global that another function sets"]).lifted.assumes
     assert not graph("RATE = 2.0\ndef f(x): return x * RATE").lifted.assumes

@@ -14,8 +14,9 @@ from . import calls, expressions, in_place, operators, passing_on, powers
 from .budgets import PYTHON_FRAMES
 from .machine import Machine, TooLarge
 from .results import Outcomes, outcomes
+from .sorts import Family, sort_of
 from .source import span_of
-from .values import Scope, Truth, lower
+from .values import Scope, Truth, alternatives, lower
 
 
 class Interpreter(Machine):
@@ -52,6 +53,8 @@ def lift(
             shapes, result_shares = in_place.run(m, function.function, args, dict(kwargs))
             return shapes
         result = calls.call(m, function, [_imported(each) for each in args], given)
+        if any(sort_of(each) is Family.ITERATOR for _, each in alternatives(result)):
+            result = m.split(result, lambda one: _drawn(m, one))
         shapes = outcomes(m, result)
         in_place.note_result(m, result)
         return shapes
@@ -70,6 +73,11 @@ def lift(
     return (
         in_place.changes(m, lifted, result_shares) if type(function) is in_place.InPlace else lifted
     )
+
+
+def _drawn(m: Machine, result: Value) -> Value:
+    """A claim reads an iterator as the list that it yields."""
+    return m.call(list, result) if sort_of(result) is Family.ITERATOR else result
 
 
 def _finished(m: Machine, shapes: Outcomes) -> Lifted:
