@@ -6,6 +6,7 @@ Each is made by a function of the symbolic inputs, so that it is made inside the
 import collections
 import collections.abc
 import dataclasses
+import datetime
 import decimal
 import enum
 import fractions
@@ -198,6 +199,7 @@ SHARED_KEYS, NAMESPACE = SHARED_DICT.keys(), types.SimpleNamespace(a=1)
 SHARED_VALUES, SHARED_ITEMS, METHOD = SHARED_DICT.values(), SHARED_DICT.items(), Table().keys
 LOGGER, PATTERN, UNION = logging.getLogger("catalogue"), re.compile("a+"), int | str
 PARTIAL, INFINITE = functools.partial(max, 1), complex(math.inf, 1)
+SPAN = datetime.timedelta(1)
 BIG, MATCH = 10**400, re.match("(a)(b)?", "a")
 
 SYMBOLIC = """x; n; p; s; xs; x if p else n; x if p else None; complex(x, n); range(n); tuple(xs)
@@ -215,7 +217,7 @@ Indexed(); Unwritable(); KeyError(Unwritable()); ODD_INT; ODD_FLOAT; ODD_STR; OD
 ODD_DICT; DECIMAL; FRACTION; DEQUE; COUNTER; NP_FLOAT; NP_INT; NP_BOOL; NP_STR; SHARED_LIST
 SHARED_DICT; ODD_KEYS; SHARED_KEYS; NAMESPACE; LOGGER; PATTERN; PARTIAL; double; abs; math
 SHARED_VALUES; SHARED_ITEMS; METHOD; str.upper; collections.abc.Sized; MATCH; KeyError
-ArithmeticError; "NFC"
+ArithmeticError; SPAN; "NFC"
 "ascii"; "ignore"; 16; tuple; r"\\1"; "(a)"; (lambda v: "b"); {1.0, "a"}; "é"; b"\\xff"; 2"""
 
 

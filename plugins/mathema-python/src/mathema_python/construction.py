@@ -27,7 +27,7 @@ from .concrete import run_pure
 from .machine import Machine
 from .protocol import special
 from .sorts import NONE, NUMBER, STR, Family, one_of, sort_of
-from .values import Keywords, Raised, is_key, is_number, is_text, kind_of
+from .values import Choice, Keywords, Raised, is_key, is_number, is_text, kind_of
 
 _BUILT_IN_ERRORS = [
     c for c in vars(builtins).values() if is_class(c) and descends(c, BaseException)
@@ -135,4 +135,8 @@ def _member_by_node(m: Machine, cls: Any, value: Value) -> Value:
             raise Declined(f"`{cls.__name__}` has its own `_missing_`")
         m.fail(ValueError, "is not the value of a member")
 
-    return m.catch(search, search)
+    found = m.catch(search, search)
+    are_their_ints = descends(cls, int) and all(int.__eq__(v, k) is True for k, v in table.items())
+    if type(found) is Choice and kind_of(value) is int and are_their_ints:
+        m.memo[found] = value  # which is the plainest way to say which member it is
+    return found

@@ -67,6 +67,7 @@ def _as_int(m: Machine, value: Value) -> Value:
     number = ir.const(int.__add__(last, 0))
     for when, each in reversed(others):
         number = ir.apply("ite", when, int.__add__(each, 0), number)
+    number = m.memo.get(value, number)
     passing_on.note_scalar(m, number)
     return number
 
