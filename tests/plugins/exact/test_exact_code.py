@@ -118,7 +118,16 @@ def months(a, b):
 def clocks(a, b):
     start = datetime.combine(EPOCH + timedelta(a), time(22)) + timedelta(minutes=97 * b)
     gap = start - start.replace(hour=0, minute=5)
-    return start, start.date(), gap.total_seconds(), gap // timedelta(hours=1), abs(gap) / 7
+    opens = time(9, abs(b))
+    is_open = opens <= start.time() < time(17), start.time().hour, datetime.combine(EPOCH, opens)
+    return (
+        is_open,
+        start,
+        start.date(),
+        gap.total_seconds(),
+        gap // timedelta(hours=1),
+        abs(gap) / 7,
+    )
 
 
 LIFTED = [

@@ -16,10 +16,10 @@ from .catalogue import INT, NONE, class_of, methods, model, really
 from .durations import MOMENT, TIMEDELTA
 from .gregorian import LAST_ORDINAL, Civil
 from .operands import integer
-from .times import CLOCK, DAY, MIDNIGHT, Duration, Moment, clock_from, clock_of
+from .times import CLOCK, DAY, MIDNIGHT, Duration, Moment, TimeOfDay, clock_from, clock_of
 from .wholes import Whole, whole
 
-DATE, DATETIME = frozenset([date]), frozenset([datetime])
+DATE, DATETIME, TIME = frozenset([date]), frozenset([datetime]), frozenset([time])
 DATE_FIELDS = ("year", "month", "day")
 FIELDS = (*DATE_FIELDS, *CLOCK)
 _CLASS = frozenset([type])
@@ -84,7 +84,8 @@ def _make_datetime(
 def _make_time(
     host: Host, hour: Value = 0, minute: Value = 0, second: Value = 0, microsecond: Value = 0
 ) -> Value:
-    raise Declined("a time of day is lifted only if it is fixed")
+    fields = _given(host, 1, 1, 1, hour, minute, second, microsecond)
+    return TimeOfDay(_constructed(host, datetime, fields).clock)
 
 
 @model(date.replace, ask=really, value=DATE, **dict.fromkeys(DATE_FIELDS, INT))
@@ -125,8 +126,8 @@ def _from_ordinal(host: Host, cls: type, ordinal: Value, /) -> Moment:
     return Moment(cls, gregorian.civil_of(_in_range(host.require, days, 1, LAST_ORDINAL)))
 
 
-@model(vars(datetime)["combine"], cls=_CLASS, day=MOMENT, clock=frozenset([time]), ask=None)
-def _combine(host: Host, cls: type, day: Value, clock: time, /) -> Moment:
+@model(vars(datetime)["combine"], cls=_CLASS, day=MOMENT, clock=TIME, ask=None)
+def _combine(host: Host, cls: type, day: Value, clock: Value, /) -> Moment:
     if cls is not datetime:
         raise Declined("`combine` of a subclass is not lifted")
     return replace(Moment.of(day), kind=datetime, clock=clock_of(clock))
@@ -135,6 +136,11 @@ def _combine(host: Host, cls: type, day: Value, clock: time, /) -> Moment:
 @model(datetime.date, value=DATETIME)
 def _date(host: Host, value: Moment, /) -> Moment:
     return replace(value, kind=date, clock=MIDNIGHT)
+
+
+@model(datetime.time, value=DATETIME)
+def _time(host: Host, value: Moment, /) -> TimeOfDay:
+    return TimeOfDay(value.clock)
 
 
 @model(date.toordinal, value=MOMENT)
@@ -160,6 +166,14 @@ def _compare(op: str, host: Host, a: Value, b: Value, /) -> Value:
     return NotImplemented if b is None else Moment.of(a).compare(op, Moment.of(b))
 
 
+def _compare_times(op: str, host: Host, a: Value, b: Value, /) -> Node:
+    return clock_of(a).compare(op, clock_of(b))
+
+
+def _field_of_time(name: str, host: Host, value: Value, /) -> Value:
+    return TimeOfDay(clock_of(value)).attribute(host, name)
+
+
 def moved(require: Require, start: Moment, by: Duration, is_back: bool = False) -> Moment:
     """A moment plus a duration, or less one."""
     if start.kind is date:  # the part of a day is dropped before the sign is changed
@@ -183,6 +197,9 @@ for _name in DATE_FIELDS:
     model(vars(date)[_name], ask=None, value=MOMENT)(partial(_field, _name))
 for _name in CLOCK:
     model(vars(datetime)[_name], ask=None, value=DATETIME)(partial(_field, _name))
+    model(vars(time)[_name], ask=None, value=TIME)(partial(_field_of_time, _name))
+for _op in COMPARISONS:
+    model(*methods(time, f"__{_op}__"), a=TIME, b=TIME)(partial(_compare_times, _op))
 for _cls, _own in ((date, DATE), (datetime, DATETIME)):
     for _op in COMPARISONS:
         model(*methods(_cls, f"__{_op}__"), a=_own, b=_own | NONE)(partial(_compare, _op))

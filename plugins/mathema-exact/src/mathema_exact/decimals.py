@@ -13,7 +13,7 @@ from functools import partial
 from mathema.ir import TRUE, Declined, Node, Unlifted, Value, apply
 from mathema.libraries import Host
 
-from .amounts import MAX_DIGITS, Amount
+from .amounts import MAX_DIGITS, Amount, selected
 from .catalogue import FLOAT, INT, NONE, STR, is_symbolic, methods, model
 from .contexts import current, in_context, mode_of
 from .operands import amount
@@ -122,6 +122,15 @@ method(Decimal.copy_negate, value=DECIMAL)(partial(_copy, operator.neg))
 method(Decimal.copy_abs, value=DECIMAL)(partial(_copy, abs))
 method(Decimal.is_finite, value=DECIMAL)(partial(_answer, True))
 method(Decimal.is_nan, Decimal.is_infinite, value=DECIMAL)(partial(_answer, False))
+
+
+def _extreme(op: str, host: Host, value: Value, /, other: Value) -> Amount:
+    a, b = amount(host, value, Decimal), amount(host, other, Decimal)
+    return _in_precision(host, selected(a.compare(op, b), a, b))
+
+
+method(Decimal.max, value=DECIMAL, other=DECIMAL | INT)(partial(_extreme, "ge"))
+method(Decimal.min, value=DECIMAL, other=DECIMAL | INT)(partial(_extreme, "le"))
 
 
 @method(Decimal.is_zero, value=DECIMAL)

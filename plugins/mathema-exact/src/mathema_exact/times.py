@@ -173,9 +173,7 @@ class Moment(Exact):
     def fields(self) -> dict[str, Whole]:
         """The arguments that its constructor would take."""
         fields = {"year": self.civil.year, "month": self.civil.month, "day": self.civil.day}
-        for name, (unit, count) in CLOCK.items() if self.kind is datetime else ():
-            fields[name] = self.clock.beyond(unit * count).in_units(unit)
-        return fields
+        return fields | _clock_fields(self.clock) if self.kind is datetime else fields
 
     def weekday(self) -> Whole:
         """From 0 for Monday."""
@@ -203,12 +201,32 @@ class Moment(Exact):
         return Moment(self.kind, anchor, choose(condition, self.days, other.days), clock)
 
 
+@dataclass(frozen=True, eq=False)
+class TimeOfDay(Exact):
+    """A `time` with no zone."""
+
+    clock: Duration
+    kind = time
+
+    def observed(self) -> dict[str, Node]:
+        return {name: each.node for name, each in _clock_fields(self.clock).items()}
+
+    def attribute(self, host: Host | None, name: str) -> Value:
+        return self.observed().get(name, NotImplemented)
+
+
+def _clock_fields(clock: Duration) -> dict[str, Whole]:
+    return {name: clock.beyond(unit * n).in_units(unit) for name, (unit, n) in CLOCK.items()}
+
+
 def clock_from(fields: Mapping[str, Number]) -> Duration:
     """The time of day with these fields."""
     parts = (Duration(whole(fields[name]), unit) for name, (unit, _) in CLOCK.items())
     return sum((each for each in parts if each.count.constant != 0), MIDNIGHT)
 
 
-def clock_of(value: time) -> Duration:
-    """A real time of day."""
+def clock_of(value: TimeOfDay | time) -> Duration:
+    """A real or a symbolic time of day."""
+    if isinstance(value, TimeOfDay):
+        return value.clock
     return clock_from({name: getattr(value, name) for name in CLOCK})
