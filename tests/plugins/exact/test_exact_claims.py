@@ -95,7 +95,6 @@ def verdicts(function, text):
         (inverse, "for ratio in (0, 1], f(f(ratio)) == ratio"),
         (month_end, f"for day in {DAYS}, (f(day) + timedelta(days=1)).day == 1"),
         (month_end, f"for day in {DAYS}, is_defined"),
-        (years, f"for start in {DAYS}, end in {DAYS}, f(start, end) < 51"),
         (working_day, f"for day in {DAYS}, f(day).weekday() < 5"),
         (
             on_the_hour,
@@ -132,6 +131,11 @@ def test_a_false_claim_is_falsified(function, text):
 )
 def test_a_claim_that_runs_cannot_break_only_holds(function, text):
     assert verdicts(function, text) == {"holds"}
+
+
+def test_a_float_made_of_the_fields_of_dates_is_bounded():
+    pytest.importorskip("mathema_interval")
+    assert verdicts(years, f"for start in {DAYS}, end in {DAYS}, f(start, end) < 51") == {"proven"}
 
 
 def test_no_formula_in_counts_of_cents_is_shown():

@@ -2,7 +2,7 @@
 
 from mathema import Provider, hookimpl
 
-_PACKAGES = ("decimal", "fractions", "numbers", "datetime", "calendar")
+_PACKAGES = ("decimal", "_decimal", "fractions", "numbers", "datetime", "calendar")
 HIDDEN = ("int.hidden", "int.significant", "int.of_date")
 
 
