@@ -128,6 +128,8 @@ PROGRAMS = {
 
 # Each is some code, a false relation, and plain Python that shows it false at `n`.
 RELATIONS = [
+    ("def f(n: int): return int(hit(n))", "sum(ite(f(n) == 1, 1, [1, 1])) == 2", "f(n) == 1"),
+    ("def f(n: int): return int(hit(n))", "all([1 + f(n)]) == 1 + f(n)", "f(n) == 1"),
     (
         "import decimal\nK = decimal.Decimal('nan')\ndef f(n: int): return K if hit(n) else 'a'",
         'f(n) != "b"',

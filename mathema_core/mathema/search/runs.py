@@ -121,7 +121,9 @@ class Runner:
         if run.status != "outside":
             self.sizing.remember(point)
         if run.status == "broke" and run.truth and self.sizing.settle_floors():
-            return self._attempt(point)  # the floors are only measured once something misses
+            again = self._attempt(point)  # the floors are only measured once something misses
+            # No floor makes a miss exact, so such a call has depended on an earlier one.
+            return run if again.status == "passed" else again
         return run
 
     def _may_measure(self, point: Point) -> bool:

@@ -170,6 +170,8 @@ class SymbolicReader(Reader):
             return ir.number(values[values[0] is const(1)])
         if op in ("add", "sub") and values[1] is const(0) and isinstance(values[0], Node):
             return ir.number(values[0])
+        if op in ("min", "max"):
+            self._refuse_bools(values)
         note = f"the claim's own `{op}` is undefined"
         return ir.operate(op, values, lambda condition, error: self.require(condition, error, note))
 
@@ -271,18 +273,34 @@ class SymbolicReader(Reader):
     def reduce(self, op: str, vector: Any) -> Any:
         vector = self._vector(vector)
         if op in ("least", "greatest"):
+            self._refuse_bools(vector.elements() or [])
             self.require(
                 apply("ge", vector.length, 1), ValueError, "an empty vector has no extreme"
             )
         elements = vector.elements()
         has_exact = any(isinstance(each, EXACT_VALUES) for each in elements or ())
         if elements and (op in ("sum", "prod") or has_exact):
-            return reduce(lambda a, b: self.scalar(ir.STEPS[op], a, b), elements)
+            total = reduce(lambda a, b: self.scalar(ir.STEPS[op], a, b), elements)
+            return ir.number(total) if isinstance(total, Node) else total
+        if op in ("all", "any"):
+            vector = self.mapped(self._as_truth, vector)
         return vector.reduce(op)
+
+    def _refuse_bools(self, values: Sequence[Any]) -> None:
+        """A real run picks the bool itself, where a graph would have 0 or 1."""
+        if self.own_error is ClaimUndefined and any(
+            getattr(v, "type", "") == "bool" for v in values
+        ):
+            raise Declined("the claim picks among bools by their size")
+
+    def _as_truth(self, value: Any) -> Any:
+        is_truth = isinstance(value, Node) and value.type == "bool"
+        return value if is_truth else self.scalar("ne", value, 0)
 
     def ordered(self, vector: Any) -> Any:
         vector = self._vector(vector)
         elements = vector.elements()
+        self._refuse_bools(elements or [])
         if elements is not None and len(elements) <= 8:
             for end in range(1, len(elements)):  # a sorting network
                 for i in reversed(range(end)):
@@ -321,7 +339,12 @@ class SymbolicReader(Reader):
         with self._guarded(apply("not", condition)):
             second = no()
         if self.is_vector(first) or self.is_vector(second):
-            return self.mapped(partial(self._select, "ite", condition), first, second)
+            one, other = self._vector(first), self._vector(second)
+            is_alike = one.kind is other.kind and one.length is other.length
+            if self.own_error is ClaimUndefined and not is_alike:
+                raise Declined("the claim chooses between vectors of different shapes")
+            either = self.mapped(partial(self._select, "ite", condition), first, second)
+            return replace(either, kind=one.kind) if one.kind is tuple else either
         return self._select("ite", condition, first, second)
 
     def compare_scalars(self, op: str, left: Any, right: Any, allowance: Allowance) -> Node:

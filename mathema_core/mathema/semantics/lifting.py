@@ -23,6 +23,7 @@ from ..origins import is_project_file
 from ..registry import registry
 from ..sandbox import calling
 from ..sandbox.lines import line_limit
+from ..signatures import bind
 from ..sources.claim import parse
 from .graph_reader import SymbolicReader, symbolic
 from .resolver import resolve_definition
@@ -272,7 +273,7 @@ def signature_of(text: str) -> inspect.Signature:
 
 def _bind(row: Axiom, args: Sequence[Value], kwargs: Mapping[str, Value]) -> dict[str, Any] | None:
     try:
-        bound = signature_of(row.signature).bind(*args, **kwargs)
+        bound = bind(signature_of(row.signature), args, kwargs)
     except TypeError:
         return None
     bound.apply_defaults()

@@ -315,9 +315,6 @@ class Problem(Variables):
                 self._check_amount(term.args[1])
         if not any(t.kind == "invoke" and t.value is self.subject for t in self.terms()):
             raise self.error("the claim never calls `f`, so it would check nothing", self.relation)
-        inner = inspect.unwrap(self.function)
-        if inspect.iscoroutinefunction(inner) or inspect.isasyncgenfunction(inner):
-            raise ClaimError(f"`{self.name}` is async; only plain functions can be checked")
 
     def _check_amount(self, amount: Term) -> None:
         is_closed = not any(each.kind in _OPEN_KINDS for each in amount.walk())

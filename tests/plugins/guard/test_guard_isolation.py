@@ -1,5 +1,6 @@
 """Each claim sees the state of a fresh import, and no verdict rests on the clock."""
 
+import asyncio
 import math
 import os
 import subprocess
@@ -206,3 +207,17 @@ def test_no_worker_outlives_a_killed_parent_even_in_compiled_code(project, tmp_p
         os.kill(int(marks[0].name), 9)
         pytest.fail("the worker was still running")
     assert os.listdir(folder) == []
+
+
+def test_a_coroutine_is_awaited_and_an_async_generator_is_listed():
+    async def double(x: int) -> int:
+        await asyncio.sleep(0)
+        return 2 * x + (x == 7)
+
+    async def count(n: int):
+        for each in range(n):
+            yield each
+
+    broken = mathema.check(double, "for x in [0, 9], f(x) == 2*x")
+    assert broken.probes[1].witness == {"x": 7}
+    assert mathema.check(count, "for n in [1, 9], len(f(n)) == n").ok
