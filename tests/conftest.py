@@ -92,3 +92,8 @@ class Project:
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def shared_project(tmp_path_factory):
+    return Project(tmp_path_factory.mktemp("project"))

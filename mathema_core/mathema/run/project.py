@@ -111,6 +111,10 @@ class Project:
         run = self._session(targets)
         return dict(registry().service("audit")(run, targets).data(run.errors))
 
+    def diff(self, revision: str = "HEAD", targets: Sequence[str] = ()) -> Mapping[str, Any]:
+        """What `mathema diff --format json` prints, without the version."""
+        return dict(registry().service("diff")(self._session(targets), revision, targets))
+
     def _judged(self, report: Report) -> Report:
         strict, lenient = (self.settings.get(name) is True for name in ("strict", "lenient"))
         proofs = self.settings.get("require") == "proven"

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 U = TypeVar("U")
 Plan = Sequence[tuple[Found, Sequence[Task]]]
-_NOT_LIBRARY_CODE = re.compile(r"(setup|conftest|noxfile|conf|__main__|test_.*|.*_test)\.py")
+NOT_LIBRARY_CODE = re.compile(r"(setup|conftest|noxfile|conf|__main__|test_.*|.*_test)\.py")
 
 
 @dataclass
@@ -158,7 +158,7 @@ class Session:
         if Path(target).is_dir():
             files = source_files(Path(target))
             kept = (
-                p for p in files if not _NOT_LIBRARY_CODE.fullmatch(p.name) or mentions_claims(p)
+                p for p in files if not NOT_LIBRARY_CODE.fullmatch(p.name) or mentions_claims(p)
             )
             locations = [locate_file(each, self.root) for each in kept]
             self.met = dict.fromkeys(locations, True) | self.met

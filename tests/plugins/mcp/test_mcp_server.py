@@ -79,7 +79,7 @@ def test_no_tool_takes_a_decision(call):
     tools = {each.name: each.input_schema["properties"] for each in call().tools}
     assert set(tools) == {
         *("grammar", "parse_claim", "check", "verify", "describe", "suggest_claims", "audit"),
-        *("review", "lock_target", "pending_decisions", "next_page", "trace"),
+        *("review", "diff", "lock_target", "pending_decisions", "next_page", "trace"),
     }
     assert not {"root", "allow_effects", "by"} & {name for each in tools.values() for name in each}
 

@@ -9,6 +9,8 @@ def mathema_services() -> list[Provider]:
     return [
         Provider("builtin", f"{__name__}.subject:examine"),
         Provider("builtin_rows", f"{__name__}.text:rows"),
+        Provider("call_scope", f"{__name__}.scope:call_scope"),
+        Provider("examination", f"{__name__}.subject:Examination"),
         Provider("policies", f"{__name__}.policy:observe"),
         Provider("stated_policy", f"{__name__}.policy:check_stated"),
     ]

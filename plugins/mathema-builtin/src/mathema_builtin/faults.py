@@ -149,7 +149,7 @@ def _falsified(
         verdict="falsified",
         line="mathematics" if any(each is True for each in exact) else "computation",
         counterexample=fault.text,
-        witness=portable(point),
+        witness=portable(scope.problem.presentable(point)),
         note=fault.note,
     )
 

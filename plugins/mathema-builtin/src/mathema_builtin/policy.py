@@ -134,7 +134,7 @@ def check_stated(problem: Problem, name: str, points: Sequence[Point]) -> Probe:
         if not kept:
             text = f"{call_text(call)} {outcome_text(call)}"
             text += f", but {literal(clean.result, 60)} without the nan" * (policy == "drops")
-            witness = portable({**point, parameter: altered})
+            witness = {**portable(problem.presentable(point)), parameter: portable(altered)}
             return Probe(name, "falsified", "policy", counterexample=text, witness=witness, n=count)
     if not count:
         return Probe(

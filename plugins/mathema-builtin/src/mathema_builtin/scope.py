@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dis
 import linecache
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,7 +12,7 @@ from itertools import islice, product
 from typing import Any
 
 from mathema import ir
-from mathema.claims import Point
+from mathema.claims import Domain, Point
 from mathema.ir import Declined, Environment, Node, Span, apply
 from mathema.plain_data import assignments, is_finite, plain
 from mathema.plugin import Disproof, Formula, Goal, Outcome, Proof
@@ -24,6 +25,7 @@ from mathema.search.runs import Runner, call_text, outcome_text
 from mathema.semantics.cases import Case, as_decimals, build_case, environment, fixed_points, gather
 from mathema.semantics.problem import Problem
 from mathema.semantics.value_reader import Logged, NoEvidence
+from mathema.settings import Settings
 from mathema.verdict.rule import Grounds
 
 from .metering import Meter
@@ -112,11 +114,18 @@ class CallScope:
         return [value(env) for value in self._values]
 
     def arguments(self, point: Point) -> Mapping[str, Any]:
-        built = {}
-        for slot, value in zip(self._slots, self._plain_values(point), strict=True):
-            container = self.problem.subject.containers.get(slot)
-            built[slot] = container.build(value) if container and type(value) is list else value
-        return built
+        def contain(value: Any, container: Domain) -> Any:
+            return container.build(value) if type(value) is list else value
+
+        values, env = self._plain_values(point), self.problem.environment(point)
+        args, kwargs = self.problem.subject.arrange(self._term, values, contain, env)
+        return dict(zip(self._slots, [*args, *kwargs.values()], strict=True))
+
+    def split(self, given: Mapping[str, Any]) -> tuple[list[Any], dict[str, Any]]:
+        """Those arguments as the call passes them: by position, and by keyword."""
+        keywords = [arg.value for arg in self._term.args if arg.kind == "keyword"]
+        args = [value for slot, value in given.items() if slot not in keywords]
+        return args, {name: given[name] for name in keywords}
 
     def run(self, point: Point, again: bool = False) -> Outcome:
         if again:
@@ -150,7 +159,7 @@ class CallScope:
     def _attempt(self, point: Point) -> Outcome:
         given = self.arguments(point)
         callee = self.problem.subject
-        args, kwargs = callee.arrange(self._term, list(given.values()), lambda value, _: value)
+        args, kwargs = self.split(given)
         try:
             with self.budget.meter.limit():
                 result = call(callee.function, args, kwargs)
@@ -174,7 +183,7 @@ class CallScope:
     def describe(self, outcome: Outcome) -> str:
         point = outcome.point
         if any(arg.kind == "record" for arg in self._term.walk()):
-            text = f"{self.problem.name}({assignments(point)})"
+            text = f"{self.problem.name}({assignments(self.problem.presentable(point))})"
         else:
             text = call_text(Logged(self._term, {}, self._plain_values(point), None, None))
         if outcome.stopped:
@@ -300,7 +309,12 @@ class CallScope:
             yield from self._near(*self._unlifted, typical)
 
     def _near(self, formula: Formula, leads: list[Environment], typical: Point) -> Iterator[Point]:
-        fixed = formula.model.fixed
+        return self.points_near(formula.model.fixed, leads, typical)
+
+    def points_near(
+        self, fixed: Point, leads: list[Environment], typical: Point
+    ) -> Iterator[Point]:
+        """The runnable points near a solver's values. `typical` fills in what those lack."""
         for env in leads:
             # A lead may be only that some vector is empty.
             empty = {
@@ -319,3 +333,8 @@ class CallScope:
                 point = dict(zip(self.domains, values, strict=True))
                 if self.admits(point):
                     yield point
+
+
+def call_scope(problem: Problem, settings: Settings) -> CallScope:
+    """A scope with a budget of its own, for a plugin that makes the problem itself."""
+    return CallScope(problem, Budget(time.monotonic() + settings.timeout))

@@ -117,7 +117,7 @@ class Examination:
                 self._budget.note(stop)
                 continue
             if run.status == "broke":
-                text, witness = explain(run), portable(point)
+                text, witness = explain(run), portable(run.point)
                 return Probe(name, "falsified", counterexample=text, witness=witness, n=n + 1)
             n += run.status in ("passed", "near")
             doubtful += _is_doubtful(run)

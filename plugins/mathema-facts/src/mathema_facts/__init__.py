@@ -18,3 +18,9 @@ NAMES = (
 def mathema_facts() -> list[Provider]:
     """One provider, so that the claims share their runs."""
     return [Provider("facts", f"{__name__}.questions:examine", cost=10, triggers=NAMES)]
+
+
+@hookimpl
+def mathema_services() -> list[Provider]:
+    """The guess of how a function is called, which `diff` shares."""
+    return [Provider("usage", f"{__name__}.usage:find_usage")]

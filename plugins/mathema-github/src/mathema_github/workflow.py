@@ -47,6 +47,11 @@ jobs:
       - name: Review
         if: $${{ !cancelled() && steps.install.outcome == 'success' && github.base_ref }}
         run: mathema review HEAD^1 --format markdown >> "$$GITHUB_STEP_SUMMARY"
+      - name: Diff
+        if: $${{ !cancelled() && steps.install.outcome == 'success' && github.base_ref }}
+        # A pull request may well mean to change what a function does.
+        continue-on-error: true
+        run: mathema diff HEAD^1 --format markdown >> "$$GITHUB_STEP_SUMMARY"
 """)
 
 

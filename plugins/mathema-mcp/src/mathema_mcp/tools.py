@@ -179,6 +179,20 @@ class Tools:
         document = self._command("review", self._root_option, "--format=json", operands=[ref])
         return _listing(document["errors"], document["changes"])
 
+    def diff(self, ref: str = "HEAD", targets: Sequence[str] = ()) -> Answer:
+        """Compare each function that changed with its self at a git revision. It needs no claim.
+
+        Run it after a refactor. `identical` and `equivalent` are proofs, `no-difference-found` is
+        only evidence, and `differs` comes with an input and what each version did there.
+        """
+        with self._project() as project:
+            document = project.diff(ref, targets)
+        skipped = [{"skipped": each["message"]} for each in document["findings"]]
+        rows = [
+            {name: value for name, value in row.items() if value} for row in document["functions"]
+        ]
+        return _listing(document["errors"], [*skipped, *rows])
+
     def lock_target(self, target: str, note: str = "", deep: bool = False) -> Answer:
         """Pin one function, so that `verify` fails if its body changes. Only a person can undo it.
 

@@ -1,8 +1,10 @@
 """What other plugins may use to read records and forms, and to write claims files."""
 
-from .forms import definitions, innermost, source_of
+from .forms import definitions, definitions_in, innermost, source_of
 from .freshness import Environment, code_change, unsettled
+from .history import ends, git
 from .locks import Locks
+from .reach import changes, fingerprint, value_fingerprint
 from .store import Damaged, Store, Stored, replace_file
 from .survey import Survey, Surveyed, kept_claims
 from .writing import add_claim, home_of, replace_whole, restate_claim
@@ -16,8 +18,13 @@ __all__ = [
     "Survey",
     "Surveyed",
     "add_claim",
+    "changes",
     "code_change",
     "definitions",
+    "definitions_in",
+    "ends",
+    "fingerprint",
+    "git",
     "home_of",
     "innermost",
     "kept_claims",
@@ -26,4 +33,5 @@ __all__ = [
     "restate_claim",
     "source_of",
     "unsettled",
+    "value_fingerprint",
 ]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import subprocess
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from io import BytesIO
@@ -15,6 +14,7 @@ from mathema.results import Change
 from .acceptances import in_force
 from .entries import claim_of, identity, verdicts
 from .gate import plugin_gates
+from .history import ends, git
 from .locks import sealed
 from .reach import changes as changed_dependencies
 from .store import Damaged, Data, Stored, key_of_file, parse_record, read_versioned
@@ -25,13 +25,13 @@ _LOCKS, _POLICY = Path(".mathema/meta/locks.yaml"), Path(".mathema/meta/policy.y
 
 def changes(root: Path, ref: str = "HEAD", errors: list[str] | None = None) -> list[Change]:
     """Each change since `ref`. A gate that fails is added to `errors`, or else raises."""
-    revision, end = _ends(root, ref)
+    revision, end = ends(root, ref)
     failed: list[str] = []
     after = _committed(root, end) if end else _on_disk(root)
     found = list(_compare(_read(_committed(root, revision)), _read(after)))
     found.sort(key=lambda each: each.key)
     for name, gate in plugin_gates(root, failed):
-        if end and _git(root, "diff", "--name-only", "--no-ext-diff", end, "--", "."):
+        if end and git(root, "diff", "--name-only", "--no-ext-diff", end, "--", "."):
             failed.append(f"the `{name}` gate reads the working tree; check out {end[:12]} first")
             continue
         try:
@@ -49,63 +49,18 @@ def changes(root: Path, ref: str = "HEAD", errors: list[str] | None = None) -> l
     return found
 
 
-def _git(root: Path, *args: str, stdin: bytes = b"", may_fail: bool = False) -> bytes:
-    try:
-        done = subprocess.run(["git", *args], cwd=root, input=stdin, capture_output=True)
-    except OSError as error:
-        raise MathemaError(f"`review` needs git, which did not start: {error.strerror}") from None
-    if done.returncode and not may_fail:
-        cause = done.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
-        raise MathemaError(f"git cannot read the history of {root}: {cause}")
-    return b"" if done.returncode else done.stdout
-
-
-def _ends(root: Path, ref: str) -> tuple[str, str]:
-    """The commits to compare. The second is empty for the working tree."""
-    first, dots, last = ref.partition("..." if "..." in ref else "..")
-    if dots and not (first or last):
-        raise MathemaError(f"`{ref}` is not a commit of this repository")
-    start = _resolve(root, (first or "HEAD") if dots else ref)
-    end = _resolve(root, last or "HEAD") if dots else ""
-    if dots == ".." or ref == "HEAD":
-        return start, end
-    # What the other branch did after this one left it is not this one's change.
-    base = _git(root, "merge-base", start, end or "HEAD", may_fail=True).decode().strip()
-    if not base:
-        raise MathemaError(
-            f"`{first or 'HEAD'}` and `{last or 'HEAD'}` have no commit in common; "
-            "in a shallow clone, run `git fetch --unshallow`"
-        )
-    return base, end
-
-
-def _resolve(root: Path, ref: str) -> str:
-    """A commit's hash; before the first commit, that of the empty tree."""
-
-    def parse(name: str) -> str:
-        return _git(root, "rev-parse", "--verify", "-q", name, may_fail=True).decode().strip()
-
-    _git(root, "rev-parse", "--show-toplevel")
-    found = parse(ref) if ref.isprintable() and not ref.startswith(("-", "^")) else ""
-    if found and (commit := parse(f"{found}^{{commit}}")):
-        return commit
-    if ref == "HEAD" and not found:
-        return _git(root, "hash-object", "-t", "tree", "--stdin").decode().strip()
-    raise MathemaError(f"`{ref}` is not a commit of this repository; a shallow clone may lack it")
-
-
 def _is_wanted(path: Path) -> bool:
     return path in (_LOCKS, _POLICY) or (path.parent == _RECORDS and path.suffix == ".yaml")
 
 
 def _committed(root: Path, revision: str) -> dict[Path, bytes]:
     blobs = {}
-    for line in _git(root, "ls-tree", "-r", "-z", revision, "--", ".mathema").split(b"\0")[:-1]:
+    for line in git(root, "ls-tree", "-r", "-z", revision, "--", ".mathema").split(b"\0")[:-1]:
         about, name = line.split(b"\t", 1)
         _, kind, blob = about.split()
         if kind == b"blob" and _is_wanted(path := Path(os.fsdecode(name))):
             blobs[path] = blob + b"\n"
-    stream = BytesIO(_git(root, "cat-file", "--batch", stdin=b"".join(blobs.values())))
+    stream = BytesIO(git(root, "cat-file", "--batch", stdin=b"".join(blobs.values())))
     files = {}
     for path in blobs:
         size = stream.readline().split()[-1]

@@ -63,8 +63,16 @@ class Defined:
 def definitions(path: str | Path) -> list[Defined]:
     """Everything defined in a source file, at any depth. Nothing, if it cannot be read."""
     try:
-        return _definitions(Path(path).read_bytes())
-    except (OSError, SyntaxError, ValueError, RecursionError):
+        return definitions_in(Path(path).read_bytes())
+    except (OSError, ValueError):
+        return []
+
+
+def definitions_in(source: bytes) -> list[Defined]:
+    """The same, of a file's contents."""
+    try:
+        return _definitions(source)
+    except (SyntaxError, ValueError, RecursionError):
         return []
 
 

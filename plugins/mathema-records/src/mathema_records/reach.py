@@ -80,6 +80,15 @@ def fingerprint(function: Any, module: Any, qualname: str, claims: Sequence[Clai
     return summary(reach_of(function, module, claims), module, qualname)
 
 
+def value_fingerprint(value: Any) -> str:
+    """A hash of any value and all that it reaches; empty if no hash can stand for that."""
+    reach = Reach(None, None)
+    with reach.attempting():
+        reach.add(BINDINGS, reach.token(value))
+        reach.finish()
+    return "" if reach.unpinned else digest(reach.digests())
+
+
 def reach_of(
     function: Any, module: Any, claims: Sequence[Claim], origins: Origins | None = None
 ) -> Reach:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from mathema.origins import is_project_file
+from mathema.registry import registry
 from mathema.results import Finding, Record, Report
 from mathema.run.session import make_record
 from mathema.run.tasks import Checked, Task
@@ -91,7 +92,8 @@ class Verification(Lookup):
         found, now = function.found, function.fingerprint
         key = found.location.key
         moved = [
-            replace(f, file=found.file, line=found.line) for f in self.locks.findings(key, now)
+            replace(self._with_comparison(each, function), file=found.file, line=found.line)
+            for each in self.locks.findings(key, now)
         ]
         self.findings += moved
         record = self.records.get(key)
@@ -121,6 +123,16 @@ class Verification(Lookup):
         if doubt and self._local.is_confirmed(record.key, self._token(record, function)):
             return ""
         return doubt
+
+    def _with_comparison(self, finding: Finding, function: Surveyed) -> Finding:
+        """A lock that a new body has tripped, with whether that body does the same."""
+        locked = self.locks.entries[finding.key]["form"]
+        if not finding.fails or locked == function.fingerprint.form:
+            return finding
+        compare = registry().service("since_locked", lambda *_: "")
+        location = replace(function.found.location, file=function.found.file)
+        said = compare(self.run, location, locked)
+        return replace(finding, message=f"{finding.message}. {said}") if said else finding
 
     def _assign_tasks(self, work: _Work) -> bool:
         """False if its claims cannot be read."""

@@ -1,0 +1,1 @@
+"""Compare two versions of one function, each in a process of its own."""
