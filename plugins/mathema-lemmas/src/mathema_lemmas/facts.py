@@ -72,7 +72,7 @@ class Fact:
             return "a fact has no sum, calculus, `raises`, `roundoff`, policy or `is_defined`"
         if problem.has_none or problem.has_complex or problem.unserved or problem.partly_drawn:
             return "a fact is about real numbers"
-        if any(hasattr(each, "held") for each in problem.domains.values()):
+        if problem.codings or any(hasattr(each, "held") for each in problem.domains.values()):
             return "a fact is about Python's own numbers"
         if problem.lemmas or any(_calls(each) for each in problem.premises):
             return "a fact's premises name no call and no other claim"

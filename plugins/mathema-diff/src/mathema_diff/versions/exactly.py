@@ -11,7 +11,7 @@ from typing import Any
 from mathema import ir
 from mathema.claims import Point
 from mathema.ir import Node, apply
-from mathema.plain_data import with_floats
+from mathema.plain_data import deeply
 from mathema.semantics.cases import as_decimals
 
 from .formulas import Graphs, Row
@@ -96,7 +96,11 @@ def is_plainly_apart(gap: Gap, run: Outcome) -> bool:
 
 def nudged(point: Point) -> list[Point]:
     """Points close by, at which rounding errors are different ones."""
-    return [with_floats(point, lambda x: x * share) for share in NUDGES]  # noqa: B023
+    return [{name: _scaled(value, share) for name, value in point.items()} for share in NUDGES]
+
+
+def _scaled(value: Any, share: float) -> Any:
+    return deeply(lambda each: each * share if type(each) is float else each, value)
 
 
 def is_steady(gap: Gap, nearby: Sequence[Gap]) -> bool:
