@@ -3,8 +3,8 @@
 # Runs of one version.
 FIRST_POINTS = 100  # that are run, and held against its formula, before a proof is tried
 MAX_POINTS = 600  # that its own search tries if there is no proof
-LEAST_POINTS = 60  # however costly they are
-SEARCH_LINES = 150_000  # of Python for that search, where a call into a library counts as a line
+LEAST_POINTS = 40  # however costly they are
+LINES_A_POINT = 200  # on average, of a search; a call into a library counts as a line
 CALL_LINES = 200_000  # after which one call is stopped
 QUICK_LINES = 2000  # a call that takes fewer, while the other version's is stopped, is suspicious
 MAX_STOPS = 6  # calls that had to be stopped, after which the search ends

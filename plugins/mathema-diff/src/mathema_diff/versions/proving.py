@@ -22,6 +22,7 @@ from .outcomes import Outcome, Tree
 Pair = tuple[Graphs, Graphs]
 _FLOAT_IF_ANY_IS = ("add", "sub", "mul", "neg", "abs", "floordiv", "mod", "round_to")
 _CHOICES = ("min", "max")
+_MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 
 
 class Duty(NamedTuple):
@@ -240,7 +241,7 @@ def condition_of(
             pairs, apply("not", test), session
         ):
             narrowing = [e for e in narrowing if _is_new(e, [test], pairs[0][0], session)] + [test]
-    return " and ".join([*found, *map(ir.show, narrowing)][:2])
+    return " and ".join([*found, *map(ir.show, narrowing)][:3])
 
 
 def _is_new(test: Node, known: Sequence[Node], graphs: Graphs, session: ProofSession) -> bool:
@@ -262,7 +263,8 @@ def _tests_true_of(pairs: Sequence[Pair], differing: Sequence[Outcome]) -> list[
     sides = [[node for pair in pairs for node in _comparisons(pair[side])] for side in (0, 1)]
     shared = set(sides[0]) & set(sides[1])
     tests = sorted(
-        dict.fromkeys([*sides[0], *sides[1]]), key=lambda t: (t in shared, len(ir.show(t)))
+        dict.fromkeys([*sides[0], *sides[1]]),
+        key=lambda t: (t in shared, t.op not in ("eq", "ne"), len(ir.show(t))),
     )
     values = [ir.float_evaluator(tests)(each.env) for each in differing]
     return [
@@ -276,7 +278,9 @@ def _test_in(node: Node) -> Node:
     """The comparison that an operation makes, or else the node itself."""
     if node.op == "abs":
         return apply("lt", node.args[0], 0)
-    return apply("lt", *node.args[::-1]) if node.op in _CHOICES else node
+    test = apply("lt", *node.args[::-1]) if node.op in _CHOICES else node
+    is_backwards = test.op in _MIRRORED and not test.args[0].free
+    return apply(_MIRRORED[test.op], *test.args[::-1]) if is_backwards else test
 
 
 def _comparisons(graphs: Graphs) -> Iterator[Node]:

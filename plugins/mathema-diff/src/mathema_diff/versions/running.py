@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 from types import FrameType
 from typing import Any
@@ -110,6 +111,7 @@ def simpler(job: Job, point: Point, progress: Any = None) -> list[Outcome]:
 @contextmanager
 def _version(job: Job) -> Iterator[_Version]:
     function = job.source.load()[0]
+    _import_what_it_reaches(function)
     clock.reset()
     guard.is_inert = registry().service("is_inert")(function, [job.usage.claim])
     _annotate(inspect.unwrap(function), job.usage)
@@ -117,6 +119,12 @@ def _version(job: Job) -> Iterator[_Version]:
         warnings.simplefilter("ignore")
         warnings.simplefilter("always", RuntimeWarning)
         yield _Version(function, job, caught)
+
+
+@lru_cache(maxsize=64)
+def _import_what_it_reaches(function: Any) -> None:
+    """Taking a fingerprint does that. Inside a traced call, a library loads far more slowly."""
+    registry().api("records").value_fingerprint(function)
 
 
 def _annotate(function: Any, usage: Usage) -> None:
@@ -224,7 +232,7 @@ class _Version:
         explorer = Explorer(self.problem.domains, constants, self._job.settings.seed)
         outcomes: dict[str, Outcome] = {}
         ways: set[Any] = set()
-        lines = stops = 0
+        lines, stops, allowed = 0, 0, count * budgets.LINES_A_POINT
         for point in islice(explorer.points(), 3 * count):
             if repr(point) in outcomes or not self._scope.admits(point):
                 continue
@@ -233,9 +241,9 @@ class _Version:
             if way not in ways or (not outcome.error and len(outcomes) % 20 == 0):
                 ways.add(way)
                 explorer.keep(point, not (outcome.error or outcome.stopped))
-            lines += min(outcome.lines, budgets.SEARCH_LINES // budgets.LEAST_POINTS * 2)
+            lines += min(outcome.lines, allowed // budgets.LEAST_POINTS * 2)
             stops += bool(outcome.stopped and outcome.lines)
-            is_tired = lines > budgets.SEARCH_LINES and len(outcomes) >= budgets.LEAST_POINTS
+            is_tired = lines > allowed and len(outcomes) >= budgets.LEAST_POINTS
             if is_tired or len(outcomes) >= count or stops > budgets.MAX_STOPS:
                 break
         return list(outcomes.values())
