@@ -62,7 +62,7 @@ def _as_int(m: Machine, value: Value) -> Value:
     if len(options) <= MAX_RETURNED_MEMBERS or len({type(each) for _, each in options}) > 1:
         return value
     *others, (_, last) = options
-    if not (descends(type(last), Enum) and inherits(type(last), int, *_ARITHMETIC)):
+    if not _is_int_enum(type(last)):
         return value
     number = ir.const(int.__add__(last, 0))
     for when, each in reversed(others):
@@ -70,6 +70,10 @@ def _as_int(m: Machine, value: Value) -> Value:
     number = m.memo.get(value, number)
     passing_on.note_scalar(m, number)
     return number
+
+
+def _is_int_enum(cls: type) -> bool:
+    return descends(cls, Enum) and inherits(cls, int, *_ARITHMETIC)
 
 
 def _frozen(m: Machine, cls: type, value: Value, given: Node, depth: int) -> Outcomes:
@@ -97,7 +101,8 @@ def _frozen(m: Machine, cls: type, value: Value, given: Node, depth: int) -> Out
 
 def _foreign(m: Machine, value: Foreign, given: Node) -> Outcomes:
     found: Outcomes = []
-    m.branch(given, lambda: found.append((given, value.returned(host_of(m)))), lambda: None)
+    read = value.number if _is_int_enum(value.kind) else value.returned
+    m.branch(given, lambda: found.append((given, read(host_of(m)))), lambda: None)
     for _, each in found:
         passing_on.note_scalar(m, each, value)
     return found
