@@ -3,6 +3,7 @@
 import math
 import unicodedata
 import zlib
+from fractions import Fraction
 
 import mathema
 import pytest
@@ -122,10 +123,50 @@ def circular(k: int) -> float:
     """Claims:
     positive: for k in [0, 1000000] subset Z, f(k) > 0
     """
-    return unproven(k) if k % 2 else circular(k + 1 if k < 1_000_000 else 1)
+    return echo(k)
+
+
+def echo(k: int) -> float:
+    """Claims:
+    positive: for k in [0, 1000000] subset Z, f(k) > 0
+    """
+    return circular(k) - 2 if hidden(k) else 1.0
+
+
+def on_a_grid(x: float) -> float:
+    """Claims:
+    positive: for x in [0, 4] step 0.5, f(x) > 0
+    """
+    return -1.0 if 0.6 < x < 0.9 else 1.0
+
+
+def on_ints(x: float) -> float:
+    """Claims:
+    positive: for x in [0, 4] subset Z, f(x) > 0
+    listed: for x in {0.0, 1.0}, f(x) > 0
+    """
+    return -1.0 if 0.6 < x < 0.9 else 1.0
+
+
+def exact(x: Fraction) -> float:
+    """Claims:
+    positive: for x in [0, 4], f(x) > 0
+    """
+    return -1.0 if isinstance(x, float) and x < 1 else 1.0
+
+
+def on_one_side(x: float) -> float:
+    """Claims:
+    positive: for x in [-4, 4], x <= 0 or f(x) > 0
+    """
+    return 1 / x
 
 
 FALSE = {
+    "its claim is about a grid": lambda k: on_a_grid(0.75 if hidden(k) else 1.0),
+    "its claim is about some values": lambda k: on_ints(0.75 if hidden(k) else 1.0),
+    "its claim is about fractions": lambda k: exact(0.75 if hidden(k) else 1.0),
+    "its claim does not always call it": lambda k: 1 + 0 * on_one_side(0.0 if hidden(k) else 1.0),
     "its claim is not proven": lambda k: unproven(k),
     "it is called outside its claim": lambda k: 2 - share(11.0 if hidden(k) else 1.0),
     "it is given an int": lambda k: by_class(1 if hidden(k) else 1.0),
@@ -147,7 +188,7 @@ FALSE = {
 @pytest.mark.parametrize("name", FALSE)
 def test_a_false_claim_is_not_proven(name):
     function = FALSE[name]
-    with pytest.raises((AssertionError, ArithmeticError, UnicodeError)):
+    with pytest.raises((AssertionError, ArithmeticError, UnicodeError, RecursionError)):
         assert function(777_777) > 0
     assert mathematics(function, "for k in [0, 1000000] subset Z, f(k) > 0").verdict != "proven"
 

@@ -74,7 +74,9 @@ class Fact:
             return "a fact is about real numbers"
         if problem.codings or any(hasattr(each, "held") for each in problem.domains.values()):
             return "a fact is about Python's own numbers"
-        if problem.lemmas or any(_calls(each) for each in problem.premises):
+        written = (term for each in problem.statement.premises for term in each.walk())
+        names_itself = any(t.kind == "name" and t.value in ("f", problem.name) for t in written)
+        if problem.lemmas or names_itself or any(_calls(each) for each in problem.premises):
             return "a fact's premises name no call and no other claim"
         if any(each.value is not problem.subject for each in _calls(problem.relation)):
             return "a fact calls only its own function"

@@ -19,7 +19,7 @@ from .attributes import attribute
 from .host import as_number, host_of
 from .machine import LARGEST_INT64, Machine
 from .sorts import NONE, STR, not_understood, sort_of
-from .values import Keywords, is_float, is_number, kind_of
+from .values import Closure, Keywords, Stream, is_float, is_number, kind_of
 
 _NUMBA = Axiom("numba", "", pack="does what the Python source says, with globals as they stand")
 _JITTED = "numba.core.registry", "CPUDispatcher"
@@ -108,5 +108,7 @@ def _marked(value: Value) -> Value:
     """A result whose last digits may not be Python's."""
     if type(value) is tuple:
         return tuple(map(_marked, value))
+    if type(value) in (Stream, Closure):
+        raise Declined("compiled code returns something that runs later")
     is_real = type(value) is Node and value.type == "real"
     return ir.library("numba", value) if is_real else value

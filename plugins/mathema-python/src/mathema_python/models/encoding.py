@@ -35,7 +35,7 @@ class _Encoded:
 
 
 def _codec(name: Value) -> str:
-    codec = name.lower().replace("-", "") if type(name) is str else ""
+    codec = name.lower().replace("utf-8", "utf8") if type(name) is str else ""
     if codec not in _CODECS:
         raise Declined("this encoding is not lifted")
     return codec

@@ -44,9 +44,9 @@ def _asarray(
     check_finite: bool = False,
     subok: bool = False,
 ) -> Any:
-    if order not in (None, "C") or (order and np.ndim(array) > 1):
-        unfollowed("asks for an order in memory")
-    result = _array(array, dtype) if subok else np.asarray(array, dtype=dtype)
+    if xp is not None and xp.__name__.rpartition(".")[2] != "numpy":
+        unfollowed("asks for another library's array")
+    result = np.asarray(_array(array, dtype) if subok else array, dtype=dtype, order=order)
     if check_finite and not np.all(np.isfinite(result)):
         unfollowed("passes scipy a nan or an infinity")
     return result.copy() if copy is True else result
@@ -140,6 +140,8 @@ def _on_vectors(real: FunctionType) -> Any:
 
 def _parameters(dist: Any, args: Any, kwds: Any) -> Any:
     """A distribution's shapes, location and scale, and the ends of its standard form."""
+    if not _is_scipys(dist):  # whose methods treat a scalar as they do an array
+        unfollowed("this distribution is not one of scipy's own")
     given, loc, scale = dist._parse_args(*args, **kwds)
     shapes = [_scalar(each) for each in given]
     loc, scale = _scalar(loc), _scalar(scale)
@@ -256,8 +258,6 @@ def _isf(self: Any, q: Any, *args: Any, **kwds: Any) -> Any:
 
 def _count_and_support(dist: Any, k: Any, args: Any, kwds: Any) -> Any:
     """A discrete distribution's shapes, one count from its location, and its ends."""
-    if not _is_scipys(dist):
-        unfollowed("this distribution is not one of scipy's own")
     shapes, loc, _, low, high = _parameters(dist, args, kwds)
     return shapes, _scalar(k) - loc, low, high
 
@@ -296,4 +296,4 @@ def _freeze(self: Any, dist: Any, *args: Any, **kwds: Any) -> None:
 def _is_scipys(dist: Any) -> bool:
     from scipy import stats
 
-    return getattr(stats, dist.name, None) is dist
+    return type(getattr(stats, dist.name, None)) is type(dist)

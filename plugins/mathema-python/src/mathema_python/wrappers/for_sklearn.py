@@ -63,7 +63,7 @@ def _check_array(
     input_name: str = "",
 ) -> Any:
     result = _numbers(array)
-    if ensure_all_finite not in (True, False, "allow-nan") or order not in (None, "C"):
+    if ensure_all_finite not in (True, False, "allow-nan"):
         unfollowed("these options of `check_array` are not followed")
     if isinstance(dtype, (list, tuple)):
         if result.dtype not in dtype:
@@ -71,13 +71,13 @@ def _check_array(
     elif dtype is not None and not (isinstance(dtype, str) and dtype == "numeric"):
         result = np.asarray(result, dtype=dtype)
     has_rank = result.ndim == 2 or (result.ndim == 1 and not ensure_2d)
-    if not has_rank or (order and result.ndim == 2):
+    if not has_rank:
         unfollowed("passes scikit-learn an array of the wrong rank")
     if len(result) < ensure_min_samples or (result.ndim == 2 and result.shape[1] < 1):
         unfollowed("may pass scikit-learn too few samples")
     if not np.all(np.isfinite(result)) or (ensure_non_negative and np.any(result < 0)):
         unfollowed("may pass scikit-learn numbers that it refuses")
-    return result.copy() if copy else result
+    return np.asarray(result.copy() if copy else result, order=order)
 
 
 @STAND_INS.replaces(_VALIDATION, "_num_samples")
@@ -94,7 +94,7 @@ def _check_lengths(*arrays: Any) -> None:
 
 @STAND_INS.replaces(_VALIDATION, "column_or_1d")
 def _vector(y: Any, *, input_name: str = "y", warn: bool = False, device: Any = None) -> Any:
-    array = _check_array(y, ensure_2d=False, ensure_min_samples=0)
+    array = _check_array(y, ensure_2d=False, ensure_min_samples=0, order="C")
     if array.ndim == 2 and array.shape[1] != 1:
         unfollowed("passes scikit-learn a matrix for a vector")
     return array[:, 0] if array.ndim == 2 else array
