@@ -35,6 +35,7 @@ PAIRS = {
         "differs",
     ),
     "in_place(xs: list[int])": ("return sorted(xs)", "xs.sort()\nreturn xs", "differs"),
+    "lazily(n: int)": ("return [n, 1]", "return iter([n, 1])", "no-difference-found"),
     "untyped(a, b)": ("return a - b", "return -(b - a)", "equivalent"),
     "shares_a_call(x: float, rate: float)": (
         "text = json.dumps([x * (1 + rate / 100)])\nreturn json.loads(text)",

@@ -2,11 +2,15 @@
 
 from .drivers import any_log, blank, drop_log, unless_refused
 from .in_place import Changes, InPlace
+from .lifter import YIELDS
+from .names import READS_STATE
 from .source import definition_of, own_nodes
 from .values import INT_OR_FLOAT, is_float
 
 __all__ = [
     "INT_OR_FLOAT",
+    "READS_STATE",
+    "YIELDS",
     "Changes",
     "InPlace",
     "any_log",

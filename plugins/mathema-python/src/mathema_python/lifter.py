@@ -18,6 +18,8 @@ from .sorts import Family, sort_of
 from .source import span_of
 from .values import Scope, Truth, alternatives, lower
 
+YIELDS = "The iterator that is returned is read as the list that it yields."
+
 
 class Interpreter(Machine):
     """The machine with Python's rules."""
@@ -76,8 +78,10 @@ def lift(
 
 
 def _drawn(m: Machine, result: Value) -> Value:
-    """A claim reads an iterator as the list that it yields."""
-    return m.call(list, result) if sort_of(result) is Family.ITERATOR else result
+    if sort_of(result) is not Family.ITERATOR:
+        return result
+    m.trust(YIELDS)
+    return m.call(list, result)
 
 
 def _finished(m: Machine, shapes: Outcomes) -> Lifted:

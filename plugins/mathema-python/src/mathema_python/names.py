@@ -17,6 +17,7 @@ from .machine import Machine
 from .source import File, file_named
 from .values import UNBOUND, Choice, Ref, Scope
 
+READS_STATE = "is read as it stands, though other code can change it."
 _FAMOUS = {math.pi: ir.PI, math.e: ir.apply("exp", 1), math.tau: ir.apply("mul", 2, ir.PI)}
 
 
@@ -90,7 +91,7 @@ def module_value(m: Machine, namespace: dict[str, Any], name: str, file: File | 
         file = m.memo[path]
     if file and ((ast.Global, name) in file.rebound or _is_state(live, name, file)):
         # No path that is lifted can write it, so it stays as it is for as long as a claim is read.
-        m.trust(f"The global `{name}` is read as it stands, though other code can change it.")
+        m.trust(f"The global `{name}` {READS_STATE}")
         return outer(live)
     if file is None or not _has_floats(live):
         return outer(live)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from mathema.errors import MathemaError
 from mathema.prove.obligations import sketch_of
+from mathema.registry import registry
 from mathema.results import Probe
 from mathema.verdict.rule import proven
 
@@ -39,6 +40,8 @@ def settle(version: Version, old: Survey, new: Survey, heeds_types: bool) -> Set
     if not (pairs := pairs_of(old, new)):
         unlike = "the two versions do not take the same inputs"
         return Settlement(proving.Attempt(obstacle=new.obstacle or old.obstacle or unlike))
+    if obstacle := _left_out(pairs):
+        return Settlement(proving.Attempt(obstacle=obstacle))
     attempt = version.ask(proving.prove, pairs, heeds_types, version.settings.timeout)
     if not (attempt.proof and old.grounds and new.grounds):
         return Settlement(attempt)
@@ -53,6 +56,16 @@ def settle(version: Version, old: Survey, new: Survey, heeds_types: bool) -> Set
     trusted = (graphs.assumes for pair in pairs for graphs in pair)
     note = "; ".join(filter(None, dict.fromkeys([first.note, second.note, *trusted])))
     return Settlement(attempt, replace(first, note=note))
+
+
+def _left_out(pairs: Sequence[proving.Pair]) -> str:
+    """What the formulas do not show, though the versions could differ in it."""
+    lifter = registry().api("python")
+    if any(lifter.READS_STATE in graphs.assumes for pair in pairs for graphs in pair):
+        return "it reads a global that other code can change"
+    if any(lifter.YIELDS in graphs.assumes for pair in pairs for graphs in pair):
+        return "it returns an iterator"
+    return ""
 
 
 def settle_by_cancelling(old: Version, new: Version, narrowed: Sequence[str]) -> Settlement | None:
