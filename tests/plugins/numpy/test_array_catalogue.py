@@ -167,6 +167,10 @@ USUAL = [
     read_of(SERIES, "rolling", 2),
     read_of(SERIES, "ewm", span=3),
     *(array([0.5], kind, fixed=True) for kind in (np.ndarray, pd.Series, pl.Series)),
+    *map(constant, [0, np.dtype(float), np.int8, "i->", "real floating", np.r_]),
+    constant(np.array([1.5, 2.0])),
+    sequence(array(BOOLS)),
+    sequence(X),
     array(1.5),
     array(True),
     array(3),
@@ -298,6 +302,8 @@ def agrees(host, ours, real):
     if isinstance(ours, ir.Node | int | float):
         ours = at_the_values(ours) if isinstance(ours, ir.Node) else ours
         return type(real) in (bool, int, float, np.float64) and same_number(ours, real)
+    if isinstance(ours, np.ndarray):
+        return np.array_equal(ours, real)
     if isinstance(ours, mathema_pandas.models.Foreign):
         return isinstance(real, ours.kind)
     return ours == real
@@ -408,7 +414,8 @@ def usual_calls(subject, signature):
     """Calls with the required arguments, or with the first optional one if those are declined."""
     parameters = list(signature.parameters.values())
     required = [p for p in parameters if p.default is p.empty and p.kind is not p.VAR_KEYWORD]
-    for chosen in (required, parameters[: len(required) + 1]):
+    fewest = [p for p in required if p.kind is not p.VAR_POSITIONAL]
+    for chosen in (required, parameters[: len(required) + 1], fewest):
         pools = []
         for at, each in enumerate(chosen):
             sorts = subject.entry.parameters.sorts.get(each.name, Sort.NUMERIC | Sort.TEXT)

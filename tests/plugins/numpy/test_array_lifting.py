@@ -26,6 +26,7 @@ from mathema_polars import containers as for_polars
 
 HEADER = "import math\nimport numpy as np, pandas as pd, polars as pl, numpy, pandas, polars\n"
 HEADER += "import scipy.special, bottleneck\n"
+HEADER += "TABLE = np.array([[0.0, 1.0, 2.5], [1.0, 4.0, 2.0]])\n"
 LIBRARIES = {np.ndarray: for_numpy, pd.Series: for_pandas, pl.Series: for_polars}
 POOLS = [(-2.5, -1.0, 0.0, 0.0, 0.5, 1.0, 3.0), (0.125, 0.25, 0.75), (1.5, 2.0, 4.25, 7.0)]
 N = ir.var("n", "int")
@@ -264,6 +265,55 @@ NUMPY = [
     "x.sum().item() + float(np.sqrt(x.size))",
     "[row.sum() for row in A[:2]] if len(x) > 99 else 0",
     "math.isnan(np.nanmean(np.where(x > 1, x, np.nan)))",
+    # Dtypes.
+    "x.astype(np.result_type(x, 1, np.int8), copy=False) + np.finfo(x.dtype).eps",
+    "[x.dtype.kind == 'f', x.dtype == np.int64, x.dtype != 'd', np.iscomplexobj(x)]",
+    "x.dtype.type(t) + np.iinfo(np.int8).max + np.dtype(int).itemsize",
+    "1 if x.dtype in (np.float32, np.float64) and np.can_cast(x.dtype, complex) else 0",
+    "np.require(t, float, ['W']) + np.asarray(x, order='C') + np.array(y, ndmin=2)",
+    "np.sum(x > 0, dtype=float) + x.real.sum() + np.asarray_chkfinite(x)",
+    # Tables and calls on constants.
+    "TABLE[1] * t + TABLE.T[2].sum() + sum(row[0] for row in TABLE[:])",
+    "TABLE[0, int(t > 0.5)] + np.interp(x, TABLE[0], TABLE[1], right=t)",
+    "a = np.arange(0, 1, 0.25); a[1] = t; a * np.hanning(4) + np.polyfit(TABLE[0], TABLE[1], 1)[0]",
+    # Masks and positions.
+    "np.divide(x, y, out=np.zeros_like(x), where=y != 0)",
+    "np.nansum(abs(x) / (abs(x) + abs(y)))",
+    "np.nan_to_num(x * y / x, nan=t)",
+    "np.select([x > 1, y > 0.5], [y, np.sqrt(y)], t)",
+    "a = x * 1; a[np.where(y > 0.5)] = t; a",
+    "a = x * 1; at = np.flatnonzero(y > 0.5); a[at] += y[at]; a",
+    "x[np.nonzero(y)[0]].sum() + len(np.where(x > 1)[0])",
+    "x[[0, -1, 0]] + np.take(y, [0, 0, -1])",
+    "a = x * 1; a[[0, -1]] = [t, 2]; a",
+    "a = x * 1; b = a[[0]]; b += 1; a",
+    "A[:, [0, -1]] + A[[0, -1]].T + A[..., [0]] + A[0, [0, -1]]",
+    "A[np.arange(len(x)), np.arange(len(x))]",
+    # Order.
+    "y[np.argsort(x, kind='stable')]",
+    "y[np.argsort(x)[::-1]]",
+    "at = np.argsort(x); a = np.empty_like(x); a[at] = np.minimum(x[at] * 2, 1); a",
+    "np.partition(x, 0)[0] + np.percentile(x, [25, 50])",
+    "np.searchsorted(np.sort(x), y) + np.searchsorted([0, 1], y, side='right')",
+    "np.digitize(x, [0.25, 1.0]) + np.digitize(x, [0.25, 1.0], right=True)",
+    "np.interp(t, np.cumsum(abs(x) + 1), y)",
+    # Arrangement.
+    "a = x * 1; np.atleast_2d(a)[0, 0] = t; np.expand_dims(a, -1)[-1] += 1; a",
+    "a = A * 1; np.swapaxes(a, 0, 1)[0] = x; np.moveaxis(a[None], 0, -1)",
+    "np.stack([x, y], axis=-1).sum(axis=0) + np.squeeze(x[None], 0).sum()",
+    "np.squeeze(A[:1]).sum() + np.fliplr(A) + np.broadcast_to(x, A.shape)",
+    "a, b = np.meshgrid(x, [1.0, t]); a - b + np.subtract.outer([t, 2.0], y)",
+    "np.r_[t, x, 0] + np.add.reduce(x)",
+    "v = np.array([t, x[0], 1]); np.tile(v, 2) * v.repeat(2) + np.pad(v, (1, 2), 'reflect')",
+    "a, b = np.split(np.triu(np.outer([t, 1], [x[0], 2])), 2); a - b",
+    "a = A * 1; np.fill_diagonal(a, t); b = x * 1; b.fill(t); a + b",
+    # Algebra.
+    "np.einsum('...ij,...j->...i', A, x) + np.einsum('ii', B) + np.einsum('ji,j', A, y)",
+    "np.einsum('i,ij,j', x, A, y) + np.linalg.matrix_power(A, 3)",
+    "M = np.array([[t, 1, 0], [x[0], 2, 1], [0, y[0], 9]]); np.linalg.solve(M, TABLE.T)",
+    "np.linalg.inv(np.array([[t, 1, 0], [x[0], 2, 1], [0, y[0], 9]]))",
+    "np.cross(TABLE, [t, x[0], 1]) + np.linspace(t, 1, 3) + np.linspace(0, t, 3, endpoint=False)",
+    "[np.allclose(x, y), np.array_equal(x, abs(x))]",
 ]
 PANDAS = [
     "x.std() - np.std(x)",
@@ -337,6 +387,19 @@ def test_integers_keep_their_meaning(kind, text, tmp_path):
         (np.ndarray, "~(x.sum() > 0)", "library's scalar"),
         (np.ndarray, "(x.sum() > 0) + (y.sum() > 0)", "library's scalar"),
         (np.ndarray, "np.fft.fft(x)", "no axiom"),
+        (np.ndarray, "a = TABLE[0]; a[0] = 1; x", "outlives the call"),
+        (np.ndarray, "np.negative(TABLE, out=TABLE)", "no model"),
+        (np.ndarray, "np.ndarray.sort(TABLE); x", "outlives the call"),
+        (np.ndarray, "np.median(TABLE, overwrite_input=True)", "no axiom"),
+        (np.ndarray, "a = np.ones(4); b = np.hsplit(a, 2)[0]; a += 1; b", "no axiom"),
+        (np.ndarray, "a = np.ones((2, 2)); b = a.T.T.transpose(1, 0); a += 1; b", "no model"),
+        (np.ndarray, "a = x * 1; b = np.asarray(a, order='C'); b += 1; a", "may be shared"),
+        (np.ndarray, "a = x * 1; b = np.require(a); a += 1; b", "may share memory"),
+        (np.ndarray, "a = A * 1; b = np.einsum('ii->i', a); a += 1; b", "gives a view"),
+        (np.ndarray, "np.result_type(x[0], np.float32)", "depends on the values"),
+        (np.ndarray, "np.result_type(max(t, 0))", "depends on the values"),
+        (np.ndarray, "at = np.argsort(x); a = x * 0; a[at] = np.cumsum(x[at]); a", "ranks"),
+        (np.ndarray, "A[None][[0], :, [0]]", "apart"),
         (pd.Series, "x[1:] - x[:-1]", "aligns"),
         (pd.Series, "x.sort_values() - y", "aligns"),
         (pd.Series, "x.sort_values()[0]", "label"),

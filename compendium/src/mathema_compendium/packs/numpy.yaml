@@ -29,6 +29,7 @@ power: &power
   - {<<: *strict, definition: x ** y} # nan ** 0 and 1 ** nan are 1
 float_power: *power
 negative: {<<: *each, definition: -x, same_floats: true}
+conjugate: {<<: *each, definition: x, same_floats: true}
 positive: {<<: *each, definition: x, same_floats: true}
 absolute: {<<: *each, definition: abs(x), same_floats: true}
 fabs: {<<: *each, definition: abs(x), same_floats: true}
@@ -48,6 +49,7 @@ heaviside: {<<: *strict, definition: "ite(x == 0, y, ite(x > 0, 1, 0))"}
 copysign: {<<: *strict, definition: "copysign(x, y)", defined: y != 0, raises: Unlifted}
 floor: {<<: *each, definition: floor(x), same_floats: true}
 ceil: {<<: *each, definition: ceil(x), same_floats: true}
+fix: {<<: *each, definition: trunc(x), same_floats: true}
 trunc: {<<: *each, definition: trunc(x), same_floats: true}
 rint: {<<: *each, definition: round(x), same_floats: true}
 round: &round
@@ -141,10 +143,10 @@ percentile:
     * (sorted(x)[min(floor(q / 100 * (len(x) - 1)) + 1, len(x) - 1)]
     - sorted(x)[floor(q / 100 * (len(x) - 1))])
 average:
-  - {form: along, signature: "x, axis=None", definition: sum(x) / len(x), defined: len(x) >= 1, raises: Unlifted}
+  - {form: along, signature: "x, axis=None, weights=None, *, keepdims=False", when: weights == None, definition: sum(x) / len(x), defined: len(x) >= 1, raises: Unlifted}
   - form: whole
     ranks: [1, 1]
-    signature: "x, *, weights"
+    signature: "x, *, weights, axis=None"
     definition: Sum(x[k] * weights[k], k, 0, len(x) - 1) / sum(weights)
     defined: len(x) == len(weights) and sum(weights) != 0
     raises: Unlifted
@@ -168,17 +170,32 @@ convolve:
   defined: len(x) >= len(y) >= 1
   shape: [len(x) - len(y) + 1]
   definition: Sum(x[i + k] * y[len(y) - 1 - k], k, 0, len(y) - 1)
+gradient:
+  form: whole
+  ranks: [1]
+  signature: "x, step=1.0, /"
+  raises: Unlifted
+  defined: len(x) >= 2 and step != 0
+  shape: [len(x)]
+  definition: (x[min(i + 1, len(x) - 1)] - x[max(i - 1, 0)]) / (step * ite(0 < i < len(x) - 1, 2, 1))
 ufunc.accumulate:
   - &accumulate {<<: *running, signature: "name, x, axis=0", when: 'name in {"maximum", "fmax"}', call: "numpy.maximum.accumulate(x)", definition: "max(x[:i + 1])", same_floats: true}
   - {<<: *accumulate, when: 'name in {"minimum", "fmin"}', call: "numpy.minimum.accumulate(x)", definition: "min(x[:i + 1])"}
   - {<<: *accumulate, when: 'name == "add"', call: "numpy.add.accumulate(x)", definition: "sum(x[:i + 1])", same_floats: false}
   - {<<: *accumulate, when: 'name == "multiply"', call: "numpy.multiply.accumulate(x)", definition: "prod(x[:i + 1])", same_floats: false}
 trapezoid:
-  versions: ">=2,<3"
-  form: whole
-  ranks: [1]
-  signature: "x, /, *, dx=1.0"
-  definition: Sum(dx * (x[k + 1] + x[k]) / 2, k, 0, len(x) - 2)
+  - &trapezoid
+    versions: ">=2,<3"
+    form: whole
+    ranks: [1]
+    signature: "x, /, *, dx=1.0"
+    definition: Sum(dx * (x[k + 1] + x[k]) / 2, k, 0, len(x) - 2)
+  - <<: *trapezoid
+    ranks: [1, 1]
+    signature: y, x
+    raises: Unlifted
+    defined: len(x) == len(y)
+    definition: Sum((x[k + 1] - x[k]) * (y[k + 1] + y[k]) / 2, k, 0, len(y) - 2)
 polyval:
   form: whole
   ranks: [1]
@@ -198,24 +215,9 @@ dot: &dot
 matmul: *dot
 inner: *inner
 vdot: *inner
+vecdot: {<<: *inner, versions: ">=2,<3"}
 outer: {<<: *product, ranks: [1, 1], shape: [len(x), len(y)], definition: "x[i] * y[j]"}
-cross:
-  <<: *product
-  ranks: [1, 1]
-  raises: Unlifted
-  defined: len(x) == 3 and len(y) == 3
-  shape: ["3"]
-  definition: x[(i + 1) % 3] * y[(i + 2) % 3] - x[(i + 2) % 3] * y[(i + 1) % 3]
 trace: {form: whole, ranks: [2], definition: "Sum(x[k][k], k, 0, min(len(x), len(x[0])) - 1)"}
-linalg.solve:
-  form: whole
-  ranks: [2, 1]
-  signature: x, y
-  raises: Unlifted
-  defined: len(x) == 2 and len(x[0]) == 2 and len(y) == 2 and x[0][0] * x[1][1] != x[0][1] * x[1][0]
-  shape: ["2"]
-  definition: >-
-    (x[1 - i][1 - i] * y[i] - x[i][1 - i] * y[1 - i]) / (x[0][0] * x[1][1] - x[0][1] * x[1][0])
 linalg.det: {form: whole, ranks: [2], definition: det(x)}
 .norm: &norm {form: along, signature: "x, ord=None, axis=None, keepdims=False"}
 linalg.norm:
@@ -225,13 +227,6 @@ linalg.norm:
   - {form: whole, ranks: [1], signature: "x, ord", when: ord == 2, definition: norm(x)}
   - {form: whole, ranks: [1], signature: "x, ord", when: ord == 1, definition: sum(abs(x))}
   - {form: whole, ranks: [1], signature: "x, ord", when: ord == oo, definition: max(abs(x)), defined: len(x) >= 1, raises: Unlifted}
-linalg.inv:
-  form: whole
-  ranks: [2]
-  raises: Unlifted
-  defined: len(x) == 2 and len(x[0]) == 2 and x[0][0] * x[1][1] != x[0][1] * x[1][0]
-  shape: ["2", "2"]
-  definition: ite(i == j, x[1 - i][1 - j], -x[i][j]) / (x[0][0] * x[1][1] - x[0][1] * x[1][0])
 cov:
   form: whole
   ranks: [1, 1]

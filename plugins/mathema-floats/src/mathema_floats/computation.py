@@ -26,6 +26,9 @@ from .float_reader import read_in_floats, rounded, strictly
 EFFORT, ROUNDOFF_EFFORT, UNPROVEN_EFFORT = 1200, 4000, 200
 QUICK_POINTS, MAX_POINTS = 300, 20_000  # of a finite domain that is run whole
 MAX_UNROLLINGS = 130  # values of the integer variables that steer loops
+# A sum of a thousand terms still meets the allowance, whatever the order in which it is added.
+SHORT_SUM, LONG_SUM = 1000, 1_000_000
+MAX_LENGTH = 2**40  # of a vector that is not summed, as in the models of arrays
 MAX_EXPONENT = 100_000  # beyond this an int may not fit in memory
 _UNROUNDED = SELECTIONS | {"var", "const", "item", "get", "least", "greatest", "kth"}
 _GROWING = frozenset(["pow", "ipow", "lshift", "factorial"])
@@ -171,6 +174,20 @@ def _check_exact_value(goal: FloatGoal, session: ProofSession) -> None:
     _in_turn(Goal(_is_defined(goal), goal.box, tuple(takewhile(is_exact, goal.premises))), session)
 
 
+def _within(goal: FloatGoal, lengths: list[Node], longest: int, session: ProofSession) -> Proof:
+    box = dict(goal.box)
+    if all(box[each].high <= longest for each in lengths):
+        return prove_in_floats(goal, session)
+    for each in lengths:
+        box[each] = Range(min(box[each].low, longest), min(box[each].high, longest))
+    is_empty = any(goal.box[each].low > longest for each in lengths)
+    if is_empty or ir.decide(ir.conjunction(goal.premises), box) is False:
+        raise Declined("the vectors are too long for a bound on their rounding errors")
+    proof = prove_in_floats(replace(goal, box=box), session)
+    sketch = f"This holds for vectors of up to {longest:,} elements. {proof.sketch}"
+    return replace(proof, sketch=sketch.strip())
+
+
 class Computation:
     """Tries to prove one problem's computation line. A run that breaks it raises `SearchOver`."""
 
@@ -181,6 +198,7 @@ class Computation:
         self.session = ProofSession(effort, Shared(self._lead, deadline, trials.faults))
         self._case: Case | None = None
         self._leads = 0
+        self._leaves_out_long_vectors = False
 
     def _lead(self, point: ir.Environment) -> None:
         self._leads += 1
@@ -194,11 +212,16 @@ class Computation:
         if proof := self._exhaust(QUICK_POINTS):
             return proof
         try:
-            return self._by_graphs()
+            proof = self._by_graphs()
         except Declined:
             if proof := self._exhaust(MAX_POINTS):
                 return proof
             raise
+        if self._leaves_out_long_vectors:  # which are not run once both lines are proven
+            kinds = {region.kind for region in self.problem.regions.values()}
+            samplers = registry().providers("samplers", kinds)
+            self.trials.sample([each for each in samplers if each.name == "long vectors"], 1)
+        return proof
 
     def _by_graphs(self) -> Proof:
         try:
@@ -219,12 +242,27 @@ class Computation:
             if not self.session.spend(1):
                 raise Declined("there are too many cases to bound")
             goals = read_in_floats(self.problem, self._case.model.fixed, self.proven)
-            proofs.append([prove_in_floats(goal, self.session) for goal in goals][-1])
+            proofs.append([self._up_to_a_length(goal) for goal in goals][-1])
         if len(cases) == 1:
             return proofs[0]
         names = " and ".join(f"`{name}`" for name in cases[0].model.fixed)
         sketch = f"Each of the {len(cases)} cases of {names} is proven on its own; the first:"
         return Proof(proofs[0].method, sketch, (proofs[0],))
+
+    def _up_to_a_length(self, goal: FloatGoal) -> Proof:
+        """The error of a sum grows with its length, so a proof that has one states the longest."""
+        lengths = [each for each in goal.box if each.data in self.problem.dimensions]
+        rounded = [each for each in ir.postorder(goal.nodes) if _rounds(each)]
+        if not lengths or not rounded:
+            return prove_in_floats(goal, self.session)
+        if not any(each.op == "sum" for each in rounded):
+            return _within(goal, lengths, MAX_LENGTH, self.session)
+        proof = _within(goal, lengths, SHORT_SUM, self.session)
+        try:
+            return _within(goal, lengths, LONG_SUM, self.session)
+        except Declined:
+            self._leaves_out_long_vectors = True
+            return proof
 
     def _counters(self) -> list[str]:
         """The integer variables that steer loops, if they have few enough values to unroll."""

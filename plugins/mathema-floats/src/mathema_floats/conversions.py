@@ -12,6 +12,8 @@ from mathema.ir import Declined, Node, apply
 EXACT_INTS = 2**53  # every int up to this is a float too
 NEVER = -1
 SELECTIONS = frozenset(["ite", "min", "max", "neg", "abs"])  # these keep an int as it is
+_OF_ELEMENTS = ("sum", "least", "greatest", "kth")  # floats, if their elements are
+_SCALAR = "numpy.float64"  # marks a number's class, and not how it was computed
 _ON_INTS: dict[str, Any] = {  # a bound on the result if every operand is an int
     **dict.fromkeys(["add", "sub"], lambda x, y: x + y),
     **dict.fromkeys(["mod", "floordiv"], max),
@@ -49,6 +51,8 @@ class Conversions:
         if each.type != "real":
             return NEVER
         self._bounds[each] = -math.inf, math.inf  # bounds over the reals may not hold in floats
+        if each.op in _OF_ELEMENTS and self.as_int(ir.unbind(each)[1][0]) == NEVER:
+            return NEVER
         if each.binds or each.op == "get":
             return math.inf
         if each.op in SELECTIONS or each.op == "library":
@@ -62,6 +66,8 @@ class Conversions:
     def _convert(self, each: Node) -> Node:
         if each.op == "library" and each.type == "int":
             return each.args[0]  # whole numbers come out the same whichever way they are computed
+        if each.op == "library" and each.data == _SCALAR:
+            return each.args[0]
         keeps = each.op in SELECTIONS or each.op in ("get", "item", "roundoff", "relative_roundoff")
         if each.type != "real" or keeps or each.binds or not each.args:
             return each

@@ -24,6 +24,7 @@ from mathema.semantics.problem import Problem
 from mathema.semantics.reader import Closure, Lazy
 
 from .conversions import EXACT_INTS, NEVER, Conversions
+from .lifting import FloatLifting, check_plain_numbers
 
 Computed = dict[tuple[Node, Node], None]  # (path, node), in order
 _PLAIN_NUMBERS = ("builtins.", "math.")  # other libraries return numbers that round their own way
@@ -92,8 +93,11 @@ class FloatReader(SymbolicReader):
         total = super().reduce(op, vector)
         if op != "sum" or not isinstance(total, Node) or total.type != "real":
             return total
-        terms = self._vector(vector).elements() or []
-        if len(terms) <= 2:  # one rounding at most, or a length that no prover takes
+        terms = self._vector(vector).elements()
+        if terms is None:
+            is_float = self._numbers.as_int(total) == NEVER
+            return ir.library("math.fsum", total) if is_float else total
+        if len(terms) <= 2:  # one rounding at most
             return total
         if self._numbers.as_int(ir.node(terms[0])) == NEVER:
             floats = ir.Vector.of([apply("float", each) for each in terms])
@@ -194,16 +198,27 @@ def _as_held(problem: Problem, fixed: Point) -> dict[Node, Node]:
     return held
 
 
+def _arrays(problem: Problem) -> list[Any]:
+    """The containers of libraries that the function and the claim's other callees are handed."""
+    found = [domain.container for domain in problem.domains.values()]
+    for callee in problem.callees.values():
+        found += [each.container for each in callee.containers.values()]
+    return [each for each in found if each not in (None, list, tuple)]
+
+
+def _is_ndarray(container: Any) -> bool:
+    """Only numpy's models say how they round."""
+    return library_of(container) == "numpy"
+
+
 def _check_runnable(problem: Problem) -> None:
     for name, region in problem.regions.items():
         if region.kind == "complex":
             raise Declined("complex arithmetic has no model in floats")
         foreign = region.kind != "set" and library_of(region.annotation) not in _PLAIN_TYPES
-        if (foreign and not _is_narrow(region)) or problem.domains[name].container not in (
-            None,
-            list,
-            tuple,
-        ):
+        foreign = foreign and not _is_narrow(region)
+        container = problem.domains[name].container
+        if (foreign or container not in (None, list, tuple)) and not _is_ndarray(container):
             raise Declined(f"the arithmetic of `{name}`'s library has no model in floats")
         kinds = {isinstance(each, float) for each in region.members}
         if region.shape and len(kinds) > 1:
@@ -213,9 +228,8 @@ def _check_runnable(problem: Problem) -> None:
                 (value,) = ir.float_evaluator([each.node])({})
                 if value is ir.UNDEFINED or value != each:
                     raise Declined(f"a listed value of `{name}` is not a plain number")
-    for callee in problem.callees.values():
-        if any(each.container not in (None, list, tuple) for each in callee.containers.values()):
-            raise Declined("the arithmetic of arrays has no model in floats")
+    if not all(map(_is_ndarray, _arrays(problem))):
+        raise Declined("the arithmetic of series has no model in floats")
 
 
 def _proven_box(problem: Problem, box: ir.Box, run: ir.Box) -> ir.Box:
@@ -242,7 +256,14 @@ def read_in_floats(problem: Problem, fixed: Point, proven: bool) -> list[FloatGo
     numbers = Conversions(
         {ir.var(n, "int"): r for n, r in ranges.items() if problem.regions[n].kind == "int"}
     )
-    case = build_case(problem, fixed, reading=partial(FloatReader, problem, numbers, computed))
+    contexts: list[FloatLifting] = []
+
+    def lifting(box: ir.Box, lengths: Sequence[Node]) -> FloatLifting:
+        contexts.append(FloatLifting(box, lengths))
+        return contexts[-1]
+
+    reading = partial(FloatReader, problem, numbers, computed)
+    case = build_case(problem, fixed, reading=reading, lifting=lifting)
     for axiom in case.axioms:
         if not axiom.callable.startswith(_PLAIN_NUMBERS):
             raise Declined(f"no accuracy is known for `{axiom.callable}`")
@@ -261,4 +282,7 @@ def read_in_floats(problem: Problem, fixed: Point, proven: bool) -> list[FloatGo
     known = _proven_box(problem, model.box, box) if proven else None
     spans = {explicit(each): span for each, span in case.spans.items()}
     claim = FloatGoal(explicit(model.conclusion), box, premises, failures, during, known, spans)
-    return [FloatGoal(TRUE, box, computed=before, spans=spans), claim] if before else [claim]
+    goals = [FloatGoal(TRUE, box, computed=before, spans=spans), claim] if before else [claim]
+    if _arrays(problem) or any(each.has_models for each in contexts):
+        check_plain_numbers(node for goal in goals for node in goal.nodes)
+    return goals

@@ -6,6 +6,16 @@
 MAX_LENGTH = 2**40
 # Each element of an array from outside the call becomes one case of a chain of choices.
 MAX_CONSTANT_ELEMENTS = 256
+# A larger number in a call that is really run may be the size of its result.
+MAX_CONSTANT_OPTION = 10_000
+# The inverse of a matrix of n rows has n! terms in each of its elements.
+MAX_INVERTED_ROWS = 4
+# Each further power of a matrix multiplies the terms of an element by its number of rows.
+MAX_MULTIPLIED_POWER = 8
+# The order of a vector of a fixed length compares each pair of its elements.
+MAX_RANKED_ELEMENTS = 32
+# numpy refuses more axes than this.
+MAX_AXES = 64
 # A rehearsal really allocates its arrays: this many floats take 32 MB.
 MAX_REHEARSED_ELEMENTS = 2**22
 # What a symbolic length is in a rehearsal. The second is tried if the library refuses the first, so

@@ -21,7 +21,7 @@ from mathema.libraries import Foreign, Host, Model
 from mathema.plugin import Axiom
 from mathema.signatures import bind
 
-from . import rows
+from . import constants, rounding, rows
 from .arrays import Array, is_series
 from .dtypes import SCALARS
 from .failures import Errors, declaring
@@ -46,6 +46,7 @@ _OF_CLASS: dict[type, Sort] = {
     type(...): Sort.ELLIPSIS,
     np.ufunc: Sort.UFUNC,
     np.ndarray: Sort.ARRAY,
+    type(np.r_): Sort.JOINER,
     **dict.fromkeys(SCALARS, Sort.NARROW_INT),
     np.int64: Sort.NUMPY_INT,
     np.bool_: Sort.NUMPY_BOOL,
@@ -229,15 +230,29 @@ def by_rows(function: Any) -> Model:
 def lookup(function: Any, described: Sequence[Axiom], library: Axiom) -> Model | None:
     """A callable's model. Its library's source is never followed, and rows of facts are left."""
     own = ENTRIES.get(id(function))
-    if own is None and any(row.form for row in described):
-        return Entry.of(function, by_rows(function), None, ()).call
-    if own is None and described:
+    by_row = own is None and any(row.form for row in described)
+    if own is None and described and not by_row:
         return None
+    entry = Entry.of(function, by_rows(function), None, ()) if by_row else own
+
+    def modelled(host: Host, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
+        if entry is None:
+            raise Declined(f"no axiom describes {library.callable}'s `{name_of(function)}`")
+        if own and not (library.callable == "numpy" and rounding.is_wanted(host)):
+            host.context.rely_on(library)
+        rounding.check_error_modes(host)
+        return entry.call(host, *args, **kwargs)
 
     def run(host: Host, /, *args: Value, **kwargs: Value) -> Value:
-        if own is None:
-            raise Declined(f"no axiom describes {library.callable}'s `{name_of(function)}`")
-        host.context.rely_on(library)
-        return own.call(host, *args, **kwargs)
+        try:
+            return modelled(host, args, kwargs)
+        except Declined:
+            result = constants.run(host, function, args, kwargs)
+            if result is NotImplemented:
+                raise
+        if not rounding.is_wanted(host):
+            name = f"{library.callable}.{name_of(function)}"
+            host.context.rely_on(Axiom(name, "", pack="a real call on constants"))
+        return result
 
     return run

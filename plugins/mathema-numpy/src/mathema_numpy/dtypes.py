@@ -10,7 +10,7 @@ from mathema import ir
 from mathema.ir import Declined, Node, Range, Unlifted, apply
 from mathema.libraries import Host
 
-from . import budgets
+from . import budgets, rounding
 from .tables import BOOL, FLOAT, INT, Table
 
 SCALARS: tuple[type, ...] = (
@@ -41,6 +41,8 @@ def _fits(host: Host, table: Table, dtype: np.dtype[Any]) -> Node:
     exact = not any(each.type == "real" for each in ir.postorder([value]))
     low, high = ir.bounds(value, box)
     if limits.min <= low and high <= limits.max and (exact or max(-low, high) <= limits.max // 2):
+        if not exact:  # the bounds are over the reals
+            rounding.looked_into(host, value, f"numpy.{dtype}")
         return ir.TRUE
     return apply("and", apply("ge", value, int(limits.min)), apply("le", value, int(limits.max)))
 

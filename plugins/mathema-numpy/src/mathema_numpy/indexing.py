@@ -10,8 +10,8 @@ from mathema import ir
 from mathema.ir import Declined, Node, Value, Vector, apply
 from mathema.libraries import Host
 
-from . import masks
-from .arrays import Array, new, result, table_of, whole
+from . import gathering, masks
+from .arrays import Array, held, new, result, table_of, whole
 from .dtypes import cast, may_be_huge, within
 from .sorts import (
     ArrayLike,
@@ -164,17 +164,35 @@ def masked(host: Host, table: Table, mask: Table) -> Table:
     return masks.picked(host, table, keep)
 
 
+def _at_positions(host: Host, table: Table, parts: list[Value]) -> Table:
+    """What a subscript with arrays of positions picks. Beside those, an int counts as one."""
+    is_basic = [each is None or each is ... or type(each) is slice for each in parts]
+    first, count = is_basic.index(False), is_basic.count(False)
+    if any(is_basic[first : first + count]):
+        raise Declined("takes positions on axes that are apart")
+    keys, after = parts[first : first + count], parts[first + count :]
+    view = window(host, table.shape, (*parts[:first], *[slice(None)] * count, *after)).read(table)
+    if any(each is ... for each in parts[:first]):
+        first = len(view.shape) - count - len(after)
+    return gathering.gathered(host, view, first, keys)
+
+
 def get(host: Host, array: Owner, key: Key) -> Value:
     """`array[key]`, by position."""
+    array = held(host, array)
     table, kind = table_of(host, array), getattr(array, "kind", np.ndarray)
     if mask := mask_of(host, key):
         return new(host, masked(host, table, mask), kind)
+    if kind is np.ndarray and any(map(gathering.is_positions, _parts(key))):
+        picked = _at_positions(host, table.dense(), _parts(key))
+        has_axes = picked.shape or any(each is ... for each in _parts(key))
+        return result(host, picked, np.ndarray if has_axes else table.dtype.type)
     picks = window(host, table.dense().shape, key)
     if not picks.shape and key is not ... and not (type(key) is tuple and ... in key):
         return result(host, picks.read(table), table.dtype.type)
     if not isinstance(array, Array) or issubclass(kind, np.generic):
         raise Declined("takes a view of an array from outside the call")
-    if any(getattr(part, "kind", None) is np.ndarray for part in _parts(key)):
+    if any(map(gathering.is_positions, _parts(key))):
         raise Declined("an array as a subscript makes a copy, even with no axis")
     if kind is np.ndarray:
         return array.viewed(picks.read, picks.write)
@@ -198,6 +216,12 @@ def put(host: Host, array: Owner, key: Key, value: ArrayLike) -> None:
     given = cast(host, given, old.dtype)
     if mask := mask_of(host, key):
         return array.write(host, _under_mask(host, old, _mask_on(host, old, mask), given))
+    if array.kind is np.ndarray and len(_parts(key)) == 1:
+        (only,) = _parts(key)
+        if gathering.is_positions(only) and table_of(host, only).shape:
+            if array.memory in (getattr(value, "memory", None), getattr(only, "memory", None)):
+                raise Declined("stores at positions in an array that it reads too")
+            return array.write(host, gathering.scattered(host, old, only, given))
     picks = window(host, old.shape, key)
     aligns = given.labels is not None and old.labels is not None
     if aligns or broadcast(host, [picks.shape, given.dense().shape]) != picks.shape:

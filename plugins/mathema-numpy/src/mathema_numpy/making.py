@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
-from mathema.ir import Declined, Node, Unlifted, Value, Vector, apply
+from mathema.ir import TRUE, Declined, Node, Unlifted, Value, Vector, apply
 from mathema.libraries import Host
 
-from . import indexing
+from . import budgets, indexing, rounding
 from .arrays import (
     EXPOSED,
     Array,
@@ -19,7 +19,7 @@ from .arrays import (
     is_series,
     may_be_int,
     new,
-    stacked,
+    result,
     table_of,
     whole,
 )
@@ -31,10 +31,13 @@ from .sorts import (
     Dtype,
     Ndarray,
     Owner,
+    Plain,
     Scalar,
     Several,
     Shape,
     Sort,
+    Text,
+    Truth,
     Whole,
 )
 from .tables import (
@@ -57,6 +60,8 @@ from .tables import (
 )
 
 _Copying = Annotated[Value, Sort.BOOL | Sort.NONE]
+_Order = Annotated[Value, Sort.TEXT]
+_Flags = Annotated[Value, Sort.SEQUENCE]
 _Axis = Annotated[Value, Sort.INT | Sort.NONE]
 
 
@@ -76,12 +81,25 @@ def contents(host: Host, value: Value, dtype: Value = None) -> Table:
 
 
 @models(np.array)
-def _array(host: Host, object: ArrayLike, dtype: Dtype = None, *, copy: _Copying = True) -> Value:
-    if copy is None:
-        return as_array(host, object, dtype)
-    if copy is not True:
-        raise Declined("this `copy` has no model")
-    return new(host, contents(host, object, dtype))
+def _array(
+    host: Host,
+    object: ArrayLike,
+    dtype: Dtype = None,
+    *,
+    copy: _Copying = True,
+    order: _Order = None,
+    subok: Truth = False,
+    ndmin: Annotated[Value, Sort.INT] = 0,
+) -> Value:
+    constant(subok, "`subok`")  # no subclass of `ndarray` gets here
+    if constant(copy, "`copy`") is True:
+        array = new(host, contents(host, object, dtype))
+    else:
+        array = _converted(host, object, dtype, order, copy=copy)
+    missing = constant(ndmin, "`ndmin`") - len(array.read(host).shape)
+    if missing > 0:
+        array = indexing.get(host, array, (*[None] * min(missing, budgets.MAX_AXES), ...))
+    return array
 
 
 @models(np.copy)
@@ -89,7 +107,46 @@ def _copy_function(host: Host, a: ArrayLike) -> Value:
     return _array(host, a)
 
 
+def _maybe_copied(host: Host, source: Value, array: Array) -> Array:
+    """An array that is copied or not according to its layout, which is not followed."""
+    is_source = isinstance(source, Array) and array.memory is source.memory
+    return array.shared(host, array.read(host), np.ndarray) if is_source else array
+
+
 @models(np.asarray, np.asanyarray)
+def _converted(
+    host: Host, a: ArrayLike, dtype: Dtype = None, order: _Order = None, *, copy: _Copying = None
+) -> Value:
+    if constant(copy, "`copy`"):
+        return new(host, contents(host, a, dtype))
+    array = as_array(host, a, dtype)
+    is_same = isinstance(a, Array) and array is a
+    if copy is False and not (is_same and order is None):
+        raise Declined("forbids a copy that may be needed")
+    return array if order is None else _maybe_copied(host, a, array)
+
+
+@models(np.ascontiguousarray, np.asfortranarray)
+def _contiguous(host: Host, a: ArrayLike, dtype: Dtype = None) -> Value:
+    return _array(host, a, dtype, copy=None, order="C", ndmin=1)
+
+
+@models(np.require)
+def _required(host: Host, a: Plain, dtype: Dtype = None, requirements: _Flags = None) -> Value:
+    flags = requirements.elements() if isinstance(requirements, Vector) else requirements or ()
+    if flags is None or not all(type(each) is str for each in flags):
+        raise Declined("these requirements are not fixed")
+    return _maybe_copied(host, a, as_array(host, a, dtype))
+
+
+@models(np.asarray_chkfinite)
+def _checked_finite(host: Host, a: ArrayLike, dtype: Dtype = None, order: _Order = None) -> Value:
+    array = _converted(host, a, dtype, order)
+    table = array.read(host).complete(host)
+    rounding.looked_into(host, table.cell.value, "numpy.asarray_chkfinite")
+    return array
+
+
 def as_array(host: Host, a: ArrayLike, dtype: Dtype = None) -> Value:
     """`np.asarray`, which copies only if it must."""
     table = contents(host, a, dtype)
@@ -114,26 +171,40 @@ def as_series(host: Host, data: Value, table: Table, kind: type) -> Array:
     return data.shared(host, table, kind)
 
 
-@models(np.atleast_1d)
-def _at_least_1d(host: Host, a: ArrayLike, /) -> Value:
-    array = as_array(host, a)
-    return array if array.read(host).shape else reshape(host, array, 1)
-
-
 @models(*methods(np.ndarray, "copy"))
 def copy(host: Host, array: Owner) -> Value:
     """A copy of the same class."""
     return new(host, table_of(host, array), getattr(array, "kind", np.ndarray))
 
 
-@models(*methods(np.ndarray, "astype"))
 def as_type(host: Host, array: Owner, dtype: Dtype) -> Value:
     """A copy of another dtype."""
     table = cast(host, table_of(host, array), modelled(constant(dtype, "a dtype")))
     return new(host, table, getattr(array, "kind", np.ndarray))
 
 
-def _shape(host: Host, shape: Value) -> list[Node]:
+@models(*methods(np.ndarray, "astype"))
+def _as_type(
+    host: Host, array: Ndarray, dtype: Dtype, *, casting: Text = "unsafe", copy: Truth = True
+) -> Value:
+    """A cast that `casting` forbids is refused in the rehearsal, since only dtypes decide it."""
+    if casting not in ("no", "equiv", "safe", "same_kind", "unsafe"):
+        raise Declined("this `casting` depends on the values")
+    is_same = table_of(host, array).dtype == modelled(constant(dtype, "a dtype"))
+    if is_same and not constant(copy, "`copy`"):
+        return as_array(host, array)
+    return as_type(host, array, dtype)
+
+
+def scalar_as_type(host: Host, number: Scalar, dtype: Dtype = None) -> Value:
+    """`astype` or `copy` of one of numpy's scalars."""
+    table = table_of(host, number)
+    wanted = table.dtype if dtype is None else modelled(constant(dtype, "a dtype"))
+    return result(host, cast(host, table, wanted), wanted.type)
+
+
+def lengths_of(host: Host, shape: Value) -> list[Node]:
+    """A shape as it is given to a function that makes an array."""
     parts: Value = shape.elements() if isinstance(shape, Vector) else shape
     lengths = [whole(host, each) for each in (parts if type(parts) in (tuple, list) else [parts])]
     for each in lengths:
@@ -146,7 +217,7 @@ def _full(host: Host, shape: Shape, fill_value: Scalar, dtype: Dtype = None) -> 
     fill = contents(host, fill_value, dtype)
     if fill.shape:
         raise Declined("fills an array with another")
-    return new(host, fill.remapped(_shape(host, shape), lambda *_: ()))
+    return new(host, fill.remapped(lengths_of(host, shape), lambda *_: ()))
 
 
 @models(np.full_like)
@@ -169,17 +240,21 @@ _add_filled(np.zeros, np.zeros_like, 0.0)
 _add_filled(np.ones, np.ones_like, 1.0)
 
 
-@models(np.empty)
-def _empty(host: Host, shape: Shape, dtype: Dtype = None) -> Value:
+def _unset(host: Host, zeros: Array) -> Value:
     """Each element is a fault until it is set, and one that is read then is not lifted."""
     host.notes[UNSET] = True
-    return _full(host, shape, np.inf, dtype or FLOAT)
+    table = zeros.read(host)
+    return new(host, replace(table, cell=replace(table.cell, faults=(TRUE,))))
+
+
+@models(np.empty)
+def _empty(host: Host, shape: Shape, dtype: Dtype = None) -> Value:
+    return _unset(host, _full(host, shape, 0, FLOAT if dtype is None else dtype))
 
 
 @models(np.empty_like)
 def _empty_like(host: Host, a: ArrayLike, dtype: Dtype = None) -> Value:
-    host.notes[UNSET] = True
-    return _full_like(host, a, np.inf, dtype)
+    return _unset(host, _full_like(host, a, 0, dtype))
 
 
 @models(np.eye, np.identity, raises=(ValueError,))
@@ -187,7 +262,7 @@ def _identity(host: Host, n: Whole, /) -> Value:
     def cell(i: Node, j: Node) -> Cell:
         return Cell(apply("ite", apply("eq", i, j), 1.0, 0.0))
 
-    return new(host, tabulate(_shape(host, (n, n)), cell, FLOAT))
+    return new(host, tabulate(lengths_of(host, (n, n)), cell, FLOAT))
 
 
 @models(np.arange)
@@ -213,7 +288,7 @@ def reshape(host: Host, a: Ndarray, /, *shape: Shape) -> Value:
     flat = array.read(host).flat()
     parts = shape[0] if len(shape) == 1 and type(shape[0]) is tuple else shape
     spare = [type(each) is int and each == -1 for each in parts]
-    lengths = _shape(host, tuple(1 if s else p for s, p in zip(spare, parts, strict=True)))
+    lengths = lengths_of(host, tuple(1 if s else p for s, p in zip(spare, parts, strict=True)))
     if True in spare:
         rest = size(lengths)
         host.require(
@@ -236,7 +311,7 @@ def reshape(host: Host, a: Ndarray, /, *shape: Shape) -> Value:
 
 
 @models(np.reshape)
-def _reshape_function(host: Host, a: ArrayLike, shape: Shape, /) -> Value:
+def _reshape_function(host: Host, a: ArrayLike, /, shape: Shape) -> Value:
     return reshape(host, a, shape)
 
 
@@ -262,14 +337,6 @@ def transpose(host: Host, a: ArrayLike) -> Value:
     return as_array(host, a).viewed(turned, lambda old, part: turned(part))
 
 
-@models(np.flip)
-def _flip(host: Host, m: ArrayLike) -> Value:
-    if isinstance(m, Array) and m.kind is not np.ndarray:
-        raise Declined("flips something other than an ndarray")
-    array = as_array(host, m)
-    return indexing.get(host, array, (slice(None, None, -1),) * len(array.read(host).shape))
-
-
 @models(np.diag)
 def _diagonal(host: Host, v: ArrayLike) -> Value:
     array = as_array(host, v)
@@ -287,14 +354,16 @@ def _diagonal(host: Host, v: ArrayLike) -> Value:
     return new(host, tabulate(table.shape * 2, cell, table.dtype))
 
 
-def _parts(host: Host, arrays: Value) -> list[Table]:
+def parts_of(host: Host, arrays: Value) -> list[Table]:
+    """The contents of each of a fixed number of arrays."""
     items = arrays.elements() if isinstance(arrays, Vector) else arrays
     if type(items) not in (tuple, list) or not items:
         raise Declined("joins a number of arrays that is not fixed")
     return [contents(host, each).dense() for each in items]
 
 
-def _joined(host: Host, parts: Sequence[Table], axis: int) -> Array:
+def joined(host: Host, parts: Sequence[Table], axis: int) -> Array:
+    """Tables end to end along an axis."""
     rank = len(parts[0].shape)
     if any(len(each.shape) != rank for each in parts) or not -rank <= axis < rank:
         raise Declined("joins arrays along an axis that they lack")
@@ -312,26 +381,21 @@ def _joined(host: Host, parts: Sequence[Table], axis: int) -> Array:
 
 @models(np.concatenate)
 def _concatenate(host: Host, arrays: Several, /, axis: _Axis = 0) -> Value:
-    parts = _parts(host, arrays)
+    parts = parts_of(host, arrays)
     if axis is None:
-        return _joined(host, [each.flat() for each in parts], 0)
-    return _joined(host, parts, constant(axis, "an axis"))
+        return joined(host, [each.flat() for each in parts], 0)
+    return joined(host, parts, constant(axis, "an axis"))
 
 
 @models(np.append)
-def _append(host: Host, arr: ArrayLike, values: ArrayLike) -> Value:
-    return _concatenate(host, (arr, values), None)
-
-
-@models(np.stack)
-def _stack(host: Host, arrays: Several) -> Value:
-    return new(host, stacked(host, _parts(host, arrays)))
+def _append(host: Host, arr: ArrayLike, values: ArrayLike, axis: _Axis = None) -> Value:
+    return _concatenate(host, (arr, values), axis)
 
 
 @models(np.hstack)
 def _side_by_side(host: Host, arrays: Several, /) -> Value:
-    parts = [each if each.shape else each.flat() for each in _parts(host, arrays)]
-    return _joined(host, parts, 1 if len(parts[0].shape) > 1 else 0)
+    parts = [each if each.shape else each.flat() for each in parts_of(host, arrays)]
+    return joined(host, parts, 1 if len(parts[0].shape) > 1 else 0)
 
 
 def _add_stacker(function: Any, axis: int) -> None:
@@ -344,7 +408,7 @@ def _add_stacker(function: Any, axis: int) -> None:
 
     @models(function)
     def stack(host: Host, tup: Several) -> Value:
-        return _joined(host, [lifted(each) for each in _parts(host, tup)], axis)
+        return joined(host, [lifted(each) for each in parts_of(host, tup)], axis)
 
 
 _add_stacker(np.vstack, 0)

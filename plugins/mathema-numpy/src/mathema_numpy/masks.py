@@ -9,7 +9,8 @@ from mathema import ir
 from mathema.ir import FALSE, TRUE, Declined, Node, Vector, apply
 from mathema.libraries import Host
 
-from .tables import ZERO, Table, extreme, minus, offset_of, plus
+from . import rounding
+from .tables import FLOAT, ZERO, Cell, Table, distinct, extreme, minus, offset_of, plus
 
 _NEUTRAL = {"sum": 0, "prod": 1, "all": True, "any": False}
 
@@ -50,6 +51,23 @@ def picked(host: Host, table: Table, keep: Node) -> Table:
         if count is not None:
             return table if count is ZERO else without_first(host, table, count)
     return replace(table, keep=apply("and", table.keep, keep))
+
+
+def with_nans(host: Host, table: Table) -> Table:
+    """The same, with a quotient missing where it is 0 / 0, which is certainly a nan."""
+    cell = table.cell
+    if cell.value.op != "div" or cell.missing is not FALSE or table.dtype != FLOAT:
+        return table
+    dividend, divisor = cell.value.args
+    ((is_defined, _),) = ir.needs("div", dividend, divisor) or [(TRUE, None)]
+    by_zero = apply("not", is_defined)
+    inner = (each for each in ir.postorder([dividend, divisor]) if each.op in ir.OPS)
+    if cell.faults != (by_zero,) or any(ir.defined(each) is not TRUE for each in inner):
+        return table
+    rounding.give_up(host, "a nan")
+    of_zero = apply("eq", dividend, 0)
+    nan, infinite = (apply("and", by_zero, each) for each in (of_zero, apply("not", of_zero)))
+    return replace(table, cell=Cell(cell.value, nan, distinct([infinite])))
 
 
 def present(host: Host, table: Table) -> Table:

@@ -7,28 +7,43 @@ from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import numpy as np
-from mathema.ir import Declined, Value, Vector
+from mathema.ir import Declined, Value, Vector, apply
 from mathema.libraries import Foreign, Host, Model, Thunk
 from mathema.plugin import Axiom
 
-from . import catalogue, indexing, making, masks, operators, rows, selecting, singles
-from .arrays import Array, Flavour, Memory, as_python, result, table_of, whole
+from . import (
+    algebra,
+    arranging,
+    catalogue,
+    indexing,
+    inspecting,
+    making,
+    masks,
+    operators,
+    rounding,
+    rows,
+    selecting,
+    singles,
+)
+from .arrays import Array, Flavour, Memory, as_python, held, new, result, stacked, table_of, whole
 from .catalogue import methods, models
-from .dtypes import SCALARS, modelled
+from .dtypes import SCALARS, cast
 from .sorts import (
     ArrayLike,
-    Dtype,
     Ndarray,
     Owner,
+    Plain,
     RowArgument,
+    Scalar,
     Sort,
     Text,
 )
-from .tables import size
+from .tables import choose, size
 
-__all__ = ["ATTRIBUTES", "model", "selecting"]
+__all__ = ["ATTRIBUTES", "algebra", "arranging", "model", "selecting"]
 LIBRARY = Axiom("numpy", "", versions=">=1.26,<3", pack="the models of mathema-numpy")
 _Ufunc = Annotated[np.ufunc, Sort.UFUNC]
+_Axis = Annotated[Value, Sort.INT | Sort.NONE]
 # Methods that are the function of the same name, and functions that call a series' own method.
 _METHODS = "sum prod mean var std min max all any cumsum cumprod dot round"
 _DISPATCHED = {np.sum: "sum", np.prod: "prod", np.mean: "mean", np.min: "min", np.max: "max"}
@@ -60,11 +75,49 @@ ATTRIBUTES: dict[str, Callable[[Host, Array], Value]] = {
     "shape": _shape,
     "ndim": _rank,
     "size": _size,
-    "dtype": lambda host, array: table_of(host, array).dtype,
+    "dtype": inspecting.dtype_of,
     "T": making.transpose,
     "__sum__": operators.builtin_sum,
 }
-Flavour.known[np.ndarray] = Flavour(lambda real: real, attributes=ATTRIBUTES)
+
+
+def _real_part(host: Host, val: Plain, /) -> Value:
+    if table_of(host, val).dtype == bool and not isinstance(val, Array):
+        raise Declined("the real part of a bool is an int, unless it is numpy's")
+    return making.as_array(host, val) if isinstance(val, Vector | tuple) else held(host, val)
+
+
+def _imaginary_part(host: Host, val: Owner, /) -> Value:
+    if not isinstance(val, Array) or val.kind not in (np.ndarray, np.float64):
+        raise Declined("this imaginary part has no model")
+    table = table_of(host, val)
+    zeros = replace(table, cell=cast(host, table_of(host, 0), table.dtype).cell)
+    return Array(val.kind, Memory(zeros))
+
+
+_OWN_ATTRIBUTES = {**ATTRIBUTES, "real": _real_part, "imag": _imaginary_part}
+Flavour.known[np.ndarray] = Flavour(lambda real: real, attributes=_OWN_ATTRIBUTES)
+models(np.real)(_real_part)
+models(np.imag)(_imaginary_part)
+models(*methods(np.ndarray, "T"))(making.transpose)
+
+
+@models(*methods(np.ndarray, "dtype"), *methods(np.float64, "dtype"))
+def _dtype(host: Host, array: Owner) -> Value:
+    return table_of(host, array).dtype
+
+
+@models(*methods(np.ndarray, "__iter__"))
+def _iterate(host: Host, array: Ndarray) -> Value:
+    """The rows of a module's table."""
+    if type(array) is not np.ndarray and not array.memory.fixed:
+        raise Declined("iterates over an array that may change")
+    found = held(host, array).elements(host).elements()
+    if found is None:
+        raise Declined("iterates over an array whose length is not fixed")
+    return iter(found)
+
+
 for _name in ("shape", "ndim", "size"):
     models(getattr(np, _name), *methods(np.ndarray, _name))(ATTRIBUTES[_name])
 
@@ -111,6 +164,7 @@ for _class in (np.ndarray, *SCALARS):
         models(*methods(_class, _name))(catalogue.by_rows(getattr(np, _name)))
 for _class in SCALARS:
     models(_class)(_conversion(_class))
+    models(*methods(_class, "copy astype"))(making.scalar_as_type)
 for _function, _name in _DISPATCHED.items():
     models(_function)(_dispatching(_function, _name))
 models(*methods(np.ndarray, "trace"))(catalogue.by_rows(np.trace))
@@ -139,9 +193,55 @@ def _of_ufunc(name: str) -> Model:
 models(np.ufunc.accumulate)(_of_ufunc("accumulate"))
 
 
-@models(np.issubdtype)
-def _is_subdtype(host: Host, arg1: Dtype, arg2: Dtype) -> Value:
-    return bool(np.issubdtype(modelled(arg1), arg2 if isinstance(arg2, type) else modelled(arg2)))
+_REDUCTIONS = {np.add: np.sum, np.multiply: np.prod, np.maximum: np.max, np.minimum: np.min}
+_REDUCTIONS |= {np.logical_and: np.all, np.logical_or: np.any}
+
+
+@models(np.ufunc.reduce)
+def _reduce(host: Host, ufunc: _Ufunc, array: Plain, /, axis: _Axis = 0) -> Value:
+    if ufunc not in _REDUCTIONS or not table_of(host, array).shape:
+        raise Declined("this reduction has no model")
+    return rows.call(host, _REDUCTIONS[ufunc], [array], {"axis": axis})
+
+
+@models(np.ufunc.outer)
+def _outer(host: Host, ufunc: _Ufunc, a: Plain, b: Plain, /) -> Value:
+    columns = making.as_array(host, b)
+    spare = [None] * len(columns.read(host).shape)
+    lines = indexing.get(host, making.as_array(host, a), (..., *spare))
+    return rows.call(host, ufunc, [lines, columns], {})
+
+
+def _add_quantiles(function: Any) -> None:
+    @models(function)
+    def quantiles(host: Host, a: ArrayLike, q: Plain, axis: _Axis = None) -> Value:
+        """Its row is about one quantile."""
+        levels = table_of(host, q).dense().complete(host)
+        if not levels.shape:
+            return rows.call(host, function, [a, q], {"axis": axis})
+        found = levels.vector(lambda cell: cell.value).elements()
+        if len(levels.shape) > 1 or not found or table_of(host, a).dtype != float:
+            raise Declined("takes a number of quantiles that is not fixed, or not of floats")
+        each = (rows.call(host, function, [a, level], {"axis": axis}) for level in found)
+        return new(host, stacked(host, [table_of(host, one) for one in each]))
+
+
+for _function in (np.quantile, np.percentile):
+    _add_quantiles(_function)
+
+
+@models(*methods(np.ndarray, "fill"))
+def _fill(host: Host, array: Ndarray, value: Scalar, /) -> None:
+    indexing.put(host, array, ..., value)
+
+
+@models(np.fill_diagonal)
+def _fill_diagonal(host: Host, a: Ndarray, val: Scalar) -> None:
+    old = table_of(host, a).dense()
+    if len(old.shape) != 2 or old.dtype != float:
+        raise Declined("fills the diagonal of something other than a matrix of floats")
+    stored = cast(host, table_of(host, val), old.dtype).cell
+    rows.assign(host, a, replace(old, cell=choose(apply("eq", *old.index), stored, old.cell)))
 
 
 @models(np.isscalar)
@@ -173,5 +273,7 @@ def _error_state(host: Host, **modes: Text) -> Value:
     if "call" in modes or any(mode not in ("ignore", "warn", "raise") for mode in modes.values()):
         raise Declined("this handling of floating-point errors has no model")
     state = _ErrorState("raise" in modes.values(), Memory())
+    if state.raising:
+        rounding.give_up(host, "numpy.errstate")  # an underflow may raise too
     host.store(state.place, state)
     return state

@@ -131,9 +131,9 @@ def length(host: Host, array: Owner) -> Value:
 def truth(host: Host, array: Owner) -> Value:
     """What `if` makes of a scalar."""
     table = table_of(host, array).complete(host)
-    if table.shape:
+    if any(each is not ONE for each in table.dense().shape):
         raise Declined("takes the truth of an array")
-    value = table.cell.value
+    value = table.at(*[ir.const(0)] * len(table.shape)).value
     return value if value.type == "bool" else ir.apply("ne", value, 0)
 
 

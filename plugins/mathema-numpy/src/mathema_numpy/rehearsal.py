@@ -45,9 +45,11 @@ def elements(shape: Sequence[int], dtype: np.dtype[Any]) -> Any:
     return np.resize(_ELEMENTS, shape).astype(dtype)
 
 
-def really(run: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+def really(
+    run: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any], errors: Any = "ignore"
+) -> Any:
     """What the library gives, without its warnings."""
-    with warnings.catch_warnings(), np.errstate(all="ignore"):
+    with warnings.catch_warnings(), np.errstate(all=errors):
         warnings.simplefilter("ignore")
         try:
             return run(*args, **kwargs)

@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,26 @@ from mathema.ir import FALSE, TRUE, Declined, Node, NotReal, Unlifted, Value, Ve
 from mathema.libraries import Host
 from mathema.plugin import Axiom
 
-from . import masks, tables
-from .arrays import Array, constant, is_series, result, table_of
-from .dtypes import cast, holding, within
+from . import masks, rounding, tables
+from .arrays import Array, constant, held, is_series, new, result, table_of
+from .dtypes import cast, holding, modelled, within
 from .failures import declaring
 from .outlines import VARYING, Outline, outline
-from .tables import FLOAT, INT, ONE, ZERO, Cell, Table, combine, distinct, extreme, minus, tabulate
+from .tables import (
+    BOOL,
+    FLOAT,
+    INT,
+    ONE,
+    ZERO,
+    Cell,
+    Table,
+    choose,
+    combine,
+    distinct,
+    extreme,
+    minus,
+    tabulate,
+)
 
 RAISING = object()  # the note that numpy has been told to raise on an infinity or nan
 _ELEMENT = re.compile(r"\[[^:\]]*\]")  # in a definition, a subscript that is not a slice
@@ -40,7 +55,12 @@ def call(
     real: Callable[..., Any] | None = None,
 ) -> Value:
     """A call's value by its row. `real` is what is really called, if that is something else."""
-    keywords = {k: v for k, v in kwargs.items() if k != "out" and (k != "dtype" or v is not None)}
+    if kwargs.get("dtype") is not None:
+        args = _in_floats(host, args, kwargs["dtype"])
+    args = [held(host, each) for each in args]
+    keywords = {n: held(host, each) for n, each in kwargs.items() if n not in ("out", "dtype")}
+    if "where" in keywords and type(function) is np.ufunc and function.signature is None:
+        return _where_chosen(host, function, args, keywords, kwargs.get("out"))
     for row, names in host.context.candidates(function, args, keywords):
         if row.form not in _FORMS or row.missing not in _MISSING:  # a newer compendium's
             continue
@@ -49,7 +69,8 @@ def call(
         use = _Use(declaring(host, errors), row, names, args)
         if use.fits():
             made = outline(host, real or function, args, keywords)
-            host.context.rely_on(row)
+            if not use.is_as_run:
+                host.context.rely_on(row)
             out = kwargs.get("out")
             # Only a ufunc broadcasts and casts its result, and not every call takes `out`.
             must_fit = out is not None and not (row.form == "each" and type(function) is np.ufunc)
@@ -61,6 +82,28 @@ def call(
             return _delivered(host, table, made, out, use.nulls)
     name = getattr(function, "__qualname__", None) or getattr(function, "__name__", "it")
     raise Declined(f"no axiom covers these arguments of `{name}`")
+
+
+def _in_floats(host: Host, args: Sequence[Value], dtype: Value) -> list[Value]:
+    """The arguments of a call with `dtype=float`, which converts them before it computes."""
+    if modelled(constant(dtype, "a dtype")) != FLOAT or not args or any(map(_is_series, args)):
+        raise Declined("this `dtype` has no model here")
+    return [new(host, cast(host, table_of(host, args[0]), FLOAT)), *args[1:]]
+
+
+def _where_chosen(
+    host: Host, ufunc: Any, args: Sequence[Value], keywords: dict[str, Value], out: Value
+) -> Value:
+    """A ufunc with `where`, which leaves the other elements of `out` as they were."""
+    where = keywords.pop("where")
+    if getattr(out, "kind", None) is not np.ndarray or any(map(_is_series, (*args, where))):
+        raise Declined("`where` has a model only on ndarrays, and with `out`")
+    mask, old = table_of(host, where).complete(host), table_of(host, out)
+    computed = table_of(host, call(host, ufunc, args, keywords))
+    if mask.dtype != BOOL or computed.dtype != old.dtype:
+        raise Declined(_MISFIT)
+    both = combine(host, [mask, computed, old], lambda c, a, b: choose(c.value, a, b), old.dtype)
+    return assign(host, out, both)
 
 
 def _has_series(names: Mapping[str, Value]) -> bool:
@@ -137,6 +180,7 @@ class _Use:
             if name not in _OWN and value is not None and not isinstance(value, str)
         }
         self.mode = self.row.missing
+        self.is_as_run = rounding.covers(self.host, self.row) and not _has_series(self.names)
         converts = self.row.form != "each" and self.row.callable.startswith(("numpy.", "scipy."))
         for name, table in self.operands.items():
             given = self.names[name]
@@ -181,6 +225,8 @@ class _Use:
         return self.host.context.read(self.row, text, {**others, **names}, require)
 
     def _marked(self, value: Node) -> Node:
+        if self.is_as_run:
+            return value
         # polars divides by a number by way of its reciprocal.
         is_same = self.row.same_floats and not (self.nulls and value.op == "div")
         rounds = value.type == "real" and not is_same and value.op != "library"
@@ -201,15 +247,22 @@ class _Use:
                 within(host, table, made.dtype)
         if self.mode != "spread" or made.dtype != FLOAT or self.row.raises == "Unlifted":
             operands = [t.sound(host) if self.mode else t.complete(host) for t in operands]
-        if made.dtype == FLOAT:
+        if self.is_as_run and FLOAT in (made.dtype, *(each.dtype for each in operands)):
+            operands = [cast(host, each, FLOAT) for each in operands]
+        elif made.dtype == FLOAT:
             operands = [
                 t if t.dtype == FLOAT or not t.shape else cast(host, t, FLOAT) for t in operands
             ]
+        is_approximate = (
+            self.is_as_run and made.dtype == FLOAT and self.row.callable in rounding.APPROXIMATE
+        )
 
         def cell(*cells: Cell) -> Cell:
             names = dict(zip(self.operands, (each.value for each in cells), strict=True))
             needs = [self._read(self.row.defined, names)] if self.row.defined else []
             value = ir.node(self._read(self.row.definition, names, needs))
+            if is_approximate:
+                value = rounding.applied(host, self.row, value, list(names.values()))
             missing = ir.disjunction(each.missing for each in cells)
             there = apply("not", missing)
             own = [apply("and", there, apply("not", c)) for c in needs if not host.known(c)]
@@ -221,6 +274,8 @@ class _Use:
             return Cell(value if made.dtype != FLOAT else self._marked(value), missing, faults)
 
         table = combine(host, operands, cell, made.dtype)
+        if is_approximate:
+            table = holding(table, rounding.approximate(host, table.cell.value, table.index))
         return table.sound(host) if self.row.raises == "Unlifted" else table
 
     def _fit_scalars(self, made: Outline) -> None:
@@ -294,6 +349,8 @@ class _Use:
 
     def _lane(self, name: str, table: Table, made: Outline) -> Table:
         host = self.host
+        if self.mode == "skipped" and not self.nulls:
+            table = masks.with_nans(host, table)
         if self.mode != "skipped" or table.cell.missing is FALSE:
             return self._applied({name: self._clean(table)}, made)
         if not self.row.shape:
@@ -326,7 +383,9 @@ class _Use:
         }
         if made.dtype == FLOAT:
             arrays = {name: cast(host, each, FLOAT) for name, each in arrays.items()}
-        arrays = {n: replace(t, cell=Cell(self._marked(t.cell.value))) for n, t in arrays.items()}
+        adds_up = self.is_as_run and made.dtype == FLOAT and row.callable in rounding.SUMMING
+        apart = partial(apply, "float") if adds_up else self._marked  # from the row's own terms
+        arrays = {n: replace(t, cell=Cell(apart(t.cell.value))) for n, t in arrays.items()}
         index = tuple(ir.fresh("int", "i") for _ in row.shape)
 
         def terms(vectors: Sequence[Vector]) -> list[Node]:
@@ -348,6 +407,8 @@ class _Use:
                 tables.same_length(host, given[0].shape[0], each.shape[0])
             found = masks.over_kept(given, terms)
         value, there, defined, *lengths = found
+        if adds_up:
+            value = rounding.in_any_order(host, value, [*index, *(lanes.index if lanes else ())])
         there = TRUE if host.known(there) else there
         shape = tuple(extreme(host, "max", tables.plus(each, 0), ZERO) for each in lengths)
         faults = [

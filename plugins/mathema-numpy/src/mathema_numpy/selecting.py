@@ -12,17 +12,21 @@ from mathema import ir
 from mathema.ir import FALSE, Declined, Node, Value, apply
 from mathema.libraries import Host, Model
 
-from . import rows
+from . import masks, rounding, rows, searching
 from .arrays import Array, is_series, new, result, table_of
 from .catalogue import methods, models
 from .dtypes import cast, within
+from .making import parts_of
 from .outlines import VARYING, outline
 from .sorts import (
     ArrayLike,
     Ndarray,
+    Plain,
+    Real,
     Scalar,
+    Several,
 )
-from .tables import BOOL, INT, Cell, Table, choose, combine
+from .tables import BOOL, FLOAT, INT, Cell, Table, choose, combine, same_length
 
 
 def selected(host: Host, dtype: np.dtype[Any], condition: Table, yes: Table, no: Table) -> Table:
@@ -38,10 +42,48 @@ def selected(host: Host, dtype: np.dtype[Any], condition: Table, yes: Table, no:
 
 
 @models(np.where)
-def _where(host: Host, condition: ArrayLike, x: ArrayLike, y: ArrayLike, /) -> Value:
+def _where(host: Host, condition: ArrayLike, /, *sides: ArrayLike) -> Value:
+    if not sides:
+        return searching.nonzero(host, new(host, replace(table_of(host, condition), labels=None)))
+    if len(sides) != 2:
+        raise Declined("these arguments of `where` have no model")
+    x, y = sides
     made = outline(host, np.where, [condition, x, y], {})
     given = [replace(table_of(host, each), labels=None) for each in (condition, x, y)]
     return new(host, selected(host, made.dtype, *given))
+
+
+@models(np.select)
+def _select(host: Host, condlist: Several, choicelist: Several, default: Scalar = 0) -> Value:
+    conditions, choices = parts_of(host, condlist), parts_of(host, choicelist)
+    if len(conditions) != len(choices) or any(each.dtype != BOOL for each in conditions):
+        raise Declined("selects by something other than one array of bools for each choice")
+    if any(each.dtype != FLOAT for each in choices):
+        raise Declined("selects among something other than floats")
+    table = table_of(host, default)
+    for condition, choice in reversed(list(zip(conditions, choices, strict=True))):
+        table = selected(host, FLOAT, condition, choice, table)
+    return new(host, table)
+
+
+def _all_of(host: Host, function: Any, *args: Value, **kwargs: Value) -> Value:
+    each = rows.call(host, function, args, kwargs)
+    return table_of(host, rows.call(host, np.all, [each], {})).complete(host).cell.value
+
+
+@models(np.allclose)
+def _all_close(host: Host, a: Plain, b: Plain, rtol: Real = 1e-5, atol: Real = 1e-8) -> Value:
+    return _all_of(host, np.isclose, a, b, rtol, atol)
+
+
+@models(np.array_equal)
+def _all_equal(host: Host, a1: Plain, a2: Plain) -> Value:
+    shapes = [table_of(host, each).dense().shape for each in (a1, a2)]
+    if len(shapes[0]) != len(shapes[1]):
+        return False
+    for lengths in zip(*shapes, strict=True):
+        same_length(host, *lengths)
+    return _all_of(host, np.equal, a1, a2)
 
 
 def keeps_dtype(host: Host, array: Value, dtype: np.dtype[Any]) -> None:
@@ -122,11 +164,19 @@ def _clip_function(
 models(*methods(np.ndarray, "clip"))(_clip)
 
 
+def _looked_into(host: Host, array: Value) -> Table:
+    """An array's contents, where each element is a number or is certainly missing."""
+    table = table_of(host, array)
+    rounding.looked_into(host, table.cell.value, "numpy.isfinite")
+    has_nulls = isinstance(array, Array) and array.flavour.nulls
+    return (table if has_nulls else masks.with_nans(host, table)).sound(host)
+
+
 def tested(real: Callable[..., Any], test: Callable[[Node], Node]) -> Model:
     """The model of a question that depends only on whether an element is missing."""
 
     def run(host: Host, array: ArrayLike, /) -> Value:
-        table = table_of(host, array).sound(host)
+        table = _looked_into(host, array)
         if isinstance(array, Array) and array.flavour.nulls and isinstance(real, np.ufunc):
             table = table.complete(host)
         answer = replace(table, cell=Cell(test(table.cell.missing)), dtype=BOOL)
@@ -147,7 +197,7 @@ models(np.isinf)(tested(np.isinf, lambda missing: FALSE))
 
 def filled(host: Host, real: Callable[..., Any], array: Value, value: Value) -> Value:
     """An array with a value in place of each missing element."""
-    made, table = outline(host, real, [array, value], {}), table_of(host, array).sound(host)
+    made, table = outline(host, real, [array, value], {}), _looked_into(host, array)
     if isinstance(array, Array) and is_series(array.kind):
         _same_family(table, table_of(host, value))
     holes = replace(table, cell=Cell(table.cell.missing), dtype=BOOL)

@@ -36,6 +36,7 @@ class Sort(Flag):
     SERIES = auto()
     FRAME = auto()
     ACCESSOR = auto()  # what another model made, such as `series.iloc` or a rolling window
+    JOINER = auto()  # `np.r_`
 
     NUMPY_SCALAR = NUMPY_BOOL | NUMPY_INT | NARROW_INT | NUMPY_FLOAT
     WHOLE = INT | NUMPY_INT
@@ -53,6 +54,7 @@ Dtype = Annotated[Value, Sort.DTYPE | Sort.TEXT]
 Shape = Annotated[Value, Sort.WHOLE | Sort.SEQUENCE]
 Several = Annotated[Value, Sort.SEQUENCE]
 ArrayLike = Annotated[Value, Sort.NUMERIC]  # anything that numpy makes an array of
+Plain = Annotated[Value, Sort.SCALAR | Sort.SEQUENCE | Sort.ARRAY]  # no series takes the call over
 Ndarray = Annotated[Value, Sort.ARRAY]
 AnySeries = Annotated[Value, Sort.SERIES]
 Owner = Annotated[Value, Sort.NUMPY_SCALAR | Sort.ARRAY | Sort.SERIES]  # of a method
@@ -61,4 +63,4 @@ Key = Annotated[
     Sort.WHOLE | Sort.SLICE | Sort.NONE | Sort.ELLIPSIS | Sort.SEQUENCE | Sort.ARRAY | Sort.SERIES,
 ]
 # The row's own signature then says which keywords there are.
-RowArgument = Annotated[Value, Sort.NUMERIC | Sort.NONE | Sort.TEXT]
+RowArgument = Annotated[Value, Sort.NUMERIC | Sort.NONE | Sort.TEXT | Sort.DTYPE]

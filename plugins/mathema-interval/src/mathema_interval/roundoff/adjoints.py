@@ -12,7 +12,6 @@ from mathema.ir import Node
 
 from ..functions import ENCLOSE
 from ..kernel import MINUS_ONE, ONE, ZERO, Array, Interval, between, select
-from .accuracy import ULPS
 from .errors import PAD, Errors, times
 from .floats import TINY, largest, smallest
 from .program import BASIC, MEASURES, Step
@@ -89,8 +88,8 @@ class Run(Errors):
         """Errors are steps of the binade that the result is in, not shares of the result."""
         relative, absolute = self.own_error(step)
         size = largest(self.ranges[step.node])
-        if step.kind in ULPS:
-            return ULPS[step.kind] * np.spacing(size) + TINY
+        if step.ulps:
+            return step.ulps * np.spacing(size) + TINY
         if step.kind not in BASIC or not step.is_real:
             return times(relative, size) + absolute
         args = [self.ranges[each] for each in step.operands]

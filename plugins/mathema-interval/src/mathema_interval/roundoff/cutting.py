@@ -58,7 +58,7 @@ class Cutting:
     def __init__(self, goal: FloatGoal, program: Program, session: Session) -> None:
         self.goal, self.program, self.session = goal, program, session
         roots = [*goal.premises, goal.conclusion]
-        box = {each: goal.box[each] for each in ir.variables(*roots)}
+        box = {each: goal.box[each] for each in ir.variables(*roots) if each.type != "seq"}
         self.paving = Paving(box, thresholds(program, roots), self._measure)
 
     def _measure(self, batch: Batch) -> tuple[Array, int]:

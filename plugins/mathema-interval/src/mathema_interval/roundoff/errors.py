@@ -17,7 +17,6 @@ from mathema.plugin import ALLOWANCE
 
 from ..functions import ENCLOSE
 from ..kernel import Array, Interval, between, float_above
-from .accuracy import ULPS
 from .floats import (
     TINY,
     TINY32,
@@ -26,10 +25,11 @@ from .floats import (
     Floats,
     has_one_sign,
     largest,
+    share_of_sum,
     smallest,
     summing_error,
 )
-from .program import ROUNDED, STAIRS, Program, Step
+from .program import PICKS, ROUNDED, STAIRS, Program, Step
 from .slopes import slopes
 
 PAD = 1 + 2.0**-44  # far more than the rounding of one step's bound
@@ -113,7 +113,7 @@ class Errors(Floats):
 
     def _is_stable(self, step: Step) -> Array:
         operands = step.operands
-        if step.kind in ("var", "constant") or self.follows:
+        if step.kind in ("var", "constant", "element") or self.follows:
             return np.True_
         agree = [self.agrees(each) for each in operands]
         if step.kind == ALLOWANCE:
@@ -153,16 +153,23 @@ class Errors(Floats):
                 largest(self.ranges[step.operands[0]]) > 0
             )
             return Error(np.array([UNIT32]), np.where(may_underflow, TINY32 * UNIT32, 0.0))
-        if not step.is_real or (kind not in ROUNDED and kind not in ULPS and kind != "total"):
+        if not step.is_real or not (kind in ROUNDED or step.ulps or kind in ("total", "sum")):
             return Error()
         args = [self.ranges[each] for each in step.operands]
         if kind == "total":
             share = 4 * (len(args) + 1) * UNIT
             alike = has_one_sign(args)
-            return Error(np.where(alike, share, 0.0), np.where(alike, 0.0, summing_error(args)))
+            underflow = TINY if step.is_numpy else 0.0
+            absolute = np.where(alike, underflow, summing_error(args))
+            return Error(np.where(alike, share, 0.0), absolute)
+        if kind == "sum":
+            element, count = args
+            share, alike = share_of_sum(count), has_one_sign([element])
+            whole = times(share, times(np.maximum(count.hi, 0), largest(element))) * PAD
+            return Error(np.where(alike, share, 0.0), np.where(alike, 0.0, whole) + TINY)
         underflow = np.where(smallest(value) <= TINY, TINY, 0.0)
-        if kind in ULPS:
-            return Error(np.array([4 * ULPS[kind] * UNIT]), underflow)
+        if step.ulps:
+            return Error(np.array([4 * step.ulps * UNIT]), underflow)
         rounds = self.rounds.get(step.node, np.True_)
         if kind in ("add", "sub"):
             rounds = rounds & (largest(args[0]) > 0) & (largest(args[1]) > 0)
@@ -202,6 +209,13 @@ class Errors(Floats):
         if kind in ("add", "sub", "total"):
             alike = has_one_sign([args[0], -args[1]] if kind == "sub" else args)
             return self._summed(operands, alike)
+        if kind == "sum":
+            alike, count = has_one_sign(args[:1]) & step.is_real, np.maximum(args[1].hi, 0)
+            each = np.where(alike, errors[0].absolute, self.distance(operands[0]))
+            return Error(np.where(alike, errors[0].relative, 0.0), times(count, each))
+        if kind in PICKS:
+            same_place = reduce(np.logical_and, map(self.agrees, operands[1:]))
+            return Error(errors[0].relative, np.where(same_place, errors[0].absolute, np.inf))
         if kind == "hypot":
             return self._summed(operands, np.True_)
         if kind in ("mul", "div"):
@@ -225,7 +239,8 @@ class Errors(Floats):
         if step.kind == "constant":
             return largest(step.miss)
         value, gap = self.ranges[step.node], _NONE
-        exact = self.exact_box.get(step.node) if step.is_real else None
+        variable = step.node.args[0] if step.kind == "element" else step.node
+        exact = self.exact_box.get(variable) if step.is_real else None
         for side, end in ((value, exact.low), (-value, -exact.high)) if exact else ():
             if not isinstance(end, float) and (outside := side.lo < float_above(end)).any():
                 most = float_above(end - Fraction(side.lo.min()))

@@ -16,7 +16,8 @@ from mathema.plugin import ALLOWANCE
 
 from ..functions import ENCLOSE
 from ..kernel import ANY, LARGEST, ONE, ZERO, Array, Interval, between, select
-from .program import Program, Step
+from .accuracy import ufunc_range
+from .program import PICKS, REDUCTIONS, Program, Step
 
 UNIT = 2.0**-53  # the largest relative error of one rounding
 TINY = 2.0**-1022  # covers any underflow, in the run or in a bound
@@ -67,6 +68,38 @@ def _total(*terms: Interval) -> Interval:
     wide = total + between(-slack, slack)
     share = between(*(1 + side * 4 * (len(terms) + 1) * UNIT for side in (-1, 1)))
     return select(has_one_sign(terms) & np.isfinite(slack), total * share, wide)
+
+
+def _fused(total: Interval) -> Interval:
+    """A product that is fused into a sum may underflow another way, but keeps its sign."""
+    low = np.where(total.lo >= 0, np.maximum(total.lo - TINY, 0.0), total.lo - TINY)
+    high = np.where(total.hi <= 0, np.minimum(total.hi + TINY, 0.0), total.hi + TINY)
+    return between(low, high)
+
+
+def share_of_sum(count: Interval) -> Array:
+    """The error of a sum in any order, with fused products, over the sum of its terms' sizes."""
+    share = (np.maximum(count.hi, 0) + 2) * UNIT
+    return np.where(share < 1e-3, share * 1.01, np.inf)
+
+
+def _reduced(step: Step, element: Interval, count: Interval, *_: Interval) -> Interval:
+    if step.kind in PICKS:
+        return element
+    if step.kind == "all":
+        return between(*np.broadcast_arrays(element.lo, np.where(count.lo >= 1, element.hi, 1.0)))
+    if step.kind == "any":
+        return between(*np.broadcast_arrays(np.where(count.lo >= 1, element.lo, 0.0), element.hi))
+    total = Interval(np.maximum(count.ends, 0.0)) * element
+    if not step.is_real:
+        return total
+    slack = largest(total) * share_of_sum(count) * 1.001
+    wide = total + between(-slack, slack)
+    share = np.minimum(share_of_sum(count), 1.0)
+    tight = total * between(1 - share, 1 + share)
+    total = select(has_one_sign([element]) & np.isfinite(slack), tight, wide)
+    low = np.where(element.lo >= 0, np.maximum(total.lo, 0.0), total.lo)
+    return _fused(between(low, np.where(element.hi <= 0, np.minimum(total.hi, 0.0), total.hi)))
 
 
 def has_one_sign(terms: Sequence[Interval]) -> Array:
@@ -160,6 +193,10 @@ class Floats:
             return self.box.get(step.node, ANY) if kind == "var" else step.value
         if kind == "same":
             return args[0]
+        if kind == "index":
+            return between(np.zeros_like(args[0].hi), np.maximum(args[0].hi - 1, 0))
+        if kind in REDUCTIONS:
+            return _reduced(step, *args)
         if len(operands) == 2 and operands[0] is operands[1]:
             if kind in _ON_ITSELF:
                 return _ON_ITSELF[kind]
@@ -171,9 +208,11 @@ class Floats:
             return _quotient(*args).clip(-most.hi, most.hi)
         if step.is_real and kind in _FLOATS:
             result: Interval = _FLOATS[kind](*args)  # type: ignore[operator]
-            return result
+            return _fused(result) if kind == "total" and step.is_numpy else result
         # The ends of an enclosure are floats, so it holds the rounded result as well as the exact.
         result = ENCLOSE[kind](*args)
+        if step.is_numpy:
+            return ufunc_range(kind, result)
         if step.node.type != "int":
             return result
         low = np.ceil(result.lo)

@@ -13,10 +13,10 @@ from mathema.plugin import FloatGoal
 
 from ..kernel import LARGEST
 from .floats import Floats
-from .program import MEASURES, SELECTIONS, Program, Step, shown
+from .program import MEASURES, PICKS, SELECTIONS, Program, Step, shown
 
 _FINITE = (("le", ir.const(Fraction(LARGEST))), ("ge", ir.const(Fraction(-LARGEST))))
-_CANNOT_OVERFLOW = SELECTIONS | MEASURES | {"var"}
+_CANNOT_OVERFLOW = SELECTIONS | MEASURES | PICKS | {"var", "element"}
 
 
 def hazards(
@@ -40,6 +40,8 @@ def hazards(
     for node in unbounded:
         span = goal.spans.get(node)
         obstacle = Declined(f"`{span and span.text or shown(node)}` may overflow", span)
+        if whole.program.reduces([node, reached[node]]):
+            raise obstacle  # a guard on one element would be taken to hold of all
         for op, limit in _FINITE:
             yield ir.implies(reached[node], apply(op, node, limit)), obstacle
 

@@ -97,6 +97,8 @@ class _Abstraction:
                 yield implies(apply("and", _defined(x), _defined(y)), ir.conjunction(known))
         yield from self._float32_facts(compared)
         for one, other in combinations(self.opaque, 2):
+            if one.is_numpy or other.is_numpy:
+                continue
             if one.kind == other.kind and one.kind not in ("atan2", "total", *MEASURES):
                 pairs = zip(one.operands, other.operands, strict=True)
                 same = ir.conjunction(apply("eq", self.terms[p], self.terms[q]) for p, q in pairs)

@@ -13,9 +13,9 @@ from mathema.ir import Box, Declined, Node, apply
 from mathema.plugin import FloatGoal, Proof, Session
 
 from ..kernel import Array, between, float_above, float_below
-from .accuracy import ULPS
 from .adjoints import Run
 from .cutting import Cutting, is_shown, proof_by_boxes
+from .elements import of_any_element
 from .hazards import hazards
 from .margins import by_margins
 from .order import by_order
@@ -31,7 +31,7 @@ _CLOSE_ENOUGH = 1.01
 def prove(goal: FloatGoal, session: Session) -> Proof:
     """Raises `Declined` with what could not be shown."""
     with np.errstate(all="ignore"):
-        return _Prover(goal, session).prove()
+        return _Prover(of_any_element(goal, session), session).prove()
 
 
 def bound(value: Node, box: Box, session: Session) -> float:
@@ -52,7 +52,7 @@ def bound(value: Node, box: Box, session: Session) -> float:
 
 class _Prover:
     def __init__(self, goal: FloatGoal, session: Session) -> None:
-        self.goal, self.session, self.program = goal, session, Program(goal.spans)
+        self.goal, self.session, self.program = goal, session, Program(goal.spans, goal.box)
         self.steps = list(self.program.order(goal.nodes))
         if len(self.steps) > MAX_STEPS:
             raise Declined("the run has too many operations to bound")
@@ -87,8 +87,10 @@ class _Prover:
             proofs.append(proof)
         method = next((p.method for p in proofs if p.method != "float intervals"), None)
         steps = [*proofs[:4], Proof("float intervals", "No operation fails or overflows")]
-        if kinds := sorted({step.kind for step in self.steps if step.is_real} & ULPS.keys()):
-            stated = ", ".join(f"`{kind}` {ULPS[kind]}" for kind in kinds)
+        used = [step for step in self.steps if step.is_real and step.ulps]
+        if used:
+            each = {f"{'numpy ' * step.is_numpy}`{step.kind}` {step.ulps}" for step in used}
+            stated = ", ".join(sorted(each))
             sketch = f"Library errors are taken to be under these ulps, as tested here: {stated}"
             steps.append(Proof("accuracy", sketch))
         return Proof(method or "float intervals", "", tuple(steps))
@@ -128,6 +130,8 @@ class _Prover:
         cutting = Cutting(goal, self.program, session)
         if ir.operations(goal.conclusion) & MEASURES:
             proof = cutting.run(session.effort)
+        elif self.program.reduces([*goal.premises, goal.conclusion]):
+            proof = cutting.run(_GLANCE)  # no case or order holds of all the elements at once
         else:
             proof = (
                 cutting.run(_GLANCE)
@@ -135,7 +139,7 @@ class _Prover:
                 or self._by_other_provers(goal)
                 or cutting.run(_PATIENCE)
             )
-        if proof is None:
+        if proof is None and not any(each.type == "seq" for each in goal.box):
             cutting.suggest()
         return proof
 
