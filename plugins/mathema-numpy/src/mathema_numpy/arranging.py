@@ -37,7 +37,7 @@ def _run(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
 
 def _on_axes(host: Host, a: Value, move: Callable[[Any], Any]) -> Array:
     """A view whose axes are in another order, or have gained some of length 1."""
-    array = as_array(host, a)
+    array: Array = as_array(host, a)
     table = array.read(host)
     rank = len(table.shape)
     if rank > len(_PRIMES):
@@ -58,8 +58,7 @@ def _on_axes(host: Host, a: Value, move: Callable[[Any], Any]) -> Array:
 
         return part.remapped(old.shape, source)
 
-    viewed: Array = array.viewed(view, unview)
-    return viewed
+    return array.viewed(view, unview)
 
 
 @models(np.expand_dims)
@@ -89,6 +88,7 @@ def _add_at_least(function: Any) -> None:
         return arrays if others else arrays[0]
 
 
+_function: Any
 for _function in (np.atleast_1d, np.atleast_2d, np.atleast_3d):
     _add_at_least(_function)
 
@@ -201,12 +201,17 @@ def _by_numbering(host: Host, a: Value, move: Callable[[Any], Any], copies: bool
     return Vector.of([held(each) for each in found]) if type(found) is list else held(found)
 
 
+def _is_unfit(number: Any) -> bool:
+    is_number = isinstance(number, int | float | np.number | np.bool_)
+    return not is_number or abs(float(number)) > budgets.MAX_CONSTANT_ELEMENTS
+
+
 def _options(host: Host, *options: Value) -> Any:
     """Each is small, since it may be a count of copies."""
     found = constant_value(host, options, "an option")
     for each in found:
         numbers = np.asarray(0 if each is None or type(each) is str else each, object)
-        if any(not np.isscalar(n) or abs(n) > budgets.MAX_CONSTANT_ELEMENTS for n in numbers.flat):
+        if any(_is_unfit(n) for n in numbers.flat):
             raise Declined("rearranges too many elements")
     return found
 

@@ -124,7 +124,7 @@ def _is_safe(function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> b
     if any(type(each) in (bool, np.bool_) or type(each) is str and len(each) == 1 for each in args):
         return False  # it may be such an option, given by position
     given = [*args, *kwargs.values()]
-    sizes = [each for each in given if isinstance(each, int | np.integer)]
+    sizes: list[Any] = [each for each in given if isinstance(each, int | np.integer)]
     if function is np.arange:
         ends = [abs(each) for each in given if isinstance(each, int | float) and each]
         sizes.append(max(ends, default=0) / min([*ends, 1]))

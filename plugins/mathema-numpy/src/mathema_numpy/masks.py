@@ -59,8 +59,7 @@ def with_nans(host: Host, table: Table) -> Table:
     if cell.value.op != "div" or cell.missing is not FALSE or table.dtype != FLOAT:
         return table
     dividend, divisor = cell.value.args
-    ((is_defined, _),) = ir.needs("div", dividend, divisor) or [(TRUE, None)]
-    by_zero = apply("not", is_defined)
+    by_zero = apply("not", ir.defined(cell.value))
     inner = (each for each in ir.postorder([dividend, divisor]) if each.op in ir.OPS)
     if cell.faults != (by_zero,) or any(ir.defined(each) is not TRUE for each in inner):
         return table

@@ -159,14 +159,13 @@ class Errors(Floats):
         if kind == "total":
             share = 4 * (len(args) + 1) * UNIT
             alike = has_one_sign(args)
-            underflow = TINY if step.is_numpy else 0.0
-            absolute = np.where(alike, underflow, summing_error(args))
+            absolute = np.where(alike, TINY if step.is_numpy else 0.0, summing_error(args))
             return Error(np.where(alike, share, 0.0), absolute)
         if kind == "sum":
             element, count = args
-            share, alike = share_of_sum(count), has_one_sign([element])
-            whole = times(share, times(np.maximum(count.hi, 0), largest(element))) * PAD
-            return Error(np.where(alike, share, 0.0), np.where(alike, 0.0, whole) + TINY)
+            part, alike = share_of_sum(count), has_one_sign([element])
+            whole = times(part, times(np.maximum(count.hi, 0), largest(element))) * PAD
+            return Error(np.where(alike, part, 0.0), np.where(alike, 0.0, whole) + TINY)
         underflow = np.where(smallest(value) <= TINY, TINY, 0.0)
         if step.ulps:
             return Error(np.array([4 * step.ulps * UNIT]), underflow)
