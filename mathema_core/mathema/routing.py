@@ -9,7 +9,18 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .contracts import Disproof, Goal, Proof
-from .ir import CALCULUS, Environment, Node, conjuncts, decide, expand, operations, show, strings
+from .ir import (
+    CALCULUS,
+    Environment,
+    Node,
+    conjuncts,
+    decide,
+    expand,
+    operations,
+    rewrite,
+    show,
+    strings,
+)
 from .registry import registry
 from .sandbox.clock import clock
 
@@ -153,4 +164,15 @@ def over_the_reals(goal: Goal, done: dict[Node, Node] | None = None) -> Goal:
     """A goal without the marks that matter only to float64."""
     results = {} if done is None else done
     *assumptions, conclusion = (expand(each, ("library", "float"), results) for each in goal.nodes)
+    if "pi" in operations(conclusion):
+        conclusion = rewrite(conclusion, _without_round_trip)
     return Goal(conclusion, goal.box).assuming(*assumptions)
+
+
+def _without_round_trip(each: Node) -> Node:
+    """`x` for `x * (180 / pi) * (pi / 180)`, which would hide an inverse function from its own."""
+    if each.op != "mul" or each.args[0].op != "mul":
+        return each
+    (value, there), back = each.args[0].args, each.args[1]
+    are_inverse = there.op == back.op == "div" and there.args == back.args[::-1]
+    return value if are_inverse and not there.free and value.type == "real" else each

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 import tracemalloc
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count, cycle, islice
 from random import Random
 from types import FrameType
@@ -51,6 +51,8 @@ def sample(search: Search) -> None:
             return
         for point in islice(_points(search, length), 3 if length == LENGTHS[0] else 1):
             search.attempt(point)
+        if length == LENGTHS[-1]:  # where a product of the largest values overflows
+            search.attempt(next(_points(search, length, ["largest"])))
 
 
 def _is_stretched(domain: Domain) -> bool:
@@ -80,12 +82,12 @@ def _cost(search: Search, length: int) -> tuple[int, int] | None:
         tracemalloc.stop()
 
 
-def _points(search: Search, length: int) -> Iterator[Point]:
+def _points(search: Search, length: int, only: Sequence[str] = ()) -> Iterator[Point]:
     random, sizes = Random(length), dict.fromkeys(dimensions(search), 1)
     ways = (
         ("constant", "random", "sorted") if length == NARROW else ("random", "sorted", "constant")
     )
-    for way in ways:
+    for way in only or ways:
         yield {
             name: _vector(domain, random, length, way, position % 2 == 1)
             if _is_stretched(domain)
@@ -102,6 +104,7 @@ def _vector(domain: Domain, random: Random, length: int, way: str, falls: bool) 
     low, high = max(region.range.low, centre - 1000), min(region.range.high, centre + 1000)
     # A tenth is no binary fraction, so each addition of it rounds the same way.
     shares = [0.1] if way == "constant" else [random.random() for _ in range(min(length, DISTINCT))]
+    shares = [1.0] if way == "largest" else shares
     kind = round if region.kind == "int" else float
     low, high = (end if region.kind == "int" else float(end) for end in (low, high))
     digits = 4 - math.floor(math.log10(high - low or 1))  # so that a witness is short
