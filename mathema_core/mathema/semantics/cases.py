@@ -205,6 +205,8 @@ def _read_relation(
         premises += [apply("not", each) for each in reader.outside]
         case.take(reader)
         case.roundoffs |= reader.roundoffs
+        if max(choices.counts, default=0) > MAX_READINGS:
+            raise Declined("the function returns values of too many shapes")
         choices = choices.following()
         if choices is None:
             break

@@ -57,6 +57,9 @@ AXES = set("JCh")
 def f(n):
     both = AXES.union("Jx", ["y"]) - {"C"}
     return AXES.issuperset("JC" if n else "Jx"), len(both), "x" in both, AXES.isdisjoint({"a"})
+# a row of a table by a symbolic key
+ROWS = {0: [[1.0, 2.0], [3.0, 4.5]], 1: [[0.5, 2.0], [7.0, 8.0]], 2: [[1.0], [2.0]]}
+def f(n): return ROWS[n % 3][1][-1], ROWS[n % 2]
 # equal dicts
 def f(n, m): return {"a": n, "b": 1} == {"b": 1, "a": m}, {"a": n} != {"b": n}, {1: n} == {1.0: 2}
 # digits are written and read again

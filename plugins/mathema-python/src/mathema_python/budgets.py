@@ -12,6 +12,7 @@ PYTHON_FRAMES = 4_000  # a lifted call takes about twenty-five, and `MAX_CALL_DE
 MAX_ALTERNATIVES = 300  # shapes of one value: every use of it is run once for each
 MAX_ELEMENTS = 10_000  # of a list that is written out: each change copies it
 MAX_SELECTED = 300  # elements that a symbolic index chooses from, which costs an `ite` each
+MAX_MERGED = 32  # floats in a row of a table, where a choice of rows becomes a row of choices
 MAX_SORTED = 32  # symbolic values in a sort, whose exchanges grow as the square of this
 MAX_BITS = 1 << 17  # of a product of ints that is multiplied out: repeated squaring never ends
 MAX_RETURNED_MEMBERS = 5  # of an `IntEnum`: a claim is read again for each, and for each pair

@@ -14,7 +14,7 @@ from mathema import ir
 from mathema.ir import FALSE, TRUE, Complex, Declined, Instance, Node, Value, Vector, apply
 from mathema.libraries import Exact, Foreign
 
-from .budgets import MAX_ALTERNATIVES
+from .budgets import MAX_ALTERNATIVES, MAX_MERGED
 from .classes import hashes_as_usual, is_member, is_named_tuple, is_standard_enum
 from .source import Definition
 
@@ -320,11 +320,20 @@ def _alike(a: Value, b: Value) -> bool:
         return False
     if is_tuple(a) and is_tuple(b):
         return len(a) == len(b)
+    if type(a) is list:
+        return _is_table(a, b)
     if type(a) is Vector:
         return a.kind is b.kind and a.length is b.length
     if type(a) in (str, bytes, float):
         return bool(a == b)  # never so for nan, which is known by its identity
     return type(a) is Complex
+
+
+def _is_table(a: Value, b: Value) -> bool:
+    """Whether these are floats in lists of one shape. One from outside never changes."""
+    if type(a) is list and type(b) is list:
+        return 0 < len(a) == len(b) <= MAX_MERGED and all(map(_is_table, a, b))
+    return all(is_number(each) and kind_of(each) is float for each in (a, b))
 
 
 def merge(condition: Node, yes: Value, no: Value) -> Value:
@@ -342,6 +351,8 @@ def merge(condition: Node, yes: Value, no: Value) -> Value:
     if is_tuple(yes):
         parts = [merge(condition, a, b) for a, b in zip(yes, no, strict=True)]
         return tuple.__new__(type(yes), parts)
+    if type(yes) is list:
+        return [merge(condition, a, b) for a, b in zip(yes, no, strict=True)]
     if isinstance(yes, Vector):
         return Vector(yes.length, lambda i: merge(condition, yes.at(i), no.at(i)), yes.kind)
     if isinstance(yes, Complex):

@@ -195,9 +195,13 @@ def _without_definitions(goal: Goal) -> Goal:
 
 def _without_inverses(goal: Goal, session: Session) -> Goal:
     """Cancel `asin(sin(x))` and its like where `x` is in the principal range."""
+    goal = goal.showing(rewrite(goal.conclusion, _without_tangent))
     reached = set(postorder(goal.conclusion.args, eager))
 
     def cancel(node: Node) -> Node:
+        if node.op == "atan" and node in reached and (plain := _as_tangent(goal, session, node)):
+            node = plain[0]
+            reached.add(node)
         op = _INVERSES.get((node.op, node.args[0].op)) if node.args and node in reached else None
         if op is None:
             return node
@@ -209,6 +213,21 @@ def _without_inverses(goal: Goal, session: Session) -> Goal:
     if not any(each.op in ("asin", "acos", "atan") for each in reached):
         return goal
     return goal.showing(rewrite(goal.conclusion, cancel))
+
+
+def _without_tangent(node: Node) -> Node:
+    return node.args[0].args[0] if node.op == "tan" and node.args[0].op == "atan" else node
+
+
+def _as_tangent(goal: Goal, session: Session, node: Node) -> list[Node]:
+    """`atan(tan(x))`, if that is what an arctangent such as `atan(c * tan(x) / c)` comes to."""
+    tangents = [each for each in postorder(node.args, eager) if each.op == "tan"]
+    if len(tangents) != 1 or tangents[0] is node.args[0]:
+        return []
+    gap = apply("sub", node.args[0], tangents[0])
+    laws = Laws(goal, session, [gap])
+    is_same = laws.settle(lambda: laws.reduce(laws.value(gap))).constant == 0
+    return [apply("atan", tangents[0])] if is_same else []
 
 
 def _vanishes_by_equations(goal: Goal, laws: Laws) -> bool:
