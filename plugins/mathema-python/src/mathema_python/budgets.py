@@ -4,7 +4,8 @@ Past a cap the lifter summarises or declines, so raising one can gain proofs and
 """
 
 # One whole lift. Past these it is given up.
-MAX_STEPS = 200_000  # statements, iterations and forks: a few seconds of lifting
+MAX_STEPS = 200_000  # statements and iterations, in all attempts: a few seconds of lifting
+OPERATION_STEPS, FORK_STEPS = 3, 10  # what these take, beside a statement on constants
 MAX_NODES = 20_000  # no prover finishes on a larger graph
 PYTHON_FRAMES = 4_000  # a lifted call takes about twenty-five, and `MAX_CALL_DEPTH` must fit
 

@@ -22,7 +22,7 @@ from mathema import ir
 from mathema.ir import FALSE, TRUE, Declined, Failure, Node, NotReal, Range, Unlifted, Value, apply
 from mathema.plugin import SIZE_LIMIT, Lifting
 
-from .budgets import FITS_IN_MEMORY, MAX_NODES, MAX_STEPS
+from .budgets import FITS_IN_MEMORY, FORK_STEPS, MAX_NODES, MAX_STEPS, OPERATION_STEPS
 from .classes import descends
 from .source import span_of
 from .trail import Trail, Turning
@@ -141,9 +141,9 @@ class Machine(ABC):
     def evaluate(self, scope: Scope, node: ast.expr) -> Value:
         """An expression's value."""
 
-    def tick(self) -> None:
-        """Count a step."""
-        self.steps += 1
+    def tick(self, steps: int = 1) -> None:
+        """Count some steps."""
+        self.steps += steps
         if self.steps > MAX_STEPS:
             raise TooLarge(f"takes more than {MAX_STEPS:,} steps to follow")
 
@@ -210,6 +210,7 @@ class Machine(ABC):
 
     def computed(self, root: Node) -> None:
         """Note where new nodes come from."""
+        self.tick(OPERATION_STEPS)
         span, seen = span_of(self.where), self._seen
         self.run[self.path, root] = None
         if root.op in _GROWING and root.type != "real":
@@ -335,7 +336,7 @@ class Machine(ABC):
         path, heap, where, waiting = self.path, self.heap, self.where, len(self.exits)
         ends = []
         for condition, run in cases:
-            self.tick()
+            self.tick(FORK_STEPS + len(heap) // 8)  # it is copied here, and merged afterwards
             self.path, self.heap, self.where = (*path, condition), heap.copy(), where
             ends += self.attempt(run)
         self.where = where

@@ -14,7 +14,7 @@ from mathema import ir
 from mathema.ir import FALSE, TRUE, Complex, Declined, Instance, Node, Value, Vector, apply
 from mathema.libraries import Exact, Foreign
 
-from .budgets import MAX_ALTERNATIVES, MAX_MERGED
+from .budgets import MAX_ALTERNATIVES, MAX_MERGED, MAX_NODES
 from .classes import hashes_as_usual, is_member, is_named_tuple, is_standard_enum
 from .source import Definition
 
@@ -271,6 +271,9 @@ def _stays_float(source: Node) -> bool:
     return all(is_float(end) for state, end in ends if state.type == "real")
 
 
+_floats: dict[Node, Node | None] = {}  # or each operation would walk the whole graph below it
+
+
 def _floatness(value: Node) -> Node | None:
     def visit(each: Node, args: list[Node | None]) -> Node | None:
         if each.type != "real":
@@ -297,7 +300,9 @@ def _floatness(value: Node) -> Node | None:
             return apply("ite", each.args[0] if each.op == "ite" else first, *parts[-2:])
         return ir.disjunction([*parts, apply("lt", each.args[1], 0) if each.op == "pow" else FALSE])
 
-    return ir.fold(value, visit)
+    if len(_floats) > MAX_NODES:
+        _floats.clear()
+    return ir.fold(value, visit, _floats)
 
 
 def _pick(condition: Node, yes: Node, no: Node) -> Node:
