@@ -57,6 +57,10 @@ PAIRS = {
         "return json.loads(repr(math.expm1(x / 1e4)) + '')",
         "no-difference-found",
     ),
+    "spread(*xs)": ("a, b = xs\nreturn a + b", "a, b = xs\nreturn a - b", "differs"),
+    "many(*xs)": ("return len(xs) > 7", "return len(xs) > 8", "no-difference-found"),
+    "by_mode(x: float, mode='a')": ("return mode == 'b'", "return False", "differs"),
+    "by_option(x: float, cap=None)": ("return x if cap is None else 0.0", "return x", "differs"),
     "by_chance(x: float)": ("return x + time.time_ns()", "return time.time_ns() + x", "unknown"),
     "endless(n: int)": ("return abs(n)", "while n == 3:\n    pass\nreturn abs(n)", "unknown"),
 }

@@ -10,6 +10,7 @@ QUICK_LINES = 2000  # a call that takes fewer, while the other version's is stop
 MAX_STOPS = 6  # calls that had to be stopped, after which the search ends
 MAX_WHOLE = 10**6  # of an int that is made up, since it may be a count or an exponent
 MAX_CONSTANTS = 60
+MAX_WORDS = 8  # of the code's strings, that are tried for a parameter whose default is one
 MAX_ITEMS = 20_000  # of a result that are compared; a longer one is compared by its start
 MAX_DEPTH = 12
 

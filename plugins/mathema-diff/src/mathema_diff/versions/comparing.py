@@ -19,13 +19,14 @@ from . import exactly, proving, running
 from .running import Survey
 from .settling import Settlement, pairs_of, settle, settle_by_cancelling
 from .sides import Version
-from .usage import Declared, Description, Usage, broken_call, call_of, describe, usage_of
+from .usage import Description, Usage, broken_call, describe, usage_of, variants
 from .witnessing import UNEQUAL, Run, Runs, is_plain
 
 Verdict = Literal[
     "differs", "unknown", "no-difference-found", "equivalent", "identical", "added", "removed"
 ]
 WEAKEST_FIRST = ("differs", "unknown", "no-difference-found", "equivalent", "identical")
+_REFUSED = "each input was refused"
 CANCELLING = 1e-3  # a larger gap, for the size of the results, is of results that are nearly 0
 
 
@@ -63,27 +64,17 @@ def compare(old: Version, new: Version, wanted: Wanted) -> Comparison:
             return Comparison("differs", broken[1], call=broken[0])
         usual = old.recall(usage_of, old.source, wanted.narrowed, old.settings)
         found = []
-        for usage in _usages(usual, before.parameters, after.parameters):
+        for usage in variants(usual, before.parameters, after.parameters):
             found.append(_Comparer(old, new, usage, (before, after), wanted).compare())
             if found[-1].verdict == "differs":
                 break
-        return min(found, key=lambda each: WEAKEST_FIRST.index(each.verdict))
+        taken = [each for each in found if not each.reason.startswith(_REFUSED)] or found
+        return min(taken, key=lambda each: WEAKEST_FIRST.index(each.verdict))
     except Lost as lost:
         where = f"at {assignments(lost.point)}, a version" if lost.point else "mathema's own work"
         return Comparison("unknown", f"{where} {lost.how}; narrow the domain with --for")
     except MathemaError as error:
         return Comparison("unknown", str(error).replace("a `for` clause", "--for"))
-
-
-def _usages(usage: Usage, old: Sequence[Declared], new: Sequence[Declared]) -> Iterator[Usage]:
-    """With all the parameters, and then without each one whose default has changed."""
-    yield usage
-    defaults = {each.name: each.default for each in new}
-    for changed in usage.passed:
-        if changed.default is not None and changed.default != defaults.get(changed.name):
-            passed = tuple(each for each in usage.passed if each is not changed)
-            clauses = tuple(c for c in usage.clauses if not c.startswith(f"for {changed.name} "))
-            yield replace(usage, clauses=clauses, passed=passed, call=call_of(old, passed))
 
 
 class _Comparer:
@@ -102,14 +93,14 @@ class _Comparer:
         as_before = replace(usage, annotations={each.name: each.annotation for each in changed})
         self._old, self._new = old.called(usage), new.called(as_before)
         self._runs = Runs(self._old, self._new, wanted.heeds_types)
-        self._lifted = Survey(obstacle="text is only sampled"), Survey()
+        self._lifted = Survey(), Survey()
 
     def compare(self) -> Comparison:
         runs = self._runs
         first = self._old.recall(running.search, self._before.constants, budgets.FIRST_POINTS)
         runs.add_old(first.outcomes)
         # Formulas help to shrink and to explain a witness, so they are wanted even with one.
-        if not self._usage.is_sample and (self._wanted.shrinks or not runs.witness()):
+        if self._wanted.shrinks or not runs.witness():
             self._lift([each.point for each in first.outcomes])
         settled = Settlement(proving.Attempt())
         if not (witness := runs.witness()):
@@ -146,7 +137,8 @@ class _Comparer:
     def _difference(self, run: Run) -> Comparison:
         only_for = ""
         run = self._runs.shrunk(run) if self._wanted.shrinks else run
-        if self._wanted.explains and (pairs := pairs_of(*self._lifted)):
+        pairs = [] if self._usage.left_out else pairs_of(*self._lifted)
+        if self._wanted.explains and pairs:
             others = islice(filter(is_plain, self._runs), budgets.MAX_JUDGED)
             differing, version = [each.old for each in (run, *others)], self._new.version
             only_for = version.ask(proving.condition_of, pairs, differing, version.settings.timeout)
@@ -157,6 +149,8 @@ class _Comparer:
         if doubt := self._doubt():
             return Comparison("unknown", doubt)
         notes = tuple(self._notes()) if self._wanted.explains else ()
+        if self._usage.left_out:
+            return Comparison("no-difference-found", self._usage.left_out, notes=notes)
         if not settled.line and self._before.parameters == self._after.parameters:
             versions = self._old.version, self._new.version
             settled = settle_by_cancelling(*versions, self._wanted.narrowed) or settled
@@ -181,13 +175,11 @@ class _Comparer:
         made = [run for run in runs if run.gap.kind != "unrun"]
         if len(made) < min(ENOUGH_RUNS, max(1, len(list(runs)))):
             return f"only {len(made)} inputs could be run; give the domain with --for"
-        if all(runs.graphs):
-            return ""
         for run in islice((each for each in made if each.gap.kind != "none"), 2):
             runs.confirm(run)  # or else the gaps are not rounding's
-        if all(run.old.error for run in made):
-            example = runs.told(made[0]).call
-            return f"each input was refused, as in {example}; give the domain with --for"
+        is_certain = all(runs.graphs) and not (self._usage.guesses or self._usage.left_out)
+        if not is_certain and all(run.old.error for run in made):
+            return f"{_REFUSED}, as in {runs.told(made[0]).call}; give the domain with --for"
         return ""
 
     def _notes(self) -> Iterator[str]:

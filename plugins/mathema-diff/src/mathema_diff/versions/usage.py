@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Mapping, Sequence
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from inspect import Parameter
+from itertools import islice
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -24,6 +27,8 @@ from mathema.sources.claim import Claim, parse
 from .. import budgets
 
 _DEFAULT_DOMAINS = {bool: "{False, True}", int: "Z", float: "R"}
+_FURTHER = (["R"], ["R", "R"], ["R", "R", "R"], ["Z", "Z", "Z"], ["R^3"])  # values for `*args`
+_WORD = re.compile(r"[\w.-]{1,24}")
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,7 @@ class Usage:
     passed: tuple[Declared, ...]
     call: str
     guesses: str = ""  # the domains that no annotation gave
-    is_sample: bool = False  # a few strings stand for all of them, so that nothing can be proven
+    left_out: str = ""  # why these are not all the calls, so that nothing can be proven
     annotations: Mapping[str, str] = field(default_factory=dict)  # those that the new one lacks
 
     @property
@@ -115,7 +120,8 @@ def usage_of(
     typed = {n: p for n, p in (parameters(function) or {}).items() if p.kind not in VARIADIC}
     clauses = [each for each in narrowed if _named_by(each) <= typed.keys()]
     given = {name for each in clauses for name in _named_by(each)}
-    guessed, unguided, left_out = [], [], set()
+    described, guessed, unguided = describe(source), [], []
+    kept: dict[str, str] = {}  # the parameters that keep their defaults, or take only samples
     for name, parameter in typed.items():
         is_drawn = parameter.annotation is not str or "language" in registry().plugins
         if name in given or (parameter.annotation is not None and is_drawn):
@@ -124,9 +130,13 @@ def usage_of(
             guessed.append(f"for {name} in {_DEFAULT_DOMAINS[type(parameter.default)]}")
         elif parameter.default is Parameter.empty:
             unguided.append(name)
+        elif type(parameter.default) is str:
+            guessed.append(f"for {name} in {_words(parameter.default, described.constants)}")
+            kept[name] = f"`{name}` is only sampled"
         else:
-            left_out.add(name)
-    guesses, is_sample = [each.removeprefix("for ") for each in guessed], False
+            kept[name] = f"`{name}` has no annotation, and keeps its default"
+    guesses = [each.removeprefix("for ") for each in guessed]
+    left_out = list(kept.values())
     if unguided:
         asked = Claim(", ".join([*clauses, *guessed, "is_defined(f)"]))
         with guarding(settings.allow_effects):
@@ -134,11 +144,51 @@ def usage_of(
             found = registry().service("usage")(subject)
         guessed += found.clauses
         guesses += [found.guesses, *(f"{n} in R" for n in unguided if not found.kinds.get(n))]
-        is_sample = found.has_text
-    every = describe(source).parameters
-    passed = tuple(each for each in every if each.name in typed.keys() - left_out)
+        left_out += ["text is only sampled"] if found.has_text else []
+    every = described.parameters
+    left_out += [f"only a few calls fill `{p.name}`" for p in every if p.kind in VARIADIC]
+    drawn = {name for name in typed if name not in kept or type(typed[name].default) is str}
+    passed = tuple(each for each in every if each.name in drawn)
     shown = ", ".join(filter(None, guesses))
-    return Usage((*clauses, *guessed), passed, call_of(every, passed), shown, is_sample)
+    return Usage((*clauses, *guessed), passed, call_of(every, passed), shown, "; ".join(left_out))
+
+
+def _words(default: str, constants: Sequence[Any]) -> str:
+    plain = (each for each in constants if type(each) is str and _WORD.fullmatch(each))
+    words = islice(dict.fromkeys([default, *plain]), budgets.MAX_WORDS)
+    return "{" + ", ".join(map(json.dumps, words)) + "}"
+
+
+def variants(usage: Usage, old: Sequence[Declared], new: Sequence[Declared]) -> Iterator[Usage]:
+    """The usual call, and then others in which the versions may differ."""
+    yield usage
+    defaults = {each.name: each.default for each in new}
+    for each in old:
+        is_passed = each in usage.passed
+        if is_passed and each.default is not None and each.default != defaults.get(each.name):
+            passed = tuple(other for other in usage.passed if other is not each)
+            clauses = tuple(c for c in usage.clauses if not c.startswith(f"for {each.name} "))
+            yield replace(usage, clauses=clauses, passed=passed, call=call_of(old, passed))
+        elif each.default == "None" and not is_passed:
+            passed = tuple(other for other in old if other in usage.passed or other is each)
+            clauses = (*usage.clauses, f"for {each.name} in R")
+            yield replace(usage, clauses=clauses, passed=passed, call=call_of(old, passed))
+        elif each.kind == Parameter.VAR_POSITIONAL:
+            yield from (_with_further(usage, old, each.name, domains) for domains in _FURTHER)
+
+
+def _with_further(
+    usage: Usage, every: Sequence[Declared], name: str, domains: Sequence[str]
+) -> Usage:
+    """With arguments for `*name`, if the call passes all that come before by position."""
+    first = [each for each in every if each.kind < Parameter.VAR_POSITIONAL]
+    if not all(each in usage.passed for each in first):
+        return usage
+    further = {f"{name}_{at}": domain for at, domain in enumerate(domains, 1)}
+    keywords = [f"{each.name}={each.name}" for each in usage.passed if each not in first]
+    call = ", ".join([*(each.name for each in first), *further, *keywords])
+    clauses = [f"for {variable} in {domain}" for variable, domain in further.items()]
+    return replace(usage, clauses=(*usage.clauses, *clauses), call=f"f({call})")
 
 
 def domain_clauses(claim: Claim) -> tuple[str, ...]:
