@@ -1,5 +1,7 @@
 """Where this plugin stops. No number here bears on whether a proof is right."""
 
+PATIENCE = 2  # times --timeout, for one function, since there are two versions
+
 # Runs of one version.
 FIRST_POINTS = 100  # that are run, and held against its formula, before a proof is tried
 MAX_POINTS = 600  # that its own search tries if there is no proof

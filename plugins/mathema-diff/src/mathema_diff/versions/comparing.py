@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -63,9 +64,9 @@ def compare(old: Version, new: Version, wanted: Wanted) -> Comparison:
         if broken := broken_call(before.parameters, after.parameters):
             return Comparison("differs", broken[1], call=broken[0])
         usual = old.recall(usage_of, old.source, wanted.narrowed, old.settings)
-        found = []
+        found, deadline = [], time.monotonic() + budgets.PATIENCE * old.settings.timeout
         for usage in variants(usual, before.parameters, after.parameters):
-            found.append(_Comparer(old, new, usage, (before, after), wanted).compare())
+            found.append(_Comparer(old, new, usage, (before, after), wanted).compare(deadline))
             if found[-1].verdict == "differs":
                 break
         taken = [each for each in found if not each.reason.startswith(_REFUSED)] or found
@@ -95,8 +96,10 @@ class _Comparer:
         self._runs = Runs(self._old, self._new, wanted.heeds_types)
         self._lifted = Survey(), Survey()
 
-    def compare(self) -> Comparison:
+    def compare(self, deadline: float) -> Comparison:
         runs = self._runs
+        runs.deadline = deadline
+        runs.require_time()
         first = self._old.recall(running.search, self._before.constants, budgets.FIRST_POINTS)
         runs.add_old(first.outcomes)
         # Formulas help to shrink and to explain a witness, so they are wanted even with one.
@@ -108,6 +111,7 @@ class _Comparer:
             self._follow(settled.attempt.leads)
             witness = runs.witness(bool(settled.line))
         if not (witness or settled.attempt.is_bitwise):
+            runs.require_time()
             witness = self._search(bool(settled.line))
         found = self._difference(witness) if witness else self._sameness(settled)
         guessed = [f"guessed {self._usage.guesses}"] if self._usage.guesses else []

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import time
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -42,10 +44,16 @@ class Runs:
     def __init__(self, old: Side, new: Side, heeds_types: bool) -> None:
         self.old, self.new, self._heeds_types = old, new, heeds_types
         self.graphs: tuple[Sequence[Graphs], Sequence[Graphs]] = (), ()
+        self.deadline = math.inf  # on the monotonic clock; only a backstop
         self._kept: dict[str, Run] = {}
 
     def __iter__(self) -> Iterator[Run]:
         return iter(self._kept.values())
+
+    def require_time(self) -> None:
+        """Raises `MathemaError` once it is too late for further work."""
+        if time.monotonic() > self.deadline:
+            raise MathemaError("the time ran out; raise --timeout, or narrow the domain with --for")
 
     def _paired(self, old: Sequence[Outcome], new: Sequence[Outcome]) -> list[Run]:
         pairs = zip(old, new, strict=True)
@@ -110,6 +118,7 @@ class Runs:
     def _is_steady(self, run: Run) -> bool:
         if run.gap.kind == "numbers" and run.gap.relative < exactly.STEADY_SHARE:
             return False
+        self.require_time()
         nearby = [each.gap for each in self.at(exactly.nudged(run.old.point))]
         if run.gap.kind == "outright":
             return all(each.kind == "outright" for each in nearby)
@@ -132,9 +141,9 @@ class Runs:
             simpler = self.add_old([each for each in offered if repr(each.point) not in visited])
             simpler.sort(key=lambda each: len(repr(each.old.point)))
             better = next(filter(self._is_real, simpler), None)
-            if better is None:
+            run = better or run
+            if better is None or time.monotonic() > self.deadline:
                 break
-            run = better
         return run
 
 
