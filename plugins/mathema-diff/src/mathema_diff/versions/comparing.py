@@ -204,7 +204,8 @@ class _Comparer:
 
     def _on_non_finite_arguments(self) -> Run | None:
         typical = next((run.old.point for run in self._runs if not run.old.error), {})
-        floats = [name for name, value in typical.items() if type(value) is float]
+        narrowed = {clause.split()[1] for clause in self._wanted.narrowed}
+        floats = [n for n, value in typical.items() if type(value) is float and n not in narrowed]
         points = [{**typical, name: odd} for name in floats for odd in (math.nan, math.inf)]
         try:
             runs = self._runs.at(points)
