@@ -24,11 +24,12 @@ def defined(tmp_path, body):
     return module.f
 
 
-def proof(tmp_path, body, text, **options):
+def proof(tmp_path, body, text, is_true=True, **options):
     """From the float provers alone, with no run to correct them, given the mathematics."""
     problem = Problem(defined(tmp_path, body), mathema.claim(text, **options))
-    computation = Computation(problem, SimpleNamespace(faults=[]), True, math.inf)
-    return [computation._up_to_a_length(goal) for goal in read_in_floats(problem, {}, True)][-1]
+    computation = Computation(problem, SimpleNamespace(faults=[]), is_true, math.inf)
+    goals = read_in_floats(problem, {}, is_true)
+    return [computation._up_to_a_length(goal) for goal in goals][-1]
 
 
 def sketch(found):
@@ -59,6 +60,11 @@ def test_vectors_beyond_the_stated_length_are_still_run(tmp_path):
     assert [each.verdict for each in record.probes[:2]] == ["proven", "falsified"]
 
 
+def test_no_sum_is_bounded_for_a_claim_that_longer_vectors_may_break(tmp_path):
+    with pytest.raises(Declined, match="mathematics"):
+        proof(tmp_path, "x.sum()", "for x in [0, 1]^n, f(x) <= 2e6", is_true=False)
+
+
 ZERO = "f(x) == 0"
 
 
@@ -83,6 +89,7 @@ ZERO = "f(x) == 0"
         ("0 if np.isfinite(x * x).all() else 1", "[0, 1e200]^n", ZERO),
         ("0 * np.asarray_chkfinite(x * x).size", "[0, 1e200]^n", ZERO),
         ("0 * x.sum()", "[0, 1e307]^n", ZERO),
+        ("(x / 1.5 ** np.arange(len(x))).sum()", "[0, 1]^n", "f(x) >= 0"),
         ("0 * len([v**2 for v in x.tolist()])", "[0, 1e200]^n", ZERO),
         ("np.where(x > 1, x * x, 0).min() * 0", "[0, 1e200]^n", ZERO),
         ("int(((x + 1e18 - 1e18 - 64) * 1.5).astype(np.int8)[0] < 0)", "[64, 64.5]^1", ZERO),

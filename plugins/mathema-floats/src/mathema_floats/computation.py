@@ -257,10 +257,16 @@ class Computation:
             return prove_in_floats(goal, self.session)
         if not any(each.op == "sum" for each in rounded):
             return _within(goal, lengths, MAX_LENGTH, self.session)
+        if not self.proven:  # the claim may be false of longer vectors, however they are summed
+            raise Declined("a sum of any length is bounded only once the mathematics is proven")
         proof = _within(goal, lengths, SHORT_SUM, self.session)
         try:
             return _within(goal, lengths, LONG_SUM, self.session)
         except Declined:
+            # Longer vectors may miss the allowance, but must not fail or overflow.
+            computed = (*goal.computed, (ir.TRUE, strictly(goal.conclusion)))
+            finite = replace(goal, conclusion=ir.TRUE, computed=computed)
+            _within(finite, lengths, LONG_SUM, self.session)
             self._leaves_out_long_vectors = True
             return proof
 
