@@ -330,6 +330,7 @@ PANDAS = [
     "x.where(x > 0).std()",
     "x.where(x > 0).count()",
     "x.mask(x > 0, t)",
+    "x.where(y > 0.2).ffill().fillna(t) - x.where(y < 2).bfill().fillna(0) + x.ffill()",
     "x[x > 0].min()",
     "x.diff().dropna()[1]",
     "x[0] + x.iloc[-1]",

@@ -206,6 +206,32 @@ def _fill(
     return api.filled(host, Series.fillna, series, value)
 
 
+def _carrying(nearest: str, side: str) -> Model:
+    """`ffill` or `bfill`: each element is the nearest on one side that is not missing."""
+
+    def run(host: Host, series: AnySeries) -> Value:
+        table = table_of(host, series).dense().sound(host)
+        (place,), (length,) = table.index, table.shape
+        nowhere = ir.const(-1) if nearest == "greatest" else length
+
+        def candidate(j: Node) -> Node:
+            counts = ir.apply("and", ir.apply(side, j, place), api.is_there(table.at(j).missing))
+            return ir.apply("ite", counts, j, nowhere)
+
+        if table.cell.missing is not ir.FALSE and length is not ZERO:
+            source = ir.Vector(length, candidate).reduce(nearest)
+            is_absent = ir.apply("eq", source, nowhere)
+            value = ir.apply("ite", is_absent, table.cell.value, table.at(source).value)
+            table = replace(table, cell=api.Cell(value, is_absent))
+        return new(host, table, Series)
+
+    return run
+
+
+models(*methods(Series, "ffill"))(_carrying("greatest", "le"))
+models(*methods(Series, "bfill"))(_carrying("least", "ge"))
+
+
 @models(*methods(Series, "clip"))
 def _clip(host: Host, series: AnySeries, lower: _Stored = None, upper: _Stored = None) -> Value:
     return api.clipped_series(host, series, lower, upper)
