@@ -152,3 +152,44 @@ def test_the_command(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     done = CliRunner().invoke(command, ["traced_norms.norm", "[1, 2, 3]", "p=2", "--format=json"])
     assert json.loads(done.output)["formula"] == "Sum(v[i]**2, (i, 0, 2))"
+
+
+def test_labels_are_held_fixed_while_weights_vary():
+    metrics = pytest.importorskip("sklearn.metrics")
+    labels, guesses = np.array([0.0, 1, 1, 0]), np.array([0.0, 1, 0, 1])
+    trace = mathema.to_sympy(metrics.accuracy_score, labels, guesses, sample_weight=W)
+    assert float(
+        at(trace.formula, sample_weight=A, y_true=labels, y_pred=guesses)
+    ) == pytest.approx(metrics.accuracy_score(labels, guesses, sample_weight=A))
+
+
+def test_the_unused_triangle_of_a_factor_has_no_formula():
+    linalg = pytest.importorskip("scipy.linalg")
+    matrix = np.array([[4.0, 1.0], [1.5, 3.0]])
+    assert mathema.to_sympy(lambda a: linalg.cho_solve(linalg.cho_factor(a), W[:2]), matrix).checked
+    with pytest.raises(NotImplementedError, match="unused triangle"):
+        mathema.to_sympy(lambda a: linalg.cho_factor(a)[0][1, 0], matrix)
+
+
+def test_a_large_sparse_system_is_solved_by_elimination():
+    def solved(a):
+        return np.linalg.solve(np.diag(a) + np.eye(8, k=1) + np.eye(8, k=-1), np.ones(8))[0]
+
+    given = np.linspace(3, 5, 8)
+    formula = mathema.to_sympy(solved, given).formula
+    assert float(at(formula, a=given + 1)) == pytest.approx(solved(given + 1))
+
+
+def test_a_long_formula_names_its_shared_parts():
+    def newton(x):
+        root = x
+        for _ in range(18):
+            root = (root + x / root) / 2
+        return root
+
+    trace = mathema.to_sympy(newton, 2e9)
+    values = {sympy.Symbol("x"): sympy.Float(3e9)}
+    for name, part in trace.definitions.items():
+        values[name] = part.xreplace(values)
+    assert trace.definitions
+    assert float(trace.formula.xreplace(values)) == pytest.approx(newton(3e9))

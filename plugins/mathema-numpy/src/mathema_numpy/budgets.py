@@ -72,6 +72,8 @@ MAX_WRITTEN_CHOICES = 64
 MAX_SUMMAND_PARTS = 60
 # A longer formula is of no use to a reader, and sympy is slow to print it.
 MAX_FORMULA_PARTS = 200_000
+# In a formula that is too long, a shorter part is written out each time that it is used.
+MIN_NAMED_PARTS = 12
 # Reading one operation back takes about six Python frames.
 RECURSION_FRAMES = 6000
 # `pretty` shows this many assumptions, which fit on a screen under the formula.

@@ -12,7 +12,7 @@ import numpy as np
 from .. import budgets
 from .array import Traced, traced, value, varies
 from .options import harmless, spoils
-from .tape import current, refuse
+from .tape import current, recording, refuse
 
 _SINGULAR = "a singular value"
 
@@ -68,6 +68,30 @@ def inv(a: Any) -> Any:
     return adjugate / determinant[..., None, None]
 
 
+def _eliminate(a: Traced, b: Traced) -> Any:
+    """Gaussian elimination, which passes over the zeros of a sparse matrix."""
+    if current().strict:
+        refuse("elimination divides by pivots that may be zero where the matrix is regular")
+    rows, right, size = [list(row) for row in a], list(b), len(a)
+
+    def is_there(entry: Any) -> bool:
+        return varies(entry) or bool(value(entry))
+
+    for j in range(size):
+        pivot = next(i for i in range(j, size) if value(rows[i][j]))
+        rows[j], rows[pivot], right[j], right[pivot] = rows[pivot], rows[j], right[pivot], right[j]
+        for i in (i for i in range(j + 1, size) if is_there(rows[i][j])):
+            factor = rows[i][j] / rows[j][j]
+            right[i] = right[i] - factor * right[j]
+            for k in (k for k in range(j + 1, size) if is_there(rows[j][k])):
+                rows[i][k] = rows[i][k] - factor * rows[j][k]
+    for j in reversed(range(size)):
+        for k in (k for k in range(j + 1, size) if is_there(rows[j][k])):
+            right[j] = right[j] - rows[j][k] * right[k]
+        right[j] = right[j] / rows[j][j]
+    return traced(right)
+
+
 @harmless("check_finite")
 @spoils(overwrite_a=0, overwrite_b=1)
 def solve(a: Any, b: Any, lower: bool = False, *, assume_a: str | None = None) -> Any:
@@ -82,6 +106,8 @@ def solve(a: Any, b: Any, lower: bool = False, *, assume_a: str | None = None) -
         return NotImplemented
     if not varies(a):
         return inv(a) @ traced(b)
+    if traced(a).ndim == 2 and traced(b).ndim <= 2 and len(a) > budgets.MAX_DETERMINANT_ROWS:
+        return _eliminate(traced(a) * 1.0, traced(b) * 1.0)
     adjugate, determinant = _adjugate(traced(a))
     return adjugate @ traced(b) / determinant[(..., *[None] * min(traced(b).ndim, 2))]
 
@@ -107,6 +133,18 @@ def cholesky(a: Any, lower: bool = False) -> Any:
         factor[j, j] = np.sqrt(pivot) if pivot > 0 else np.nan
         factor[j + 1 :, j] = (a[j + 1 :, j] - factor[j + 1 :, :j] @ factor[j, :j]) / factor[j, j]
     return factor if lower else factor.T
+
+
+@harmless("check_finite")
+def cho_factor(real: Callable[..., Any], a: Any, lower: bool = False) -> Any:
+    """The factor. Its other triangle holds whatever the routine left there, and has no formula."""
+    if type(lower) is not bool or traced(a).ndim != 2:
+        return NotImplemented
+    with recording(None):
+        left = real(value(a), lower)[0]
+    junk = Traced(current().record("the unused triangle of a factor", left, varies=left == left))
+    inside = np.tri(len(left), dtype=bool)
+    return np.where(inside if lower else inside.T, cholesky(a, lower), junk), lower
 
 
 @harmless("check_finite")

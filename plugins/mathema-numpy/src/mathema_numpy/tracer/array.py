@@ -16,7 +16,7 @@ import numpy as np
 from numpy import asarray
 from numpy.ma import MaskedArray  # loaded here, since a run must not be the first to import it
 
-from .tape import Array, Tape, active, caller, current, refuse
+from .tape import INPUT, Array, Tape, active, caller, current, refuse
 
 FLOAT = np.dtype(np.float64)
 # What numpy's functions and methods do to traced arrays; filled in by the modules that define it.
@@ -91,7 +91,8 @@ class Traced:
     def __hash__(self) -> int:
         if not self.scalar:
             raise TypeError("unhashable type: 'numpy.ndarray'")
-        return hash(self._released("a number is hashed").item())
+        whole = cast(self, np.int64) if _holds_labels(self) else self
+        return hash(whole._released("a number is hashed").item())
 
     def __format__(self, spec: str) -> str:
         shown = self._released("a number becomes text") if self.tape.strict else value(self)
@@ -268,6 +269,14 @@ def traced(thing: Any) -> Any:
     return Traced(current().constants(values), values.dtype)
 
 
+def _holds_labels(x: Traced) -> bool:
+    """Whether inputs are small whole numbers, such as labels, that a trace may hold fixed."""
+    values = x.tape.values[x.ids]
+    are_inputs = (x.tape.kind[x.ids] <= INPUT).all()
+    are_whole = (values % 1 == 0).all() and (abs(values) < 2**31).all()
+    return bool(are_inputs and are_whole and not x.tape.strict)
+
+
 def cast(x: Traced, dtype: Any) -> Any:
     """The array with another dtype; itself if it has that one."""
     dtype = np.dtype(dtype)
@@ -285,6 +294,9 @@ def cast(x: Traced, dtype: Any) -> Any:
         ids = x.ids.copy()
     elif x.dtype.kind == "b" and dtype.kind in "iuf":
         ids = x.tape.constants(settle(x))
+    elif dtype.kind in "iu" and _holds_labels(x):
+        x.tape.assume_that("eq", x.ids, x.tape.constants(x.tape.values[x.ids]))
+        ids = x.tape.constants(asarray(value(x)).astype(dtype))
     else:
         refuse(f"`astype({dtype})` has no faithful formula")
     return Traced(ids, dtype, x.scalar and dtype.type)

@@ -97,9 +97,11 @@ def _work(
         cases = mathema.explore(function, *bound.args, **bound.kwargs) if explore else None
     except NotImplementedError as refusal:
         return {"refused": str(refusal)}
+    named = [f"{sympy.latex(n)} = {sympy.latex(x)}" for n, x in traced.definitions.items()]
     return {
         "formula": str(traced.formula),
-        "latex": sympy.latex(traced.formula),
+        "definitions": {str(name): str(each) for name, each in traced.definitions.items()},
+        "latex": r",\quad ".join([sympy.latex(traced.formula), *named]),
         "pretty": traced.pretty(),
         "assumptions": [str(each) for each in traced.assumptions],
         "value": shown(traced.value),

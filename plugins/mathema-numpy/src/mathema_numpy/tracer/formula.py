@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import sympy
@@ -17,6 +18,8 @@ from .folding import KNOWN, Folder
 from .running import call_on, flattened, structure
 from .tape import Refusal
 
+_BINDING = (sympy.Sum, sympy.Product, sympy.tensor.array.ArrayComprehension)
+
 
 class Trace:
     """The formula that one call computed. It is exact wherever the `assumptions` hold."""
@@ -25,6 +28,7 @@ class Trace:
         self.formula = formula  #: plain sympy, over symbols named after the parameters
         self.value = value  #: what the function itself returned
         self.checked = checked  #: the number of fresh inputs on which the formula was right
+        self.definitions: dict[Any, Any] = {}  #: the shared parts of a long formula, in order
         self._folder = folder
 
     def _tests(self) -> Iterator[Any]:
@@ -52,6 +56,8 @@ class Trace:
             lines[-1] = "  ..."
         formula = sympy.pretty(self.formula, use_unicode=True, wrap_line=False)
         drawn = [line.rstrip() for line in formula.splitlines()]
+        named = [f"  {name} = {each}" for name, each in self.definitions.items()]
+        drawn += ["where", *named] if named else []
         return "\n".join([*drawn, *(["assuming", *lines] if lines else [])])
 
     def __repr__(self) -> str:
@@ -89,6 +95,34 @@ def _length(formula: Any, known: dict[Any, int]) -> int:
     return known[formula]
 
 
+def _with_names(formula: Any, definitions: dict[Any, Any], taken: set[str]) -> Any:
+    """A formula with a symbol for each long part that it uses twice. No part of a sum gets one."""
+    uses: Counter[Any] = Counter()
+    lengths: dict[Any, int] = {}
+    symbols = (each for each in sympy.numbered_symbols("s") if each.name not in taken)
+
+    def parts(x: Any) -> Any:
+        return () if isinstance(x, _BINDING) else x.args
+
+    def count(x: Any) -> None:
+        uses[x] += 1
+        for each in parts(x) if uses[x] == 1 else ():
+            count(each)
+
+    @cache
+    def named(x: Any) -> Any:
+        if _length(x, lengths) < budgets.MIN_NAMED_PARTS:
+            return x
+        written = x.func(*map(named, x.args)) if parts(x) else x
+        if uses[x] < 2 or not isinstance(x, sympy.Expr):
+            return written
+        definitions[symbol := next(symbols)] = written
+        return symbol
+
+    count(formula)
+    return named(formula)
+
+
 def _joined(thing: Any) -> Any:
     if isinstance(thing, list | tuple):
         return sympy.Tuple(*map(_joined, thing))
@@ -118,6 +152,14 @@ def to_sympy(
         if any(op not in KNOWN for op, _ in run.tape.kinds):  # a test must not rest on one either
             list(Trace(None, None, 0, folder)._tests())
         formula = _joined(structure(run.result, read))
+        definitions: dict[Any, Any] = {}
         if _length(formula, {}) > budgets.MAX_FORMULA_PARTS:
+            formula = _with_names(formula, definitions, set(point))
+        if (
+            sum(_length(x, {}) for x in (formula, *definitions.values()))
+            > budgets.MAX_FORMULA_PARTS
+        ):
             raise Refusal(f"the formula has more than {budgets.MAX_FORMULA_PARTS:,} parts")
-        return Trace(formula, value, check(call, point, run, formulas), folder)
+        trace = Trace(formula, value, check(call, point, run, formulas), folder)
+        trace.definitions = definitions
+        return trace

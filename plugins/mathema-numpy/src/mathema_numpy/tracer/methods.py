@@ -98,8 +98,8 @@ def _tolist(x: Traced) -> Any:
     return [_tolist(each) for each in x] if x.ndim else _item(x)
 
 
-def _view(x: Traced, kind: Any = np.ndarray, type: Any = np.ndarray) -> Traced:
-    if kind is not np.ndarray or type is not np.ndarray:
+def _view(x: Traced, dtype: Any = np.ndarray, type: Any = np.ndarray) -> Traced:
+    if not (dtype is np.ndarray or np.dtype(dtype) == x.dtype) or type is not np.ndarray:
         refuse("`view` as another type has no formula")
     return Traced(x.ids.view(), x.dtype)
 

@@ -208,4 +208,5 @@ BY_KIND: dict[str, Callable[..., Any]] = {
     **{f"scipy.signal.{name}": linear for name in ("savgol_filter", "detrend", "resample")},
     **{f"scipy.ndimage.{name}_filter": _rank_filter for name in ("median", "minimum", "maximum")},
     "scipy.signal.medfilt": _median_filter,
+    "scipy.linalg.cho_factor": algebra.cho_factor,
 }
