@@ -22,3 +22,7 @@ def saturation(x: float) -> float:
 
 def spread(a: float, b: float) -> float:
     return (a * a + b * b) / 2 - ((a + b) / 2) ** 2
+
+
+def arc_excess(x: float) -> float:
+    return x - math.sin(x)

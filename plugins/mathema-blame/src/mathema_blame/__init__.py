@@ -16,5 +16,6 @@ def mathema_services() -> list[Provider]:
     """The work behind the core's own names."""
     return [
         Provider("blame", f"{__name__}.blame:blamed"),
+        Provider("rewrite", f"{__name__}.blame:mended"),
         Provider("exhibits", f"{__name__}.exhibiting:with_exhibits"),
     ]

@@ -4,21 +4,35 @@ from __future__ import annotations
 
 import math
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, Literal
 
-from mathema.ir import UNDEFINED, Declined, Node, Span, Unlifted, nearest_float
+from mathema.ir import UNDEFINED, Declined, Environment, Node, Span, Unlifted, nearest_float
 from mathema.ir.exact import precision
 from mathema.plain_data import is_finite, leaves
+from mathema.plugin import Formula
 from mathema.results import Blame, Probe
 from mathema.search.runs import Run, call_text
 from mathema.semantics.cases import Case
 from mathema.semantics.value_reader import Logged
 
-from .losses import ACCURATE, Culprit, find_culprit, short
-from .rewrites import Suggestion, suggest
-from .shadow import BITS, UNIT, Shadow, distance, is_lost, is_opaque, numbers, ratio, written
+from .advice import advice, figure
+from .losses import ACCURATE, Culprit, find_culprit
+from .rewrites import suggest
+from .samples import Domain
+from .shadow import (
+    BITS,
+    UNIT,
+    LiftedCall,
+    Shadow,
+    distance,
+    is_lost,
+    is_opaque,
+    numbers,
+    ratio,
+    written,
+)
 
 MAX_CALLS = 4
 ILL_CONDITIONED = 1e3
@@ -29,7 +43,6 @@ _STABLE = 16  # code is blameless if it errs by no more than so many roundings o
 class _Finding:
     """The worst part of one call's result."""
 
-    call: Logged
     shadow: Shadow
     value: Node | None  # the result, if the exact run gives a number
     target: Node  # that, or a test which sent the float run elsewhere
@@ -47,28 +60,55 @@ class _Finding:
             missed = distance(shadow.floats[value], shadow.exact[value])
             self.is_stable = value is self.target and bool(missed <= _STABLE * moved)
 
+    @property
+    def gravity(self) -> tuple[float, float, float]:
+        """What orders findings: an error that matters, then the condition number."""
+        return self.error * (self.error > ACCURATE), self.condition, self.error
+
 
 def blamed(probe: Probe, run: Run, case: Case | None) -> Probe:
     """A falsified computation line with its blame, or as it was if none can be found."""
+
+    def explained() -> Probe:
+        blame, words = _explain(run, case)
+        return replace(probe, blame=blame, note="\n".join(filter(None, [*words, probe.note])))
+
+    return _unless_it_fails(explained, probe)
+
+
+def mended(probe: Probe, formula: Formula, value: Node, witness: Environment) -> Probe:
+    """A finding that `value` is unstable at `witness`, with its blame and a rewrite."""
+
+    def explained() -> Probe:
+        if any(variable.type == "seq" for variable in value.free):
+            raise Declined("the steps of a loop over a vector are not followed")
+        finding = _Finding(Shadow(formula.lifted, witness), value, value)
+        domain = Domain.where_well_conditioned(formula.model, value, witness)
+        blame, words = _describe(finding, domain, is_general=True)
+        return replace(probe, blame=blame, note="; ".join(filter(None, [probe.note, *words[1:]])))
+
+    return _unless_it_fails(explained, probe)
+
+
+def _unless_it_fails(explained: Callable[[], Probe], probe: Probe) -> Probe:
     try:
         with precision(BITS):
-            blame, words = _explain(run, case)
+            return explained()
     except Declined:
         return probe
     except Exception:  # an explanation is never worth a verdict
         if os.environ.get("MATHEMA_DEBUG"):
             raise
         return probe
-    return replace(probe, blame=blame, note="\n".join(filter(None, [*words, probe.note])))
 
 
 def _explain(run: Run, case: Case | None) -> tuple[Blame, list[str]]:
     failed = [call for call in run.calls[-1:] if run.truth is None and run.error is None]
     calls = failed or list({call_text(call): call for call in run.calls}.values())
-    findings = [_jump(call) or _examine(call) for call in calls[:MAX_CALLS]]
+    findings = [(*(_jump(call) or _examine(call)), call) for call in calls[:MAX_CALLS]]
     if not findings:
         raise Declined("the claim called nothing")
-    worst = max(findings, key=lambda f: (f.error * (f.error > ACCURATE), f.condition, f.error))
+    worst, lift, call = max(findings, key=lambda each: each[0].gravity)
     if worst.error <= ACCURATE and calls[MAX_CALLS:]:
         raise Declined("the loss may be in a call that was not examined")
     if not worst.error and worst.condition < ILL_CONDITIONED:
@@ -76,8 +116,14 @@ def _explain(run: Run, case: Case | None) -> tuple[Blame, list[str]]:
         return Blame("rounding", "claim", worst.condition, 0.0), [words]
     fault, reason = _fault(worst)
     if worst.error <= ACCURATE and fault == "input":
-        words = f"{call_text(worst.call)} is accurate, but {reason}"
+        words = f"{call_text(call)} is accurate, but {reason}"
         return Blame("amplification", fault, worst.condition, worst.error), [words]
+    return _describe(worst, Domain.of_call(case, call, lift), lift.is_general)
+
+
+def _describe(worst: _Finding, domain: Domain | None, is_general: bool) -> tuple[Blame, list[str]]:
+    """The blame, and lines of words: the cause, then any advice."""
+    fault, reason = _fault(worst)
     culprit = worst.culprit
     span = _place(worst, culprit)
     blame = Blame(culprit.kind, fault, worst.condition, worst.error)
@@ -92,15 +138,16 @@ def _explain(run: Run, case: Case | None) -> tuple[Blame, list[str]]:
     kind = "" if culprit.kind in culprit.does else f" ({culprit.kind})"
     words = f"{subject} {culprit.does}{kind}; {reason}"
     better = None
-    if fault == "code" and worst.value is not None and not worst.is_jump:
-        better = suggest(worst.shadow, culprit.path, worst.value, worst.call, case)
+    # Even where the input is at fault, another form may be accurate for the floats as given.
+    if worst.error > ACCURATE and worst.value is not None and not worst.is_jump:
+        better = suggest(worst.shadow, culprit, worst.value, domain, is_general)
     if better is None:
         return blame, [words]
     blame = replace(blame, suggestion=better.text, replaces=better.span.text)
-    return blame, [words, _advice(better, span, worst.error)]
+    return blame, [words, *advice(better, span, worst.error)]
 
 
-def _jump(call: Logged) -> _Finding | None:
+def _jump(call: Logged) -> tuple[_Finding, LiftedCall] | None:
     """A step or a test that goes the wrong way for the number that the caller wrote.
 
     `int(price * 100)` is exact for the float nearest to 0.29, but the caller meant 0.29.
@@ -108,26 +155,31 @@ def _jump(call: Logged) -> _Finding | None:
     if all(written(each) == each for each in leaves(call.values) if isinstance(each, float)):
         return None
     try:
-        finding = _examine(call, as_written=True)
+        finding, lift = _examine(call, as_written=True)
     except Declined:
         return None
     finding.is_jump = finding.error > ACCURATE and finding.culprit.kind in ("branch", "floor")
-    return finding if finding.is_jump else None
+    return (finding, lift) if finding.is_jump else None
 
 
-def _examine(call: Logged, as_written: bool = False) -> _Finding:
+def _examine(call: Logged, as_written: bool = False) -> tuple[_Finding, LiftedCall]:
     """Prefer the graph that holds for any ints, unless it hides the steps of a loop."""
-    unrolled = partial(Shadow, call, unrolled=True, as_written=as_written)
+
+    def unrolled() -> tuple[_Finding, LiftedCall]:
+        lift = LiftedCall(call, unrolled=True)
+        return _finding(call, Shadow(lift.lifted, lift.inputs, as_written)), lift
+
     try:
-        general = Shadow(call, as_written=as_written)
+        lift = LiftedCall(call)
+        general = Shadow(lift.lifted, lift.inputs, as_written)
     except Declined:
-        return _finding(call, unrolled())
+        return unrolled()
     if any(map(is_opaque, general.order)) or not general.lifted.returns:
         try:
-            return _finding(call, unrolled())
+            return unrolled()
         except Declined:
             pass
-    return _finding(call, general)
+    return _finding(call, general), lift
 
 
 def _finding(call: Logged, shadow: Shadow) -> _Finding:
@@ -144,15 +196,15 @@ def _finding(call: Logged, shadow: Shadow) -> _Finding:
         span == raised.span and value is not None and is_lost(floats.get(node, 0))
         for node, span in lifted.spans.items()
     ):
-        return _Finding(call, shadow, value, raised.condition, raised.span)
+        return _Finding(shadow, value, raised.condition, raised.span)
     for when, _ in lifted.returns:
         if shadow.error(when):
-            return _Finding(call, shadow, value, when)
+            return _Finding(shadow, value, when)
         if exact[when] is True:
             break
     if value is None or not _agrees(call, floats[value]):
         raise Declined("the graph does not do what the call did")
-    return _Finding(call, shadow, value, value)
+    return _Finding(shadow, value, value)
 
 
 def _agrees(call: Logged, computed: Any) -> bool:
@@ -177,7 +229,7 @@ def _fault(finding: _Finding) -> tuple[Literal["code", "input", "claim"], str]:
             "the code lets a rounding decide an exact step, so it is at fault, not the input"
         )
     condition = finding.condition
-    kappa = f"κ ≈ {_figure(condition * (condition >= 0.01))}" if condition < math.inf else "κ = ∞"
+    kappa = f"κ ≈ {figure(condition * (condition >= 0.01))}" if condition < math.inf else "κ = ∞"
     exact = 0 if finding.value is None else finding.shadow.exact[finding.value]
     nearest = nearest_float(exact)
     if math.isinf(nearest):
@@ -194,7 +246,7 @@ def _fault(finding: _Finding) -> tuple[Literal["code", "input", "claim"], str]:
         )
     if finding.error <= ACCURATE:
         return "claim", (
-            f"the result's relative error is only {_figure(finding.error)} ({kappa}), but the "
+            f"the result's relative error is only {figure(finding.error)} ({kappa}), but the "
             "claim leaves no room for that much"
         )
     if finding.condition < ILL_CONDITIONED:
@@ -202,19 +254,3 @@ def _fault(finding: _Finding) -> tuple[Literal["code", "input", "claim"], str]:
     else:
         cause = f"the problem is ill conditioned ({kappa}), but not enough to explain this"
     return "code", f"{cause}, so the code is at fault, not the input"
-
-
-def _advice(better: Suggestion, blamed_span: Span | None, before: float) -> str:
-    where = "" if better.span == blamed_span else f" for `{better.span.text}`"
-    if blamed_span and better.span.line != blamed_span.line:
-        where += f" on line {better.span.line}"
-    proviso = f" where `{better.proviso}`" if better.proviso else ""
-    was = f", not {_figure(before)}" if before < math.inf else ""
-    gain = f"the relative error here is then {_figure(better.error)}{was}"
-    if not better.error:
-        gain = "the result here is then the nearest float"
-    return f"try `{better.text}`{where}: it is equal over the reals{proviso}, and {gain}"
-
-
-def _figure(value: float) -> str:
-    return f"{float(f'{value:.2g}'):g}" if 0.01 <= value < 1000 or not value else short(value, 1)

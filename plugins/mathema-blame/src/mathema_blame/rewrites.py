@@ -1,248 +1,161 @@
-"""Well-known rewrites that keep a formula's value over the reals and round better."""
+"""Choose the rewrite to suggest, among the expressions between a loss and the result."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache
 from typing import NamedTuple
 
-from mathema import ir
-from mathema.ir import Declined, Node, Span, apply
-from mathema.plugin import Goal, Proof
-from mathema.routing import ProofSession, over_the_reals
-from mathema.semantics.cases import Case
-from mathema.semantics.value_reader import Logged
+from mathema.ir import Declined, Node, Span
 
-from .factoring import factored, tidy
-from .losses import ACCURATE
-from .shadow import Shadow, evaluate, is_lost, nodes_of, numbers, relative_error
-from .spelling import Spelling, fitted, from_python, is_whole, to_python
+from .forms import COST_OF_SYMBOL, GOOD, Form, Site, losses, mends
+from .losses import ACCURATE, Culprit
+from .proofs import is_proven, proven_bound
+from .samples import Domain, Samples
+from .shadow import Shadow, nodes_of, numbers
+from .shifting import shifted_exponents
+from .spelling import Spelling, fitted, size
 
-BETTER = 100  # times less error, for a rewrite to be worth suggesting
-_MAX_PLACES, _PROOF_EFFORT = 8, 100
-
-
-class Rule(NamedTuple):
-    """`after` is defined and equals `before` wherever that is defined and `proviso` holds."""
-
-    before: str
-    after: str
-    proviso: str = ""
+_MAX_PLACES = 8
+_SEARCH_SAMPLES, _SPLIT_SAMPLES, _FRESH_SAMPLES = 100, 400, 500
+_MAX_SAMPLED_NODES = 300  # a larger graph is judged at the witness alone
+_EDGES = ("branch", "floor", "domain")  # losses at single points, which no range of inputs holds
+_FEWEST_SAMPLES = 50  # that can stand for a domain
 
 
-_SHIFTED = "exp(x - max(x, y))", "exp(y - max(x, y))"
-RULES = (
-    Rule("log(1 + x)", "log1p(x)"),
-    Rule("log(1 - x)", "log1p(-x)"),
-    Rule("exp(x) - 1", "expm1(x)"),
-    Rule("1 - exp(x)", "-expm1(x)"),
-    Rule("exp(x) - exp(-x)", "2 * sinh(x)"),
-    Rule("exp(x) - exp(y)", "exp(y) * expm1(x - y)"),
-    Rule("log(x) - log(y)", "log1p((x - y) / y)"),
-    Rule("(1 + x) ** y - 1", "expm1(y * log1p(x))", "x > -1"),
-    Rule("1 - (1 + x) ** y", "-expm1(y * log1p(x))", "x > -1"),
-    Rule("1 - (1 - x) ** y", "-expm1(y * log1p(-x))", "1 > x"),
-    Rule("(1 + x) ** y", "exp(y * log1p(x))", "x > -1"),
-    Rule("1 - erf(x)", "erfc(x)"),
-    Rule("1 + erf(x)", "erfc(-x)"),
-    # Conjugates and half angles.
-    Rule("sqrt(x) - sqrt(y)", "(x - y) / (sqrt(x) + sqrt(y))", "x + y > 0"),
-    Rule("sqrt(x) - y", "(x - y * y) / (sqrt(x) + y)", "y > 0"),
-    Rule("y - sqrt(x)", "(y * y - x) / (y + sqrt(x))", "y > 0"),
-    Rule("sqrt(x) + y", "(x - y * y) / (sqrt(x) - y)", "0 > y"),
-    Rule("x * x - y * y", "(x - y) * (x + y)"),
-    Rule("1 - x * x", "(1 - x) * (1 + x)"),
-    Rule("x * x - 1", "(x - 1) * (x + 1)"),
-    Rule("1 / x - 1 / y", "(y - x) / (x * y)"),
-    Rule("1 - cos(x)", "2 * sin(x / 2) ** 2"),
-    Rule("cos(x) - 1", "-2 * sin(x / 2) ** 2"),
-    Rule("cosh(x) - 1", "2 * sinh(x / 2) ** 2"),
-    Rule("1 - tanh(x)", "2 * exp(-2 * max(x, 0)) / (1 + exp(-2 * abs(x)))"),
-    Rule("sin(x) - sin(y)", "2 * cos((x + y) / 2) * sin((x - y) / 2)"),
-    Rule("cos(x) - cos(y)", "-2 * sin((x + y) / 2) * sin((x - y) / 2)"),
-    Rule("log(x + sqrt(x * x + 1))", "asinh(x)"),
-    Rule("log((1 + x) / (1 - x))", "2 * atanh(x)"),
-    # Staying within the range of floats.
-    Rule("sqrt(x * x + y * y)", "hypot(x, y)"),
-    Rule("sqrt(x * x + y * y + z * z)", "hypot(x, y, z)"),
-    Rule("sqrt(x * x + 1)", "hypot(x, 1)"),
-    Rule("sqrt(x * y)", "sqrt(abs(x)) * sqrt(abs(y))"),
-    Rule("log(x * y)", "log(abs(x)) + log(abs(y))"),
-    Rule("(x + y) / 2", "x / 2 + y / 2"),
-    Rule("x * y / z", "x * (y / z)"),
-    Rule("exp(x) / exp(y)", "exp(x - y)"),
-    Rule("exp(x) * exp(y)", "exp(x + y)"),
-    Rule("(exp(x) - exp(-x)) / (exp(x) + exp(-x))", "tanh(x)"),
-    Rule("(exp(x) - 1) / (exp(x) + 1)", "tanh(x / 2)"),
-    # Shifted exponents.
-    Rule("y / (1 + exp(x))", "y * exp(-max(x, 0)) / (1 + exp(-abs(x)))"),
-    Rule("exp(x) / (1 + exp(x))", "exp(min(x, 0)) / (1 + exp(-abs(x)))"),
-    Rule("log(1 + exp(x))", "max(x, 0) + log1p(exp(-abs(x)))"),
-    Rule("log(exp(x) + exp(y))", "max(x, y) + log1p(exp(-abs(x - y)))"),
-    Rule("exp(x) / (exp(x) + exp(y))", "{0} / ({0} + {1})".format(*_SHIFTED)),
-    # Any sum or difference, which `factored` then multiplies out.
-    Rule("x + y", "x + y"),
-    Rule("x - y", "x - y"),
-)
-_parsed = cache(from_python)
+class Survey(NamedTuple):
+    """The worst relative error over the samples, half of which the search never saw."""
+
+    inputs: str
+    count: int
+    before: float
+    after: float
+    bound: float | None  # proven of the whole domain
 
 
 class Suggestion(NamedTuple):
-    """Python text to put at a place, and the relative error of the result with it there."""
+    """Python text to put at a place, and the relative error at the witness with it there."""
 
     text: str
     span: Span
     error: float
-    proviso: str = ""  # what must hold for it to be equal, if that was not proven of the domain
+    provisos: Sequence[str] = ()  # what must hold for it to be equal, and was not proven
+    is_series: bool = False
+    survey: Survey | None = None
 
 
 def suggest(
-    shadow: Shadow, path: Sequence[Node], value: Node, call: Logged, case: Case | None
+    shadow: Shadow, culprit: Culprit, value: Node, domain: Domain | None, is_general: bool
 ) -> Suggestion | None:
-    """The best rewrite of an expression at the end of `path`, measured on `value`."""
-    spans, found = shadow.lifted.spans, []
-    for node in [each for each in reversed(path) if each in spans][:_MAX_PLACES]:
-        for spelling, after, proviso in _candidates(shadow, node):
-            meant = ir.substitute(after, spelling.meanings)
-            error = _error(shadow, ir.substitute(value, {node: meant}), value)
-            if error < min(0.01, shadow.error(value) / BETTER):
-                text = fitted(to_python(after, spelling.module), spans[node])
-                rank = max(error, ACCURATE), len(text) - len(spans[node].text)
-                found.append((rank, Suggestion(text, spans[node], error), spelling, proviso))
-    if not found:
-        return _shifted(shadow, path, value)
-    _, best, spelling, proviso = min(found, key=lambda each: each[0])
-    if proviso is None or _is_proven(ir.substitute(proviso, spelling.meanings), shadow, call, case):
-        return best
-    return best._replace(proviso=to_python(proviso, spelling.module))
+    """The best rewrite of an expression around the culprit, judged by the error of `value`."""
+    lifted, path = shadow.lifted, culprit.path
+    is_sampled = is_general and len(nodes_of([value])) <= _MAX_SAMPLED_NODES
+    truth = shadow.exact[value]
+    samples = Samples(lifted, value, shadow.inputs, truth, domain if is_sampled else None)
+    before = samples.errors(value)[0]
+    if before <= ACCURATE:  # no float is much closer, as where the exact result underflows
+        return None
+    samples.extend(_SEARCH_SAMPLES)
+    sites = list(_sites(shadow, path, value, samples, is_general))
+    for site, form in _search(shadow, sites, samples, culprit.kind not in _EDGES):
+        if suggestion := _checked(shadow, site, form, domain):
+            return suggestion
+    if shifted := shifted_exponents(shadow, path, value):
+        text, span, result = shifted
+        error = samples.errors(result)[0]
+        return Suggestion(text, span, error) if mends(before, error) else None
+    return None
 
 
-def _error(shadow: Shadow, rewritten: Node, value: Node) -> float:
-    computed = evaluate(nodes_of([rewritten]), shadow.inputs, exact=False)[rewritten]
-    exact = shadow.exact[value]
-    is_nearest = not is_lost(computed) and computed == ir.nearest_float(exact)
-    return 0.0 if is_nearest else relative_error(computed, exact)
-
-
-def _holds(shadow: Shadow, condition: Node) -> bool:
-    return evaluate(nodes_of([condition]), shadow.inputs, exact=True)[condition] is True
-
-
-def _candidates(shadow: Shadow, node: Node) -> Iterator[tuple[Spelling, Node, Node | None]]:
-    seen: set[Node] = set()
-    # In an unrolled loop, what a name was assigned holds for one turn only.
-    for depth in (0, 1, 4) if shadow.is_general else (0,):
-        with suppress(Declined):
-            spelling = Spelling(node, shadow.lifted.spans, depth)
-            for after, proviso in rewritings(spelling.formula):
-                holds = ir.TRUE if proviso is None else ir.substitute(proviso, spelling.meanings)
-                if after not in seen and _holds(shadow, holds):
-                    seen.add(after)
-                    yield spelling, after, proviso
-
-
-def rewritings(formula: Node) -> Iterator[tuple[Node, Node | None]]:
-    """Formulas equal to this one, each with its proviso."""
-    for rule in RULES:
-        for binding in _matches(_parsed(rule.before), formula, {}):
-            after = ir.substitute(_parsed(rule.after), binding)
-            proviso = tidy(ir.substitute(_parsed(rule.proviso), binding)) if rule.proviso else None
-            yield tidy(after), proviso
-            yield factored(after), proviso
-
-
-def _matches(pattern: Node, node: Node, binding: dict[Node, Node]) -> Iterator[dict[Node, Node]]:
-    if pattern.op == "var":
-        if binding.get(pattern, node) is node:
-            yield binding | {pattern: node}
-    elif pattern.op == "const":
-        if node.op == "const" and node.data == pattern.data:
-            yield binding
-    else:
-        for op, args in _readings(node):
-            if op == pattern.op:
-                bindings = [binding]
-                for part, arg in zip(pattern.args, args, strict=True):
-                    bindings = [more for each in bindings for more in _matches(part, arg, each)]
-                yield from bindings
-
-
-def _readings(node: Node) -> Iterator[tuple[str, tuple[Node, ...]]]:
-    """The ways to see a node as an operation: `b + a`, `a * a` for `a ** 2`, and so on."""
-    op, args = node.op, node.args
-    yield op, args
-    if op in ("add", "mul"):
-        yield op, args[::-1]
-    if op == "add":
-        yield from (("sub", (a, b.args[0])) for a, b in (args, args[::-1]) if b.op == "neg")
-    if op == "pow" and args[1].op == "const" and args[1].data in (2, 0.5):
-        yield ("mul", (args[0], args[0])) if args[1].data == 2 else ("sqrt", args[:1])
-
-
-def _shifted(shadow: Shadow, path: Sequence[Node], value: Node) -> Suggestion | None:
-    """Take a list's greatest element from each exponent, in a ratio of sums or a log of one."""
+def _sites(
+    shadow: Shadow, path: Sequence[Node], value: Node, samples: Samples, is_general: bool
+) -> Iterator[Site]:
+    """Innermost first, and each with ever more of its names replaced by their definitions."""
     spans = shadow.lifted.spans
-    guilty = next((node for node in reversed(path) if node.op == "exp"), None)
-    if guilty is None or guilty.args[0].op != "var" or guilty not in spans:
+    for node in [each for each in reversed(path) if each in spans][:_MAX_PLACES]:
+        seen = set()
+        # In an unrolled loop, what a name was assigned holds for one turn only.
+        for depth in (0, 1, 4) if is_general else (0,):
+            with suppress(Declined):
+                spelling = Spelling(node, spans, depth)
+                if spelling.formula.args and spelling.formula not in seen:
+                    seen.add(spelling.formula)
+                    yield Site(node, spelling, value, samples, shadow.error(value))
+
+
+def _search(
+    shadow: Shadow, sites: Sequence[Site], samples: Samples, may_split: bool
+) -> list[tuple[Site, Form]]:
+    """The best few forms. Each wider search is made only if the last left digits lost."""
+    spans = shadow.lifted.spans
+
+    def ranked(found: list[tuple[Site, Form]]) -> list[tuple[Site, Form]]:
+        def cost(pair: tuple[Site, Form]) -> float:
+            site, form = pair
+            saved = size(site.spelling.named(site.spelling.formula))
+            unwritten = size(form.formula) - size(site.spelling.named(form.formula))
+            return form.cost - COST_OF_SYMBOL * (saved + unwritten)
+
+        return sorted(found, key=cost)[:4]
+
+    def is_settled() -> bool:
+        return bool(best) and not any(best[0][1].losses)
+
+    best = ranked([(site, form) for site in sites for form in site.in_one_step()])
+    if not sites:
+        return best
+    # The widest expression on the line of the loss, and the widest of all.
+    line = spans[sites[0].node].line
+    widest = dict.fromkeys([[s for s in sites if spans[s.node].line == line][-1], sites[-1]])
+    equal = {}
+    for site in widest:
+        if not is_settled():
+            equal[site] = site.equal_forms()
+            best = ranked([*best, (site, equal[site][0])])
+    samples.extend(_SPLIT_SAMPLES)
+    best = ranked([(site, site.judged(form)) for site, form in best])
+    for site in widest if may_split and len(samples.points) >= _FEWEST_SAMPLES else ():
+        if not is_settled():
+            forms = equal.get(site) or site.equal_forms()
+            best = ranked([*best, (site, site.in_pieces(forms, _is_run_once(shadow, site)))])
+    return best
+
+
+def _is_run_once(shadow: Shadow, site: Site) -> bool:
+    """Whether the samples see all that the site's text computes, and all that it is used for."""
+    spans, node = shadow.lifted.spans, site.node
+    twins = [each for each, span in spans.items() if span == spans[node] and each.op == node.op]
+    outputs = {each for _, value in shadow.lifted.returns for each in numbers(value)}
+    others = nodes_of([each for each in outputs if each is not site.value])
+    return len(twins) == 1 and node not in others
+
+
+def _checked(shadow: Shadow, site: Site, form: Form, domain: Domain | None) -> Suggestion | None:
+    """A form as a suggestion, if on fresh samples too it gains and does no harm."""
+    samples, at_witness = site.samples, shadow.error(site.value)
+    if not mends(at_witness, form.errors[0]):
         return None
-    span, name = spans[guilty], guilty.args[0].data.rpartition("[")[0]
-    elements = [ir.var(each) for each in shadow.inputs if each.rpartition("[")[0] == name]
-    powers = [apply("exp", each) for each in elements]
-    if not name or not re.fullmatch(r"[\w.]*exp\([^,]*\)", span.text):
+    # Many a longer formula rounds to zero at one point by luck.
+    is_longer = size(form.formula) > size(site.spelling.formula)
+    if is_longer and not samples.truths[0] and len(samples.points) < _FEWEST_SAMPLES:
         return None
-    if any(spans.get(each) != span for each in powers):
+    if len(samples.points) <= _SEARCH_SAMPLES + _SPLIT_SAMPLES + 1:
+        samples.extend(_FRESH_SAMPLES)
+    before, after = samples.errors(site.value), site.judged(form).errors
+    is_harmed = any(old <= GOOD and new > 1e-6 for old, new in zip(before, after, strict=True))
+    if is_harmed or sum(losses(after, at_witness)[1:]) > sum(losses(before, at_witness)[1:]):
         return None
-    top = ir.Vector.of(elements).reduce("greatest")
-    shifted = {each: apply("exp", apply("sub", each.args[0], top)) for each in powers}
-    text = f"{span.text[:-1]} - max({name}))"
-    log = next((n for n in path if n.op == "log" and _degree(n.args[0], powers) == 1), None)
-    if log in spans and spans[log].text.count(span.text) == 1 and is_whole(spans[log]):
-        text = fitted(f"max({name}) + {spans[log].text.replace(span.text, text)}", spans[log])
-        span, shifted = spans[log], {log: apply("add", top, ir.substitute(log, shifted))}
-    elif any(_degree(each, powers) != 0 for each in numbers(shadow.lifted.returns)):
-        return None
-    error = _error(shadow, ir.substitute(value, shifted), value)
-    return (
-        Suggestion(text, span, error) if error < min(0.01, shadow.error(value) / BETTER) else None
-    )
-
-
-def _degree(root: Node, scaled: Sequence[Node]) -> int | None:
-    """The power of c by which the root grows if each of `scaled` is multiplied by c > 0."""
-
-    def visit(node: Node, args: list[int | None]) -> int | None:
-        known = [each for each in args if each is not None]
-        if node in scaled:
-            return 1
-        if len(known) < len(args) or node.binds:
-            return None
-        if node.op in ("mul", "div"):
-            return known[0] + known[1] * (1 if node.op == "mul" else -1)
-        if node.op in ("add", "sub", "neg", "float", "library"):
-            degrees = {d for d, a in zip(known, node.args, strict=True) if a.data != 0}
-            return degrees.pop() if len(degrees) == 1 else None
-        return None if any(known) else 0
-
-    return ir.fold(root, visit)
-
-
-def _is_proven(proviso: Node, shadow: Shadow, call: Logged, case: Case | None) -> bool:
-    """Whether a proviso holds for every input that the claim makes this call with."""
-    lifted = [each for each in case.calls if each.term is call.term] if case else []
-    if not case or len(lifted) != 1:
-        return False
-    passed = {
-        variable: ir.node(arg)
-        for variable, arg in zip(shadow.arguments, lifted[0].args, strict=True)
-        if isinstance(variable, Node) and isinstance(arg, Node | int | float)
-    }
-    if not proviso.free <= passed.keys():
-        return False
-    model = case.model
-    defined = [apply("not", failure.condition) for failure in model.failures]
-    goal = Goal(ir.substitute(proviso, passed), model.box, (*model.premises, *defined))
-    if ir.operations(proviso) - {"var", "const", "add", "sub", "mul", "neg", "gt"}:
-        return False  # only a polynomial is sure to be defined on every path
-    return isinstance(ProofSession(_PROOF_EFFORT).prove(over_the_reals(goal)), Proof)
+    is_once = _is_run_once(shadow, site)
+    provisos = [
+        site.spelling.text(each.condition)
+        for each in form.provisos
+        if not (domain and is_once and is_proven(site.meant(each.node), domain))
+    ]
+    survey = None
+    if domain and len(before) >= _FEWEST_SAMPLES:
+        is_equal = is_once and not (provisos or form.is_series or shadow.lifted.returns[1:])
+        bound = proven_bound(site, form, domain, max(after)) if is_equal else None
+        survey = Survey(domain.inputs, len(before), max(before), max(after), bound)
+    span = shadow.lifted.spans[site.node]
+    text = fitted(site.spelling.text(form.formula), span)
+    return Suggestion(text, span, after[0], list(dict.fromkeys(provisos)), form.is_series, survey)

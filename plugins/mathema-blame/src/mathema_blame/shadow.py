@@ -22,15 +22,14 @@ _WRITTEN_DIGITS, _WRITTEN_DENOMINATOR = 12, 10_000  # few floats are so short by
 Values = dict[Node, Any]
 
 
-class Shadow:
+class LiftedCall:
     """A call lifted with a variable for each number, named as the function knows it.
 
     A list keeps its length and, with `unrolled`, an int its value, so that loops are spelt out
-    and each step has a place in the source. With `as_written`, the exact run takes 0.29 for
-    29/100, and not for the float nearest to that. Raises `Declined`.
+    and each step has a place in the source. Raises `Declined`.
     """
 
-    def __init__(self, call: Logged, unrolled: bool = False, as_written: bool = False) -> None:
+    def __init__(self, call: Logged, unrolled: bool = False) -> None:
         self.inputs: dict[str, Any] = {}
         self.is_general = not unrolled  # whether the graph holds for any other arguments too
         self._unrolled = unrolled
@@ -39,14 +38,6 @@ class Shadow:
         self.arguments = [self._named(str(s), v) for s, v in zip(slots, call.values, strict=True)]
         args, kwargs = callee.arrange(call.term, self.arguments, _contained)
         self.lifted: Lifted = LiftingContext({}).lift(callee.function, args, kwargs)
-        conditions = [f.condition for f in self.lifted.failures]
-        returned = [n for when, value in self.lifted.returns for n in (when, *numbers(value))]
-        self.order = nodes_of([*conditions, *returned])
-        if len(self.order) > MAX_NODES:
-            raise Declined("too many operations")
-        self.floats = evaluate(self.order, self.inputs, exact=False)
-        self.meant = {n: written(v) if as_written else v for n, v in self.inputs.items()}
-        self.exact = evaluate(self.order, self.meant, exact=True)
 
     def _named(self, name: str, value: Any) -> Any:
         if isinstance(value, float) or (type(value) is int and not self._unrolled):
@@ -63,6 +54,25 @@ class Shadow:
             fields = {key: self._named(f"{name}.{key}", v) for key, v in vars(value).items()}
             return Instance(type(value), fields)
         return value
+
+
+class Shadow:
+    """A lifted call's values at some inputs.
+
+    With `as_written`, the exact run takes 0.29 for 29/100, and not for the float nearest to that.
+    Raises `Declined`.
+    """
+
+    def __init__(self, lifted: Lifted, inputs: Mapping[str, Any], as_written: bool = False) -> None:
+        self.lifted, self.inputs = lifted, inputs
+        conditions = [f.condition for f in lifted.failures]
+        returned = [n for when, value in lifted.returns for n in (when, *numbers(value))]
+        self.order = nodes_of([*conditions, *returned])
+        if len(self.order) > MAX_NODES:
+            raise Declined("too many operations")
+        self.floats = evaluate(self.order, inputs, exact=False)
+        self.meant = {n: written(v) if as_written else v for n, v in inputs.items()}
+        self.exact = evaluate(self.order, self.meant, exact=True)
 
     def error(self, node: Node) -> float:
         """The relative error of a node's float value."""

@@ -10,10 +10,12 @@ from collections.abc import Mapping
 from mathema import ir
 from mathema.ir import OPS, Declined, Node, Span, apply
 
+from .factoring import is_decimal
+
 _OPERATORS: dict[str, type[ast.operator]] = {
     "add": ast.Add, "sub": ast.Sub, "mul": ast.Mult, "div": ast.Div, "pow": ast.Pow,
 }  # fmt: skip
-_RELATIONS: dict[str, type[ast.cmpop]] = {"gt": ast.Gt, "ge": ast.GtE, "ne": ast.NotEq}
+_RELATIONS: dict[str, type[ast.cmpop]] = {"gt": ast.Gt, "lt": ast.Lt, "ge": ast.GtE}
 _NAMED = {kind: op for op, kind in (*_OPERATORS.items(), *_RELATIONS.items())}
 _BUILTINS = ("abs", "min", "max")
 _SYNONYMS = {"fabs": "abs", "power": "pow", "arccos": "acos", "arcsin": "asin"}
@@ -26,19 +28,31 @@ def from_python(text: str) -> Node:
 
     def read(tree: ast.expr) -> Node:
         if isinstance(tree, ast.Name):
-            return ir.var(tree.id)
+            return ir.PI if tree.id == "pi" else ir.var(tree.id)
         if isinstance(tree, ast.Constant):
             return ir.node(tree.value)
         if isinstance(tree, ast.Compare):
             return apply(_NAMED[type(tree.ops[0])], read(tree.left), read(tree.comparators[0]))
         op, trees = _operation(tree)
         args = [read(each) for each in trees]
-        if op == "hypot":
-            squares = ir.Vector.of([apply("mul", each, each) for each in args])
-            return ir.library("math.hypot", apply("sqrt", squares.reduce("sum")), args)
-        return apply(op, *args)
+        return _hypot(args) if op == "hypot" else apply(op, *args)
 
     return read(ast.parse(text, mode="eval").body)
+
+
+def _hypot(args: list[Node]) -> Node:
+    squares = ir.Vector.of([apply("mul", each, each) for each in args])
+    return ir.library("math.hypot", apply("sqrt", squares.reduce("sum")), args)
+
+
+def shown_operands(node: Node) -> tuple[Node, ...]:
+    """The operands that a node's text shows, which leaves out a library call's definition."""
+    return node.args[1:] if node.op == "library" else node.args
+
+
+def size(formula: Node) -> int:
+    """How many names, numbers and operations a formula's text has."""
+    return 1 + sum(map(size, shown_operands(formula)))
 
 
 def _operation(tree: ast.expr | None) -> tuple[str, list[ast.expr]]:
@@ -59,9 +73,16 @@ def to_python(root: Node, module: str = "math") -> str:
         if node.op == "var":
             return ast.parse(str(node.data), mode="eval").body
         if node.op == "const":
-            size = ast.Constant(abs(node.data if node.type == "int" else float(node.data)))
-            return ast.UnaryOp(ast.USub(), size) if node.data < 0 else size
-        args = [write(arg) for arg in node.args[node.op == "library" :]]
+            if not is_decimal(node.data):
+                top, bottom = map(ir.const, node.data.as_integer_ratio())
+                return ast.BinOp(write(top), ast.Div(), write(bottom))
+            digits = ast.Constant(abs(node.data if node.type == "int" else float(node.data)))
+            return ast.UnaryOp(ast.USub(), digits) if node.data < 0 else digits
+        if node.op == "pi":
+            return ast.Name(f"{module}.pi")
+        args = [write(arg) for arg in shown_operands(node)]
+        if node.op == "ite":
+            return ast.IfExp(*args)
         if node.op in _OPERATORS:
             return ast.BinOp(args[0], _OPERATORS[node.op](), args[1])
         if node.op in _RELATIONS:
@@ -71,7 +92,8 @@ def to_python(root: Node, module: str = "math") -> str:
         name = node.data.rpartition(".")[2] if node.op == "library" else node.op
         if module != "math" and name in ("min", "max"):
             name += "imum"
-        return ast.Call(ast.Name(name if name in _BUILTINS else f"{module}.{name}"), args, [])
+        home = "math" if name in ("erf", "erfc") else module  # numpy has neither
+        return ast.Call(ast.Name(name if name in _BUILTINS else f"{home}.{name}"), args, [])
 
     return ast.unparse(write(root))
 
@@ -93,7 +115,10 @@ def fitted(text: str, span: Span) -> str:
 
 
 def _binding(text: str) -> int:
-    op, _ = _operation(ast.parse(text, mode="eval").body)
+    tree = ast.parse(text, mode="eval").body
+    if isinstance(tree, ast.IfExp):
+        return -1
+    op, _ = _operation(tree)
     return {"add": 0, "sub": 0, "mul": 1, "div": 1, "neg": 2, "pow": 3}.get(op, 4)
 
 
@@ -106,9 +131,18 @@ class Spelling:
 
     def __init__(self, node: Node, spans: Mapping[Node, Span], depth: int) -> None:
         self.meanings: dict[Node, Node] = {}
-        self.module = "math"
+        self.names: dict[Node, Node] = {}  # the variable that each replaced formula has in the text
+        self.module, self._depth = "math", depth
         self._spans, self._place, self._left = spans, spans[node], _MAX_OPERATIONS
         self.formula = self._spelt(node, self._source(node), depth)
+
+    def named(self, formula: Node) -> Node:
+        """A formula with names put back for the parts that the source has named."""
+        return ir.substitute(formula, self.names)
+
+    def text(self, formula: Node) -> str:
+        """A formula in these variables as Python."""
+        return to_python(self.named(formula), self.module)
 
     def _source(self, node: Node) -> ast.expr | None:
         """The expression that first computed a node."""
@@ -125,7 +159,17 @@ class Spelling:
             return False
         first, *between = linecache.getlines(span.file)[span.line - 1 : place.line] or [""]
         assigns = re.fullmatch(rf"\s*{name}\s*(:[^=]*)?=\s*", first[: span.column])
-        return bool(assigns) and not any(re.search(r"\b(def|lambda)\b", each) for each in between)
+        # What the assignment reads must still mean the same where its value is used.
+        read = "|".join(re.findall(r"[^\W\d]\w*", span.text)) or name
+        changes = "|".join(
+            [
+                r"\b(def|lambda|for|while)\b",
+                rf"\b({read})\b[^=]*[^=!<>]=(?!=)",
+                rf"\b({read})\s*[-+*/%]*=(?!=)",
+            ]
+        )
+        earlier = [*between[:-1], between[-1][: place.column]] if between else []
+        return bool(assigns) and not any(re.search(changes, each) for each in earlier)
 
     def _spelt(self, node: Node, tree: ast.expr | None, depth: int) -> Node:
         self._left -= 1
@@ -142,12 +186,20 @@ class Spelling:
                 self.module = ast.unparse(tree.func).partition(".")[0]
             pairs = zip(inner.args, trees, strict=True)
             return apply(op, *(self._spelt(arg, each, depth) for arg, each in pairs))
+        if op == "hypot" and inner.data == "math.hypot" and len(trees) == len(inner.args) - 1:
+            pairs = zip(inner.args[1:], trees, strict=True)
+            return _hypot([self._spelt(arg, each, depth) for arg, each in pairs])
+        if node is ir.PI:
+            return node
         if node.op == "const" and all(isinstance(t, ast.Constant) for t in trees or [tree]):
             return node
         if isinstance(tree, ast.Name) and depth and self._is_assigned(tree.id, node):
             assigned = self._source(node)
             if _operation(assigned)[0] == inner.op:
-                return self._spelt(node, assigned, depth - 1)
+                formula = self._spelt(node, assigned, depth - 1)
+                if depth == self._depth:
+                    self.names[formula] = ir.var(tree.id)
+                return formula
         variable = ir.var(ast.unparse(tree))
         if self.meanings.setdefault(variable, node) is not node:
             raise Declined(f"`{variable.data}` changes its value")

@@ -14,6 +14,7 @@ from mathema import Result, ir
 from mathema.claims import Point
 from mathema.ir import UNDEFINED, Node
 from mathema.plugin import Fault, Formula, Outcome
+from mathema.registry import registry
 
 from .definedness import applies, fails
 from .survey import RELATIVE, Survey, differ, is_evidence, is_sound, place
@@ -171,6 +172,8 @@ def is_numerically_stable(survey: Survey) -> Iterator[Result]:
             yield survey.subject.unknown(name, "not-lifted", why)
         return
 
+    latest: list[tuple[Formula, Node, ir.Environment]] = []  # where the last fault was
+
     def judge(outcome: Outcome) -> Fault | bool:
         if not (survey.subject.asked or survey.is_intended(outcome.point)):
             return False
@@ -179,6 +182,7 @@ def is_numerically_stable(survey: Survey) -> Iterator[Result]:
         if not truth:
             return False
         if isinstance(outcome.error, ValueError) and not outcome.deliberate:
+            latest.clear()
             return survey.fault(outcome, ", although it is defined there over the reals")
         computed = list(numbers(outcome.result))
         if not is_sound(outcome) or len(computed) != len(truth):
@@ -191,6 +195,8 @@ def is_numerically_stable(survey: Survey) -> Iterator[Result]:
             if not true and not differ(value, true, exact.floor(outcome.point, position)):
                 continue
             if exact.is_well_conditioned(outcome.point, position, value):
+                witness = survey.scope.environment(outcome.point)
+                latest[:] = [(exact.formula, exact.parts[position], witness)]
                 where = f" for element {position}" * (len(truth) > 1)
                 why = f", but the exact value{where} is {true:.9g}, and is well conditioned"
                 return Fault(survey.scope.describe(outcome) + why, exact.culprit(outcome.point))
@@ -200,4 +206,9 @@ def is_numerically_stable(survey: Survey) -> Iterator[Result]:
     points = [*survey.typical[:36], *extreme, *survey.everywhere[36:]]
     if not survey.subject.asked:
         points = [each for each in points if survey.is_intended(each)][:MAX_EXACT]
-    yield survey.never(name, judge, points)
+    result = survey.never(name, judge, points)
+    *others, last = result.probes
+    if last.verdict == "falsified" and latest:
+        rewrite = registry().service("rewrite", lambda probe, *_: probe)
+        result = replace(result, probes=(*others, rewrite(last, *latest[-1])))
+    yield result
