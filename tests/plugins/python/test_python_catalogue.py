@@ -302,6 +302,10 @@ def test_a_model_agrees_or_declines(entry):
         said, wrong = check(raiser(owner), [((), []), ((), [["x", "None"], ["s"]])])
     elif entry.real in MANAGED:
         said, wrong = check(MANAGED[entry.real], [((), [["KeyError", "ArithmeticError", "int"]])])
+    elif entry.real is functools.partial:  # few operands can be called with what is then passed
+        callables = ["double", "abs", "Bare", "(lambda *v: x)", "Agreeable(x)", "PARTIAL", "x"]
+        ways = [((), [list(OPERANDS)]), ((), [callables, USUAL]), (("a",), [callables, USUAL])]
+        said, wrong = check(functools.partial, ways)
     elif entry.real is super:
         said, wrong = check(super, [((), [["Bare", "Point", "int"], list(OPERANDS)])])
     elif entry.real in vars(logging.Logger).values():

@@ -294,6 +294,6 @@ def _freeze(self: Any, dist: Any, *args: Any, **kwds: Any) -> None:
 
 
 def _is_scipys(dist: Any) -> bool:
-    from scipy import stats
+    from scipy import stats  # type: ignore[import-untyped,unused-ignore]
 
     return type(getattr(stats, dist.name, None)) is type(dist)
