@@ -12,6 +12,7 @@ from mathema.libraries import Foreign
 
 from . import characters, loops, strings, views
 from .budgets import FITS_IN_MEMORY, MAX_ELEMENTS
+from .classes import MISSING, lookup
 from .concrete import refuse
 from .host import host_of
 from .machine import Machine
@@ -60,7 +61,7 @@ def view(m: Machine, value: Value) -> Value:
         return tuple(value)
     if type(value) is Node and sort is str and (spelt := strings.spelt_out(m, value)):
         return spelt
-    if sort is Family.OBJECT:
+    if sort is Family.OBJECT or _has_model_of_iteration(m, value):
         return view(m, iterable(m, value))
     return refuse(m, "iterating over {}", iter, value)
 
@@ -70,13 +71,19 @@ def iterable(m: Machine, value: Value) -> Value:
     if type(value) is Choice:
         return m.split(value, lambda one: iterable(m, one))
     sort = sort_of(value)
-    if sort is Family.OBJECT:
+    if sort is Family.OBJECT or (sort not in ITERABLE and _has_model_of_iteration(m, value)):
         return special(m, value, "__iter__")
     if sort not in ITERABLE:
         refuse(m, "iterating over {}", iter, value)
     if isinstance(value, Foreign):
         value.elements(host_of(m))  # a scalar is refused now, though it may never be read
     return value
+
+
+def _has_model_of_iteration(m: Machine, value: Value) -> bool:
+    """Whether this is a library's value from outside the call, such as a module's array."""
+    method = lookup(type(value), "__iter__")
+    return method is not MISSING and m.context.model_of(method) is not None
 
 
 def iterator(m: Machine, value: Value) -> Value:
