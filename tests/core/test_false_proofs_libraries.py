@@ -10,7 +10,7 @@ import pytest
 from mathema import ir
 from mathema.prove.obligations import Obligations
 from mathema.search.trials import Trials
-from mathema.semantics.cases import build_case
+from mathema.semantics.cases import build_case, fixed_points
 from mathema.semantics.lifting import LiftingContext
 from mathema.semantics.problem import Problem
 
@@ -124,13 +124,14 @@ def test_a_traced_float_may_not_fit_an_int(define):
 def held_against_a_run(function):
     """Why the function is declined, or else whether its graph is what a run gives."""
     problem = Problem(function, mathema.claim("for x in R^n, f(x) <= 1e9"))
+    index = next(iter(fixed_points(problem)))  # the default one, for a series
     try:
-        trials = Trials(problem, [build_case(problem, {})], 0)
+        trials = Trials(problem, [build_case(problem, index)], 0)
     except ir.Declined as declined:
         return str(declined)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        trials._hold_against_graph(trials.runner.run({"x": [-1.0, 4.0, 0.5, 0.0, 2.5]}))
+        trials._hold_against_graph(trials.runner.run({**index, "x": [-1.0, 4.0, 0.5, 0.0, 2.5]}))
     return "differs" if trials.disagreement else "agrees"
 
 
@@ -143,7 +144,7 @@ def held_against_a_run(function):
         (
             "np.ndarray",
             "return np.trapezoid(np.abs(x).astype(np.uint8) * 60)",
-            "may overflow uint8",
+            "may not hold",
         ),
         ("np.ndarray", "return np.trapezoid(x > 0)", "may not hold"),
         ("np.ndarray", "return np.trapezoid(np.full(len(x), 2**62))", "may overflow int64"),
@@ -151,14 +152,14 @@ def held_against_a_run(function):
         ("pd.Series", "return (x - x.head(1)).sum()", "agrees"),
         ("pd.Series", "return (x + pd.Series([1.0])).sum()", "agrees"),
         ("pd.Series", "return x.where(x > 0, x[:1]).sum()", "agrees"),
-        ("pd.Series", "return (x[:1] + x.values).sum()", "lengths may differ"),
-        ("pd.Series", "return np.flip(x)[0]", "other than an ndarray"),
+        ("pd.Series", "return (x[:1] + x.values).sum()", "library refuses"),
+        ("pd.Series", "return np.flip(x)[0]", "no model for a `Series`"),
         ("pd.Series", "return (-(x > 0)).sum()", "negates bools"),
-        ("pd.Series", "return x.abs().astype('uint8').diff().sum()", "may overflow uint8"),
+        ("pd.Series", "return x.abs().astype('uint8').diff().sum()", "may not hold"),
         (
             "pd.Series",
             "y = x.astype('int8'); y += x.astype(int) * 100; return y.sum()",
-            "may overflow int8",
+            "another dtype or shape",
         ),
         ("pd.Series", "y = x.copy(); y[y > 0] = True; return y.sum()", "change the dtype"),
         ("pd.Series", "return pd.DataFrame({'a': x})[['a', 'a']].shape[1]", "subscript of a frame"),
