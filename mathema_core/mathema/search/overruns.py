@@ -20,6 +20,12 @@ STRIDE, CHEAP_STRIDE = 16, 128  # runs from one that is counted to the next
 CHEAP_LINES, COUNTED_LINES = 100, 300_000  # of one run; the second is where counting stops
 
 
+class NeverReturns(BaseException):
+    """Raised inside a call to stop it. With a message, the call is known to be endless."""
+
+    over_the_reals = False  # and not only in floats
+
+
 class Workload:
     """The lines of Python that a search has run. Counting is slow, so few runs stand for all."""
 

@@ -31,7 +31,7 @@ from ..settings import LARGE
 from ..signatures import constants_of
 from .agreement import Agreement
 from .forks import Agreed
-from .overruns import Workload, has_stalled, largest
+from .overruns import NeverReturns, Workload, has_stalled, largest
 from .runs import Run, Runner, call_text, outcome_text
 
 MAX_JUDGED = 150  # failing runs of each status that one phase evaluates exactly
@@ -91,11 +91,13 @@ class Trials:
         self._hint: Environment | None = None
         self._solver = ProofSession(MAX_SOLVING)
         self._agreements: dict[Case, list[Agreement]] = {}
+        self.endings = registry().service("endings")(self)
         self.use(cases)
 
     def use(self, cases: Sequence[Case]) -> None:
         """Take these cases as the exact meaning of the claim."""
-        self.cases, self.models = list(cases), [case.model for case in cases]
+        self.cases = self.endings.restate(cases)
+        self.models = [case.model for case in self.cases]
         self.runner.sizing.cases = self.cases
         self._fixed = list(cases[0].model.fixed) if cases else []
         self._by_key = {self._key(case.model.fixed): case for case in cases}
@@ -163,12 +165,12 @@ class Trials:
 
     def _rerun(self, point: Point) -> None:
         if self._inside(point):
-            self.runner.run(point)
+            self.endings.run(point)
 
     def rehearse(self, point: Point) -> None:
         self._charge(point)
         try:
-            self.runner.run(point)
+            self.endings.run(point)
         except Interrupted:
             raise SearchOver from None
 
@@ -180,13 +182,15 @@ class Trials:
             return math.inf
 
     def _inside(self, point: Point) -> bool:
+        is_too_large = self.set_aside and largest(point) > self.runner.ceiling
+        return not is_too_large and self._in_domains(point)
+
+    def _in_domains(self, point: Point) -> bool:
         if len(point) != len(self.domains):
             return False
         for name, domain in self.domains.items():
             if point[name] not in domain:
                 return False
-        if self.set_aside and largest(point) > self.runner.ceiling:
-            return False
         return not self.problem.dimensions or self._lengths_agree(point)
 
     def _lengths_agree(self, point: Point) -> bool:
@@ -230,11 +234,17 @@ class Trials:
 
     def _run(self, point: Point) -> Run | None:
         point = self._held(point)
-        if not self._inside(point):
+        if not self._in_domains(point):
             return None
+        point = {name: point[name] for name in self.domains}
         try:
-            run = self.runner.run({name: point[name] for name in self.domains})
+            if (run := self.endings.endless(point)) or not self._inside(point):
+                return run
+            run = self.endings.run(point)
         except Interrupted as interruption:
+            with suppress(Interrupted):
+                if interruption.reason == "timeout" and (run := self.endings.endless(point, True)):
+                    return run
             self._interrupted(point, interruption)
             return None
         self._hold_against_graph(run)
@@ -251,8 +261,9 @@ class Trials:
         raise SearchOver
 
     def is_long(self, point: Point) -> bool:
-        """Whether a vector of the point is too long to follow step by step."""
-        return any(size > LONG for size in self.problem.sizes(point).values())
+        """Whether a vector of the point, or its run, is too long to follow step by step."""
+        has_long_vector = any(size > LONG for size in self.problem.sizes(point).values())
+        return has_long_vector or self.endings.is_endless(point)
 
     def put_aside(self, point: Point) -> None:
         """Note a run that was merely too long. From here on, only smaller inputs are run."""
@@ -298,7 +309,7 @@ class Trials:
     def repeat(self, point: Point) -> None:
         """Run a point again. It counts for nothing."""
         with suppress(Interrupted):
-            self.runner.run(point)
+            self.endings.run(point)
 
     def _weigh(self, run: Run) -> bool:
         """Keep a run if it is a witness, and say whether it counts as evidence."""
@@ -361,6 +372,8 @@ class Trials:
 
     def _refutes(self, run: Run) -> bool:
         """Whether a failing run fails over the reals too."""
+        if run.calls and isinstance(stop := run.calls[-1].error, NeverReturns):
+            return stop.over_the_reals
         if run.status == "near" and (self.estimated or self._is_meant_to_be_near(run)):
             return False
         if run.status in ("ambiguous", "outside"):

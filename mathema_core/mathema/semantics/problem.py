@@ -49,6 +49,7 @@ class Problem(Variables):
         self.names["ε"] = Term("number", value=repr(claim.tolerance or _SMALL))
         self.lemmas: list[Term] = []
         self.assumed_defined: list[Callee] = []  # an input at which one of these fails is outside
+        self.assumed_ending: list[Callee] = []  # and so is one at which one of these never returns
         self.limit: float | None = None
         self.allowances = Allowances(claim.tolerance)
         self._read()
@@ -61,8 +62,8 @@ class Problem(Variables):
 
     @property
     def only_where_defined(self) -> bool:
-        """Whether the claim assumes `is_defined`."""
-        return bool(self.assumed_defined)
+        """Whether the claim assumes `is_defined` or `terminates`."""
+        return bool(self.assumed_defined or self.assumed_ending)
 
     @property
     def may_be_empty(self) -> list[str]:
@@ -276,13 +277,17 @@ class Problem(Variables):
 
     def _premise(self, premise: Term) -> None:
         is_variable = premise.value in self.names or premise.value in self.parameters
+        assumed = {"is_defined": self.assumed_defined}
+        if "terminates" not in signatures.namespace(self.function):  # the word is not reserved
+            assumed["terminates"] = self.assumed_ending
         if premise.kind == "name" and not is_variable:
             self.lemmas.append(premise)
-        elif premise.kind == "call" and premise.value == "is_defined":
+        elif premise.kind == "call" and premise.value in assumed:
             named = [self.callees.get(arg.value) for arg in premise.args] or [self.subject]
             if None in named:
-                raise self.error("`is_defined` takes a function, as in `is_defined(f)`", premise)
-            self.assumed_defined += filter(None, named)
+                cause = f"`{premise.value}` takes a function, as in `{premise.value}(f)`"
+                raise self.error(cause, premise)
+            assumed[premise.value] += filter(None, named)
         else:
             self.premises.append(self.resolve(premise))
 

@@ -93,6 +93,8 @@ class CallScope:
         if not self.problem.only_where_defined:
             return True
         outcome = self.run(point)
+        if not self.problem.assumed_defined:
+            return not outcome.stopped
         return outcome.returned and is_finite(outcome.result, allow_complex=False)
 
     def meets_premises(self, point: Point) -> bool:

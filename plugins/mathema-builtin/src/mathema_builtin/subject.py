@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from random import Random
 from typing import Any
@@ -17,6 +18,7 @@ from mathema.results import WEAKEST_FIRST, Probe, Result
 from mathema.sandbox.calling import Interrupted
 from mathema.sandbox.clock import clock
 from mathema.search.runs import Run, Runner, explain
+from mathema.search.trials import Trials
 from mathema.semantics.cases import Case
 from mathema.semantics.parameters import parameters
 from mathema.semantics.problem import Problem
@@ -64,6 +66,8 @@ class Examination:
         start = min(term.at for term in parse(statement.text).relation.walk())
         self._clauses = statement.text[:start].rstrip("(")
         self._budget.scale = self._budget.meter.scale = STATED_SCALE
+        if [*self.asked] == ["terminates"]:  # which makes its own runs, as an ordinary claim does
+            self._budget.meter.scale = 1
         self._budget.may_prove = claim.route != "probe"
 
     def restrict(self, clauses: str) -> None:
@@ -94,6 +98,8 @@ class Examination:
             result = Check(self.function, claim, self.settings).run(observe_policy=False)
             return replace(result, builtin=True)
         check = _Glance(self.function, claim, self.settings)
+        if name == "terminates":
+            return Result(name, claim.statement.text, (self._endless(check, points),), builtin=True)
         stops = self._budget.meter.stops
         probe = self._first_look(check.problem, points)
         # A search has no line limit, so it is not for a function that is slow anywhere.
@@ -102,6 +108,18 @@ class Examination:
             check.lines, check.liftable = ["mathematics"], self._budget.liftable
             probe = check.run(observe_policy=False).probes[0]
         return Result(name, claim.statement.text, (probe,), builtin=True)
+
+    def _endless(self, check: _Glance, points: Sequence[Point]) -> Probe:
+        """Runs at these points had to be stopped. None is made unless it is known to be endless."""
+        name = check.claim.name
+        trials = Trials(check.problem, check._lift(), self.settings.seed)
+        for point in points:
+            with suppress(Interrupted):
+                if run := trials.endings.endless(point):
+                    is_exact = run.calls[-1].error.over_the_reals
+                    probe = Probe(name, "falsified", "mathematics" if is_exact else "computation")
+                    return replace(probe, counterexample=explain(run), witness=portable(point), n=1)
+        return Probe(name, "unknown", reason="timeout", note="no run is known to be endless")
 
     def _first_look(self, problem: Problem, points: Sequence[Point]) -> Probe:
         runner, name, n, doubtful = Runner(problem), problem.claim.name, 0, 0

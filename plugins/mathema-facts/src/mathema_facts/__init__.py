@@ -4,6 +4,7 @@ from mathema import Provider, hookimpl
 
 NAMES = (
     "is_defined",
+    "terminates",
     "is_pole_safe",
     "is_overflow_safe",
     "is_numerically_stable",

@@ -9,12 +9,13 @@ from itertools import chain
 from mathema import ClaimError, Result
 from mathema.plugin import Subject
 
-from . import definedness, inputs, magnitudes, poles, shapes, state
+from . import definedness, ending, inputs, magnitudes, poles, shapes, state
 from .survey import Survey
 from .usage import find_usage
 
 _QUESTIONS: dict[str, Callable[[Survey], Iterable[Result]]] = {
     "is_defined": definedness.is_defined,
+    "terminates": ending.terminates,
     "is_pole_safe": poles.is_pole_safe,
     "is_overflow_safe": magnitudes.is_overflow_safe,
     "is_numerically_stable": magnitudes.is_numerically_stable,

@@ -60,11 +60,25 @@ MAX_TRACED_CALLS = 5  # calls kept from each run of a recursion
 
 # Induction: guesses. Each costs a lemma, in each round that drops another.
 MAX_GUESSES = 28
-MAX_EQUATIONS = 4
-MAX_EQUATION_ATOMS = 9  # nine give 55 monomials, and each monomial needs a sample
-MAX_EQUATION_TERMS = 6  # a longer equation is most likely an accident of the samples
+MAX_EQUATIONS = 7
+MAX_EQUATION_ATOMS = 11
+MAX_EQUATION_DEGREE = 6  # which only three or four atoms reach
+MAX_EQUATION_MONOMIALS = 130  # each needs a sample
+MAX_EQUATION_BITS = 48  # of a value that is raised beyond its square
+EQUATION_SAMPLES = 50  # further inputs that a loop is run on
+MAX_EQUATION_TERMS = 7  # a longer equation is most likely an accident of the samples
 MAX_EQUATION_DENOMINATOR = 1000  # and so is one with longer coefficients
 MAX_AHEAD = 3  # turns by which one loop may continue another
+
+# Induction: measures. Each costs a lemma in each phase.
+MAX_MEASURES = 16
+MAX_PHASES = 4
+
+# Induction: ideals. A Gröbner basis can be doubly exponential in the unknowns.
+MAX_IDEAL_FORKS = 6  # branches in an equation, each of which may double the cases
+MAX_IDEAL_ATOMS, MAX_IDEAL_TERMS = 30, 250
+GROEBNER_LIMITS = (50, 80, 200)  # polynomials, terms in each, bits in a coefficient
+MAX_SIDE_CONDITIONS = 8  # each costs a basis, to see whether it is needed
 
 # Induction: facts. Terms are related in pairs, so the facts grow as the squares of these.
 MAX_REDUCTIONS = 24
@@ -142,6 +156,10 @@ def resultant(terms: int, degrees: int) -> float:
 
 def real_roots(degree: int, bits: int) -> float:
     return 0.1 + degree**2 * (1 + bits / 300) / 40
+
+
+def groebner(terms: int) -> float:
+    return 0.5 + terms / 20
 
 
 def handing_over(nodes: int) -> float:

@@ -28,9 +28,7 @@ def facts(scope: ProofScope, nodes: Sequence[Node]) -> Iterator[Node]:
     powers = [each for each in nodes if is_power(each)][: budgets.MAX_RELATED]
     for each in powers:
         yield from (implies(defined(each), fact) for fact in _power(each))
-    for first, second in permutations(powers, 2):
-        both = every(defined(first), defined(second))
-        yield from (implies(both, fact) for fact in _powers(scope, first, second))
+    yield from recurrences(scope, powers)
     factorials = [each for each in nodes if each.op == "factorial"][: budgets.MAX_RELATED]
     for each in factorials:
         yield from (implies(defined(each), law) for law in stated(each, "size"))
@@ -48,6 +46,13 @@ def facts(scope: ProofScope, nodes: Sequence[Node]) -> Iterator[Node]:
             if not any(gap(*pair) for pair in pairs):
                 same = every(*(apply("eq", *pair) for pair in pairs))
                 yield implies(same, apply("eq", first, second))
+
+
+def recurrences(scope: ProofScope, powers: Sequence[Node]) -> Iterator[Node]:
+    """The laws that relate two of these powers."""
+    for first, second in permutations(powers[: budgets.MAX_RELATED], 2):
+        both = every(defined(first), defined(second))
+        yield from (implies(both, fact) for fact in _powers(scope, first, second))
 
 
 def tangents(curves: Sequence[Node]) -> Iterator[Node]:

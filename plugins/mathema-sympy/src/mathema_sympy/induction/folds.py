@@ -31,8 +31,8 @@ class Loop:
         return self.solved.get(state, state)
 
 
-def solve(binder: Node, name: Callable[[str, ir.Type], Node]) -> Loop:
-    """Take a loop apart. `name` makes the variables."""
+def solve(binder: Node, name: Callable[[str, ir.Type], Node], sums: bool = True) -> Loop:
+    """Take a loop apart. `name` makes the variables. Without `sums`, no state becomes one."""
     turn = name("k", "int")
     states = [name(f"s{position}", each.type) for position, each in enumerate(binder.binds)]
     test, *rest = ir.substitute_all(binder.args, dict(zip(binder.binds, states, strict=True)))
@@ -47,7 +47,7 @@ def solve(binder: Node, name: Callable[[str, ir.Type], Node]) -> Loop:
         for state in list(steps):
             alone = steps[state].free.isdisjoint(steps.keys() - {state})
             form = _closed_form(state, steps[state], starts[state], turn) if alone else None
-            if form is not None:
+            if form is not None and (sums or form.height <= starts[state].height):
                 solved[state] = form
                 del steps[state]
                 steps = {s: ir.substitute(step, {state: form}) for s, step in steps.items()}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from mathema import ir
@@ -10,6 +10,8 @@ from mathema.ir import Node, apply
 
 from .. import budgets
 from . import invariants, terms
+from .arithmetic import is_power
+from .equations import equations
 from .folds import Loop
 from .scope import ProofScope
 from .terms import ZERO, surface
@@ -23,8 +25,13 @@ class Guesses:
         self.states = list(loop.steps)
         self.read = [each for each in surface(*loop.steps.values()) if each.op == "item"]
 
-    def rounds(self) -> Iterator[Iterator[Node]]:
-        yield from (self._plain(), self._conserved(), self._loose())
+    def rounds(self, sampled: Callable[[], ProofScope]) -> Iterator[Iterator[Node]]:
+        """`sampled` gives the scope with more samples."""
+        yield self._plain()
+        yield self._equations(sampled, 2)
+        yield self._conserved()
+        yield self._equations(sampled, budgets.MAX_EQUATION_DEGREE)
+        yield self._loose()
 
     @cached_property
     def _shortened(self) -> list[tuple[Node, Node]]:
@@ -43,13 +50,20 @@ class Guesses:
         for each in surface(self.loop.test):  # an iteration often closes in from one side
             if each.op == "abs":
                 yield from (apply(op, each.args[0], 0) for op in ("ge", "le"))
+        for op, *sides in terms.comparisons(self.loop.test):  # the two are equal in the end
+            for last, now in (sides, sides[::-1]) if op == "ne" else ():
+                if last.op == "var" and last in self.inputs:
+                    yield ir.substitute(self.claim, {last: now})
 
     def _plain(self) -> Iterator[Node]:
         """The claim, that the loop does not leave early, and constant bounds."""
         yield from self._claims()
         yield from self.loop.exits if self.loop.limit is not None else ()
+        if self.loop.limit is None:
+            yield from invariants.sides_kept(self.scope, self.loop.test)
         for state in self.states:
             start = self.loop.starts[state]
+            yield from invariants.undone(state, self.loop.steps[state], start, self.loop.turn)
             read = [each for each in self.read if each.type == state.type]
             ends = [start, *invariants.limits(self.scope, start, *read)]
             yield from invariants.bounds(self.scope, state, ends)
@@ -65,9 +79,20 @@ class Guesses:
                 yield from invariants.accumulated(self.claim, state, moved)
             yield from invariants.bounds(scope, state, states[position:])
             yield from invariants.brackets(state, loop.steps[state])
-        atoms = [loop.turn, *self._powers(), *self._partial_sums(), *self.inputs]
+        forks = [each.args[0] for each in surface(*loop.steps.values()) if each.op == "ite"]
+        yield from invariants.sides_kept(scope, *(each for each in forks if not each.height))
+
+    def _equations(self, sampled: Callable[[], ProofScope], degree: int) -> Iterator[Node]:
+        """Polynomial equations between the states, the inputs and the terms that the turn sets."""
+        loop, states = self.loop, [each for each in self.states if terms.numeric(each)]
+        seen = surface(self.claim, loop.test, *loop.steps.values())
+        grown = [
+            n for n in seen if is_power(n) and loop.turn in n.free and n.free.isdisjoint(states)
+        ]
+        atoms = [*self._powers(), *self._partial_sums(), *self.inputs, *grown[:1]]
         room = max(0, budgets.MAX_EQUATION_ATOMS - len(states))
-        yield from invariants.equations(scope, [*atoms[:room], *states])
+        if states:
+            yield from equations(sampled(), [*[loop.turn, *atoms][:room], *states], degree)
 
     def _loose(self) -> Iterator[Node]:
         """The claim at some turns only, or of another state, and bounds by any term in sight."""

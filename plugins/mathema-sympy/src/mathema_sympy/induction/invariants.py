@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from fractions import Fraction
-from itertools import combinations, combinations_with_replacement, product
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from mathema import ir
 from mathema.ir import Node, apply, literal
 
 from .. import budgets
 from . import terms
+from .arithmetic import is_power
 from .scope import ProofScope, narrow
-from .terms import comparison, comparisons, every, numeric, surface, unique
-
-_TINY = Fraction(1, 10**30)
-
+from .terms import comparison, comparisons, numeric, surface, unique
 
 Carries = Callable[[Node], bool]
 
@@ -61,8 +57,9 @@ def bounds(scope: ProofScope, subject: Node, ends: Iterable[Node]) -> Iterator[N
         found = list(filter(scope.plausible, fits))
         yield from found[:1]
         yield from (each for each in found[1:] if each.args[1] is terms.ZERO or weak == "ge")
-        relative = (apply(weak, subject, each) for each in others if each.op != "const")
-        yield from filter(scope.plausible, relative)
+        for other in (each for each in others if each.op != "const"):
+            ops = (strict, weak) if subject.type == other.type == "int" else (weak,)
+            yield from filter(scope.plausible, (apply(op, subject, other) for op in ops))
 
 
 def limits(scope: ProofScope, *roots: Node) -> list[Node]:
@@ -84,7 +81,7 @@ def accumulated(claim: Node, result: Node, moved: Mapping[Node, Node]) -> Iterat
     if numeric(result):
         for rest in unique([*moved.values(), *ir.substitute_all(sides, moved)]):
             if numeric(rest) and result not in rest.free and rest.free & set(moved.values()):
-                for op in ("add", "mul") if rest.type in (result.type, "int") else ():
+                for op in ("add", "mul"):
                     yield ir.substitute(claim, {result: apply(op, result, rest)})
 
 
@@ -94,6 +91,25 @@ def euclidean(steps: Mapping[Node, Node]) -> Iterator[tuple[Node, ...]]:
         pair = tuple(state for state in steps if state in each.args)
         if each.op in ("mod", "sub") and each.type == "int" and len(pair) == 2:
             yield pair
+
+
+def sides_kept(scope: ProofScope, *roots: Node) -> Iterator[Node]:
+    """A term that is compared with another may never pass it."""
+    for op, left, right in comparisons(*roots):
+        if op in ("eq", "ne") or left.type == right.type == "int":
+            yield from filter(scope.plausible, (apply(op, left, right) for op in ("le", "ge")))
+
+
+def undone(state: Node, step: Node, start: Node, turn: Node) -> Iterator[Node]:
+    """A state that starts as a multiple of a power, and is divided by its base, runs it back."""
+    if step.op != "floordiv" or step.args[0] is not state:
+        return
+    for power in surface(start):
+        if is_power(power) and power.args[0] is step.args[1]:
+            base, exponent = power.args
+            lower = apply(power.op, base, apply("sub", exponent, turn))
+            yield apply("le", turn, exponent)
+            yield apply("eq", state, ir.substitute(start, {power: lower}))
 
 
 def brackets(state: Node, step: Node) -> Iterator[Node]:
@@ -107,69 +123,3 @@ def brackets(state: Node, step: Node) -> Iterator[Node]:
                 left, right = ir.substitute_all(found[1:], {stored: state})
                 if stored.args and (left, right) != found[1:]:
                     yield from (apply(op, left, right) for op in ("lt", "gt", "le", "ge"))
-
-
-def equations(scope: ProofScope, atoms: Sequence[Node]) -> list[Node]:
-    """Polynomial equations of degree up to 2 between the atoms that every sample satisfies."""
-    from flint import fmpq_mat
-    from mathema.ir.polynomials import fraction, rational
-
-    atoms = [each for each in unique(atoms) if numeric(each)][: budgets.MAX_EQUATION_ATOMS]
-    values = unique(tuple(scope.value(atom, s) for atom in atoms) for s in scope.samples)
-    rows = [row for row in values if all(isinstance(v, int | Fraction) for v in row)]
-    found: list[Node] = []
-    for degree in (1, 2):
-        places = range(len(atoms))
-        columns = [c for d in range(degree + 1) for c in combinations_with_replacement(places, d)]
-        if len(rows) < len(columns) + 3:
-            break
-        scope.work.spend(len(rows) * len(columns) * budgets.PER_MATRIX_ENTRY)
-        cells = [Fraction(math.prod(row[i] for i in c)) for row in rows for c in columns]
-        entries = [rational(cell) for cell in cells]
-        matrix, rank = fmpq_mat(len(rows), len(columns), entries).rref()
-        pivots = [next(j for j in range(len(columns)) if matrix[i, j]) for i in range(rank)]
-        monomials = [terms.product(atoms[i] for i in column) for column in columns]
-        dependent = [j for j in range(len(columns)) if j not in pivots]
-        for j in dependent:
-            weights = [fraction(matrix[i, j]) for i in range(rank)]
-            difference = terms.polynomial(monomials[j])
-            for weight, pivot in zip(weights, pivots, strict=True):
-                part = terms.scaled(terms.polynomial(monomials[pivot]), -weight)
-                difference = terms.plus(difference, part)
-            is_simple = all(w.denominator < budgets.MAX_EQUATION_DENOMINATOR for w in weights)
-            if is_simple and len(difference) <= budgets.MAX_EQUATION_TERMS:
-                found.append(apply("eq", terms.written(terms.cleared(difference)), 0))
-        # What a linear equation fixes would only repeat that equation, times each other atom.
-        free = [i for i in places if i + 1 not in dependent]
-        atoms, rows = [atoms[i] for i in free], [tuple(row[i] for i in free) for row in rows]
-    return found[: budgets.MAX_EQUATIONS]
-
-
-def ranking(
-    tests: Sequence[Node],
-    states: Sequence[Node],
-    moves: Sequence[tuple[ProofScope, Mapping[Node, Node]]],
-) -> Node | None:
-    """A measure that is never negative and that each move lowers by a fixed amount or more.
-
-    A move is the scope in which it is made, and the next value of each state.
-    """
-    measures = []
-    for op, left, right in comparisons(*tests):
-        signed = [terms.canonical(apply("sub", *pair)) for pair in ((right, left), (left, right))]
-        measures += signed if op in ("lt", "le") else [apply("abs", signed[1])]
-    sizes = [apply("abs", each) for each in states if numeric(each)]
-    measures += [*sizes, *(apply("add", *pair) for pair in combinations(sizes, 2))]
-    fixed = [v for v in ir.variables(*tests) if v.type == "real" and v not in states]
-    amounts = [ir.const(_TINY), *(apply("mul", _TINY, each) for each in fixed)]
-    for measure, amount in product(unique(measures), amounts):
-        if measure.free.isdisjoint(states) or (measure.type == "int" and amount.free):
-            continue
-        needed = []
-        for scope, following in moves:
-            fall = apply("sub", measure, ir.substitute(measure, following))
-            falls = apply("ge", fall, 1 if measure.type == "int" else amount)
-            needed.append((scope, every(apply("gt", amount, 0), falls, apply("ge", measure, 0))))
-        if all(s.plausible(c) for s, c in needed) and all(s.lemma(c) for s, c in needed):
-            return measure
-    return None

@@ -11,7 +11,7 @@ from mathema.ir import Node, apply, implies
 from mathema.plugin import Goal, Proof, Session
 
 from .. import budgets
-from . import arithmetic, loops, recursion
+from . import arithmetic, ideals, loops, recursion
 from .inequalities import (
     apply_inequalities,
     bound_logarithms,
@@ -118,11 +118,24 @@ def _by_shape(scope: ProofScope, conclusion: Node) -> Proof | None:
         return _without(scope, conclusion, found[0])
     if proof := _at_any_index(scope, conclusion):
         return proof
+    if ideals.applies(scope, conclusion) and (proof := ideals.prove(scope, conclusion, _briefly)):
+        return proof
     if scope.depth:
         attempts = (_from_facts(each, conclusion) for each in _widening(scope, conclusion))
         return next(filter(None, attempts), None)
     proof = _from_facts(scope, conclusion)
     return proof if proof or scope.hurried else _by_induction(scope, conclusion)
+
+
+def _briefly(scope: ProofScope, conclusion: Node) -> Proof | None:
+    """Hand over a side condition or a branch, with a lemma's effort."""
+    inside = replace(scope, depth=scope.depth + 1, hurried=True)
+    attempts = (_from_facts(each, conclusion) for each in _widening(inside, conclusion))
+    return (
+        Proof("bounds", "")
+        if conclusion in scope.assumptions
+        else next(filter(None, attempts), None)
+    )
 
 
 def _at_any_index(scope: ProofScope, conclusion: Node) -> Proof | None:

@@ -9,7 +9,8 @@ from mathema import ir
 from mathema.ir import Node, apply, implies
 
 from .. import budgets
-from . import invariants, terms
+from . import invariants, rankings, terms
+from .equations import equations
 from .samples import Sample
 from .scope import ProofScope, Reduced
 from .terms import every, iterations, numeric, quoted, surface, unique
@@ -52,12 +53,10 @@ def describe(scope: ProofScope, conclusion: Node, binder: Node) -> Iterator[Redu
     if not definition.is_plain:
         return
     calls = Calls(scope, conclusion, binder, definition)
-    measure = calls.measure()
-    if measure is None:
+    reason = calls.ending()
+    if reason is None:
         return
-    ending = (
-        f"the recursion ends, as {quoted([measure])} is never negative and falls with each call"
-    )
+    ending = f"the recursion ends, as {reason} with each call"
     tried = []
     for thorough in (False, True):
         kept = calls.properties(thorough)
@@ -148,12 +147,12 @@ class Calls:
     def _made(self, scope: ProofScope) -> list[tuple[ProofScope, dict[Node, Node]]]:
         return [(scope.assuming(guard).thinned(), move) for guard, move in self.moves]
 
-    def measure(self) -> Node | None:
-        """A term in the arguments that shows that the recursion ends."""
+    def ending(self) -> str | None:
+        """Why the recursion ends."""
         guards = [guard for guard, _ in self.moves]
         allowed = self.first.keys() | self.outer.box.keys()
         tests = [each for each in surface(*guards) if each.type == "bool" and each.free <= allowed]
-        return invariants.ranking(tests, list(self.first), self._made(self.scope))
+        return rankings.ending(tests, list(self.first), self._made(self.scope))
 
     def properties(self, thorough: bool) -> list[Node]:
         """What is true of a call's result if it is true of those of the calls that it makes."""
@@ -192,7 +191,7 @@ class Calls:
             sides = [side for _, *pair in terms.comparisons(claim) for side in pair]
             yield from invariants.bounds(self.scope, result, [s for s in sides if not s.free])
             atoms = [*self.parameters, result]
-            yield from invariants.equations(self.scope, atoms)
+            yield from equations(self.scope, atoms)
             for op, left, right in terms.comparisons(general):
                 positive = every(*(apply("gt", p, 0) for p in self.first if numeric(p)))
                 yield implies(positive, apply(op, left, right))

@@ -14,6 +14,7 @@ from .. import budgets
 from . import terms
 from .arithmetic import is_power
 from .scope import ProofScope, successor
+from .series import closed_form
 from .simplify import body
 from .terms import ONE, ZERO, every, gap, surface, unique, within
 
@@ -154,6 +155,11 @@ class ReductionFacts:
             self._universals.append((wide, lambda i: body(wide, i)))
 
     def _rearrange(self, each: Node) -> None:
+        if (formula := closed_form(self.scope, each)) is not None:
+            zero = terms.written(terms.cleared(terms.polynomial(apply("sub", formula, each))))
+            fact = implies(apply("ge", each.args[1], 0), apply("eq", zero, 0))
+            self.add(fact, "a sum of powers is a polynomial")
+            return
         expanded = expansion(self.scope, each)
         if expanded is not each:
             self.add(apply("eq", each, expanded), "sums are linear")
@@ -256,11 +262,6 @@ def _identities(
 ) -> Iterator[tuple[Node, Node, str]]:
     """Closed forms and changes of index for a sum: where each holds, the equation, its name."""
     natural = apply("ge", count, 0)
-    base, power = term.args if term.op == "pow" else (term, ONE)
-    if base is index and power.op == "const" and power.data in range(1, 9):
-        formula = terms.scaled(terms.polynomial(_power_sum(int(power.data), count)), 1)
-        equation = terms.cleared(terms.plus(formula, terms.scaled(terms.polynomial(total), -1)))
-        yield natural, apply("eq", terms.written(equation), 0), "a sum of powers is a polynomial"
     inverted = term.op == "div" and term.args[0] is ONE
     growth = term.args[1] if inverted else term
     if is_power(growth) and growth.args[1] is index and index not in growth.args[0].free:
@@ -291,12 +292,3 @@ def _identities(
             outside = ir.substitute(moved, {index: ir.const(edge)})
             result = apply("sub" if shift > 0 else "add", result, outside)
         yield apply("ge", count, max(0, -shift)), apply("eq", total, result), "the index is shifted"
-
-
-def _power_sum(power: int, count: Node) -> Node:
-    """The sum of `i ** power` for i below `count`, by telescoping `(i + 1) ** (power + 1)`."""
-    result = apply("pow", count, power + 1)
-    for lower in range(power):
-        part = apply("mul", math.comb(power + 1, lower), _power_sum(lower, count))
-        result = apply("sub", result, part)
-    return apply("div", result, power + 1)

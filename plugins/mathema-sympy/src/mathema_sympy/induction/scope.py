@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from random import Random
 from typing import Any
 
@@ -59,14 +60,15 @@ class ProofScope:
         """The scope of a goal."""
         box = {each: goal.box.get(each, _widest(each.type)) for each in ir.variables(*goal.nodes)}
         scope = cls(work, box).assuming(*goal.assumptions)
-        random, samples = Random(0), []
+        return replace(scope, samples=list(islice(scope.drawn(0), budgets.SAMPLES)))
+
+    def drawn(self, seed: int) -> Iterator[Sample]:
+        """Some new samples."""
+        random = Random(seed)
         for _ in range(6 * budgets.SAMPLES):
-            sample = {each: draw(span, each.type, random) for each, span in scope.box.items()}
-            if all(scope.value(each, sample) is not False for each in scope.assumptions):
-                samples.append(sample)
-            if len(samples) == budgets.SAMPLES:
-                break
-        return replace(scope, samples=samples)
+            sample = {each: draw(span, each.type, random) for each, span in self.box.items()}
+            if all(self.value(each, sample) is not False for each in self.assumptions):
+                yield sample
 
     @cached_property
     def simplify(self) -> Simplifier:

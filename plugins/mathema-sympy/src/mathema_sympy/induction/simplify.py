@@ -80,6 +80,11 @@ class Simplifier:
             return args[1]
         if op in ("pow", "ipow") and args[1] in (ZERO, ONE):
             return args[0] if args[1] is ONE else ONE
+        if op == "rshift" and args[1].op == "const" and 0 <= args[1].data <= budgets.MAX_EXPONENT:
+            return apply("floordiv", args[0], 1 << args[1].data)
+        for mask, other in (args, args[::-1]) if op == "bitand" else ():
+            if mask.op == "const" and mask.data > 0 and not mask.data & (mask.data + 1):
+                return apply("mod", other, mask.data + 1)
         if op == "lshift":
             return apply("mul", args[0], apply("ipow", 2, args[1]))
         if op in ("get", "halts") and args[0].op == "loop":

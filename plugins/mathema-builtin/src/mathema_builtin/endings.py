@@ -1,0 +1,187 @@
+"""Tell the runs that never end from those that are merely long, and stop both early."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from types import FrameType
+
+from mathema import ir
+from mathema.claims import Point
+from mathema.ir import Environment, Failure, apply
+from mathema.sandbox.calling import Interrupted
+from mathema.sandbox.lines import following
+from mathema.search.overruns import NeverReturns, largest
+from mathema.search.runs import Run
+from mathema.search.trials import Trials
+from mathema.semantics.cases import Case
+from mathema.settings import LARGE
+
+from .traps import trap
+from .walking import Loop, State, TooLong, Unclear, Walker
+
+FORESEEN_TURNS = 60_000  # of all points; after that, only a call that times out is looked into
+TRAPS, TRAPS_AFTER_A_FINDING = 5, 40  # tries at a proof, for small inputs and for large ones
+SMALL = 20  # a run on numbers up to this is always given its full time
+COUNTLESS = 1e15  # no loop counts up to this, or to its square root, in a call's time
+CONFIRMING_LINES, COUNTLESS_LINES = 30_000, 300_000
+# The lines of a run where `terminates(f)` is claimed or assumed, which fall as more have had to be stopped.
+PATIENCE = (*[300_000] * 2, *[30_000] * 10, 6000)
+
+
+def _is_about_ending(failure: Failure) -> bool:
+    return failure.error is ir.Unlifted and failure.note == "may never end"
+
+
+def assuming_ends(case: Case, callees: Sequence[object]) -> Case:
+    """The case with premises that the loops of these functions end, in place of those failures."""
+    places: dict[bool, set[ir.Span | None]] = {True: set(), False: set()}
+    for call in case.calls:
+        endless = filter(_is_about_ending, call.lifted.failures)
+        places[call.term.value in callees].update(each.span for each in endless)
+    kept: list[Failure] = []
+    premises = list(case.model.premises)
+    for failure in case.model.failures:
+        if _is_about_ending(failure) and failure.span in places[True] - places[False]:
+            earlier = [each.condition for each in kept]
+            premises += ir.conjuncts(ir.disjunction([*earlier, apply("not", failure.condition)]))
+        else:
+            kept.append(failure)
+    case.model = replace(case.model, premises=tuple(premises), failures=tuple(kept))
+    return case
+
+
+class Endings:
+    """Makes the runs of one search."""
+
+    def __init__(self, trials: Trials) -> None:
+        self.trials, self.assumed = trials, trials.problem.assumed_ending
+        self._found: set[str] = set()  # the points at which a run never ends
+        self._floats, self._reals = Walker(False, self._trap), Walker(True, self._trap)
+        self._tries = {True: 0, False: 0}  # by whether the input is small
+        self._is_small = self._is_stuck = False
+        self._long = ""  # the last point that the formula could not follow to its end
+        self._stops = 0
+        problem = trials.problem
+        self._is_about_ending = problem.claim.name == "terminates" and "raises" in problem.kinds()
+
+    def is_endless(self, point: Point) -> bool:
+        """Whether a run at this point has been found never to end."""
+        return bool(self._found) and repr(dict(point)) in self._found
+
+    def restate(self, cases: Sequence[Case]) -> list[Case]:
+        """The cases, less the calls that the claim assumes to end."""
+        return [assuming_ends(each, self.assumed) if self.assumed else each for each in cases]
+
+    def run(self, point: Point) -> Run:
+        """A run. One that is stopped lies outside the claim, or raises `Interrupted`."""
+        if self.assumed:
+            return self._if_it_ends(point)
+        if self._is_about_ending and not self._found:
+            return self._unless_it_is_long(point)
+        is_long = self._long and self._long == repr(point)
+        if self.is_endless(point) or (is_long and self._found):
+            return Run(point, "outside", [])  # there is a finding, and this would only take time
+        if not (is_long and largest(point) > COUNTLESS):
+            return self.trials.runner.run(point)
+        run = self._stopped_after(point, COUNTLESS_LINES, NeverReturns())
+        if _stopped_call(run) is not None:
+            raise Interrupted("timeout", "did not return in time")
+        return run
+
+    def _if_it_ends(self, point: Point) -> Run:
+        run = self._stopped_after(point, self._patience, NeverReturns())
+        stopped = _stopped_call(run, NeverReturns, RecursionError)
+        if stopped is None:
+            return run
+        call = run.calls[stopped]
+        if call.term.value not in self.assumed:
+            return self.trials.runner.run(point)
+        self._stops += 1
+        if self._stops >= len(PATIENCE) and largest(point) > LARGE:
+            self.trials.put_aside(point)
+        return Run(point, "outside", [])
+
+    def _unless_it_is_long(self, point: Point) -> Run:
+        """A run for `terminates`, to which the result of a long one would add little."""
+        run = self._stopped_after(point, self._patience, NeverReturns())
+        if _stopped_call(run) is None:
+            return run
+        self._stops += 1
+        size = largest(point)
+        if size > LARGE:
+            raise Interrupted("timeout", "did not return in time")
+        if found := self.endless(point, is_stuck=self._stops <= len(PATIENCE)):
+            return found
+        if size <= SMALL or self._stops <= len(PATIENCE) and not self.trials.proven:
+            return self.trials.runner.run(point)
+        return Run(point, "outside", [])
+
+    @property
+    def _patience(self) -> int:
+        return PATIENCE[min(self._stops, len(PATIENCE) - 1)]
+
+    def _stopped_after(self, point: Point, lines: int, stop: NeverReturns) -> Run:
+        with _raising_after(lines, stop):
+            return self.trials.runner.run(point)
+
+    def endless(self, point: Point, is_stuck: bool = False) -> Run | None:
+        """A real run that had to be stopped, if the formula shows that it would never end."""
+        has_room = is_stuck or self._found or self._floats.turns < FORESEEN_TURNS
+        case = self.trials.case_of(point) if has_room else None
+        failures = _up_to_last_loop(case.model.failures) if case else ()
+        if not failures or (self.trials.is_long(point) and not self.is_endless(point)):
+            return None
+        self._is_small, self._is_stuck = largest(point) <= LARGE, is_stuck
+        env = self.trials.environment(point)
+        try:
+            found = self._floats.first_failure(failures, env)
+        except Unclear as cause:
+            self._long = repr(point) if isinstance(cause, TooLong) else ""
+            return None
+        if found is None:
+            return None
+        is_exact = not any(n.type == "real" for n in ir.postorder(f.condition for f in failures))
+        with suppress(Unclear):
+            is_exact = is_exact or self._reals.first_failure(failures, env) is not None
+        failure, reason = found
+        where = f" at {failure.span}" if failure.span else ""
+        text = f"it was stopped, as the loop{where} never ends{' in floats' * (not is_exact)}"
+        stop = NeverReturns(f"{text}: {reason}")
+        stop.over_the_reals = is_exact
+        run = self._stopped_after(point, CONFIRMING_LINES, stop)
+        stopped = _stopped_call(run)
+        if stopped is None or run.status == "outside":
+            return None
+        self._found.add(repr(dict(point)))
+        return Run(run.point, "broke", run.calls[: stopped + 1])
+
+    def _trap(self, walker: Walker, loop: Loop, env: Environment, seen: Sequence[State]) -> str:
+        self._tries[self._is_small] += 1
+        most = TRAPS_AFTER_A_FINDING if self._found else TRAPS
+        may_try = self._is_stuck or self._tries[self._is_small] <= most
+        return trap(walker, loop, env, seen) if may_try else ""
+
+
+def _up_to_last_loop(failures: Sequence[Failure]) -> Sequence[Failure]:
+    ends = [place for place, each in enumerate(failures, 1) if _is_about_ending(each)]
+    return failures[: max(ends, default=0)]
+
+
+def _stopped_call(run: Run, *kinds: type[BaseException]) -> int | None:
+    errors = (isinstance(each.error, kinds or NeverReturns) for each in run.calls)
+    return next((place for place, is_stopped in enumerate(errors) if is_stopped), None)
+
+
+@contextmanager
+def _raising_after(lines: int, stop: NeverReturns) -> Iterator[None]:
+    """End the running call once the calls inside have run so many lines, so that it is logged."""
+    left = iter(range(lines))
+
+    def count(frame: FrameType) -> None:
+        if next(left, None) is None:
+            raise stop
+
+    with following(lambda frame: count):
+        yield
