@@ -1,7 +1,7 @@
 """No prover proves a claim that a run has shown false.
 
 True claims have a constant or a bound nudged until a run breaks them. The provers then get the
-result with the search switched off. `MATHEMA_NUDGES=10000` sets the number of cases.
+result with the search switched off. `MATHEMA_NUDGES=10000` sets the number of cases from each corpus.
 """
 
 import importlib
@@ -25,8 +25,8 @@ from mathema.settings import Settings
 from mathema.verdict.check import Check
 from mathema_floats.computation import Computation
 
-CORPUS = Path(__file__).resolve().parents[1] / "corpus/claims"
-CASES = int(os.environ.get("MATHEMA_NUDGES", 20))
+CORPORA = Path(__file__).resolve().parents[1] / "corpus"
+CASES = {"claims": 20, "loops": 4}
 SEED = int(os.environ.get("MATHEMA_SEED", 0))
 NUMBER = re.compile(r"(?<![\w.^])\d+\.?\d*(?:e-?\d+)?(?![\w.])")
 POWERS = (1, 0, -1, -3, -6, -9, -13)
@@ -57,9 +57,9 @@ def refuted(function, text, witnesses):
     return check
 
 
-def false_claims(random):
+def false_claims(corpus, random):
     """For each constant and direction, ever smaller nudges while a run shows them false."""
-    cases = yaml.safe_load((CORPUS / "cases.yaml").read_text("utf-8"))
+    cases = yaml.safe_load((corpus / "cases.yaml").read_text("utf-8"))
     ways = [
         (case, place, sign)
         for case in cases
@@ -95,13 +95,15 @@ def is_proven(check):
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_a_nudged_claim_is_never_proven(monkeypatch):
-    monkeypatch.syspath_prepend(CORPUS)
+@pytest.mark.parametrize("corpus", CASES)
+def test_a_nudged_claim_is_never_proven(monkeypatch, corpus):
+    monkeypatch.syspath_prepend(CORPORA / corpus)
+    count = int(os.environ.get("MATHEMA_NUDGES", CASES[corpus]))
     proven, families = [], Counter()
-    for family, check in islice(false_claims(Random(SEED)), CASES):
+    for family, check in islice(false_claims(CORPORA / corpus, Random(SEED)), count):
         families[family] += 1
         if is_proven(check):
             proven.append((check.problem.name, check.claim.text))
         if families.total() % 500 == 0:
             print(f"{families.total()} false claims, {len(proven)} proven: {dict(families)}")
-    assert (families.total(), proven) == (CASES, [])
+    assert (families.total(), proven) == (count, [])

@@ -129,7 +129,8 @@ class Trials:
     def finished(self) -> bool:
         """Whether more runs could change nothing."""
         only_floats = self.proven or self.runner.reader.exact_values  # as in a round-off claim
-        return bool(self.interruptions or (self.breaking and (self.refuting or only_floats)))
+        is_settled = self.breaking and (self.refuting or only_floats or self.endings.have_enough)
+        return bool(self.interruptions or is_settled)
 
     def sample(self, providers: Iterable[Provider], draws: int, seconds: float = math.inf) -> None:
         """Let samplers offer points, for about `draws` in all. A verdict gives no `seconds`."""

@@ -22,7 +22,9 @@ from .traps import trap
 from .walking import Loop, State, TooLong, Unclear, Walker
 
 FORESEEN_TURNS = 60_000  # of all points; after that, only a call that times out is looked into
-TRAPS, TRAPS_AFTER_A_FINDING = 5, 40  # tries at a proof, for small inputs and for large ones
+TURNS_AFTER_A_FINDING = 200_000  # for the rest of the search, and for shrinking
+RUNS_AFTER_A_FINDING = 40  # in all, which is enough for the mathematics to hold
+TRAPS, TRAPS_AFTER_A_FINDING = 4, 16  # tries at a proof, for small inputs and for large ones
 SMALL = 20  # a run on numbers up to this is always given its full time
 COUNTLESS = 1e15  # no loop counts up to this, or to its square root, in a call's time
 CONFIRMING_LINES, COUNTLESS_LINES = 30_000, 300_000
@@ -34,8 +36,17 @@ def _is_about_ending(failure: Failure) -> bool:
     return failure.error is ir.Unlifted and failure.note == "may never end"
 
 
+def _may_hide_an_error(failure: Failure) -> bool:
+    """Whether a call may end, by raising, at an input where the formula goes on for ever."""
+    calls = (n for n in ir.postorder([failure.condition]) if n.op == "recursion")
+    is_unlifted = failure.error is ir.Unlifted and not _is_about_ending(failure)
+    return is_unlifted or any(each.args[1] is not ir.TRUE for each in calls)
+
+
 def assuming_ends(case: Case, callees: Sequence[object]) -> Case:
     """The case with premises that the loops of these functions end, in place of those failures."""
+    if any(map(_may_hide_an_error, case.model.failures)):
+        return case
     places: dict[bool, set[ir.Span | None]] = {True: set(), False: set()}
     for call in case.calls:
         endless = filter(_is_about_ending, call.lifted.failures)
@@ -66,6 +77,15 @@ class Endings:
         problem = trials.problem
         self._is_about_ending = problem.claim.name == "terminates" and "raises" in problem.kinds()
 
+    @property
+    def have_enough(self) -> bool:
+        """Whether a run is endless, so that further ones would mostly take time."""
+        return bool(self._found) and (self.trials.n >= RUNS_AFTER_A_FINDING or not self._has_room)
+
+    @property
+    def _has_room(self) -> bool:
+        return self._floats.turns < FORESEEN_TURNS + TURNS_AFTER_A_FINDING * bool(self._found)
+
     def is_endless(self, point: Point) -> bool:
         """Whether a run at this point has been found never to end."""
         return bool(self._found) and repr(dict(point)) in self._found
@@ -81,7 +101,7 @@ class Endings:
         if self._is_about_ending and not self._found:
             return self._unless_it_is_long(point)
         is_long = self._long and self._long == repr(point)
-        if self.is_endless(point) or (is_long and self._found):
+        if self.is_endless(point) or (self._found and (is_long or not self._has_room)):
             return Run(point, "outside", [])  # there is a finding, and this would only take time
         if not (is_long and largest(point) > COUNTLESS):
             return self.trials.runner.run(point)
@@ -114,7 +134,7 @@ class Endings:
             raise Interrupted("timeout", "did not return in time")
         if found := self.endless(point, is_stuck=self._stops <= len(PATIENCE)):
             return found
-        if size <= SMALL or self._stops <= len(PATIENCE) and not self.trials.proven:
+        if not self.trials.proven and (size <= SMALL or self._stops <= len(PATIENCE)):
             return self.trials.runner.run(point)
         return Run(point, "outside", [])
 
@@ -128,8 +148,7 @@ class Endings:
 
     def endless(self, point: Point, is_stuck: bool = False) -> Run | None:
         """A real run that had to be stopped, if the formula shows that it would never end."""
-        has_room = is_stuck or self._found or self._floats.turns < FORESEEN_TURNS
-        case = self.trials.case_of(point) if has_room else None
+        case = self.trials.case_of(point) if is_stuck or self._has_room else None
         failures = _up_to_last_loop(case.model.failures) if case else ()
         if not failures or (self.trials.is_long(point) and not self.is_endless(point)):
             return None

@@ -17,6 +17,7 @@ from mathema.registry import registry
 from mathema.results import WEAKEST_FIRST, Probe, Result
 from mathema.sandbox.calling import Interrupted
 from mathema.sandbox.clock import clock
+from mathema.search.overruns import NeverReturns
 from mathema.search.runs import Run, Runner, explain
 from mathema.search.trials import Trials
 from mathema.semantics.cases import Case
@@ -116,7 +117,8 @@ class Examination:
         for point in points:
             with suppress(Interrupted):
                 if run := trials.endings.endless(point):
-                    is_exact = run.calls[-1].error.over_the_reals
+                    stop = run.calls[-1].error
+                    is_exact = isinstance(stop, NeverReturns) and stop.over_the_reals
                     probe = Probe(name, "falsified", "mathematics" if is_exact else "computation")
                     return replace(probe, counterexample=explain(run), witness=portable(point), n=1)
         return Probe(name, "unknown", reason="timeout", note="no run is known to be endless")

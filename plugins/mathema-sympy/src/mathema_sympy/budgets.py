@@ -66,7 +66,7 @@ MAX_EQUATION_DEGREE = 6  # which only three or four atoms reach
 MAX_EQUATION_MONOMIALS = 130  # each needs a sample
 MAX_EQUATION_BITS = 48  # of a value that is raised beyond its square
 EQUATION_SAMPLES = 50  # further inputs that a loop is run on
-MAX_EQUATION_TERMS = 7  # a longer equation is most likely an accident of the samples
+MAX_EQUATION_TERMS = 10  # a longer equation is most likely an accident of the samples
 MAX_EQUATION_DENOMINATOR = 1000  # and so is one with longer coefficients
 MAX_AHEAD = 3  # turns by which one loop may continue another
 

@@ -30,6 +30,13 @@ class Loop:
         """A state at this turn."""
         return self.solved.get(state, state)
 
+    def steering(self) -> list[Node]:
+        """The states that are not solved, and that the test depends on."""
+        needed = set(self.test.free & self.steps.keys())
+        while more := {v for s in needed for v in self.steps[s].free & self.steps.keys()} - needed:
+            needed |= more
+        return [each for each in self.steps if each in needed]
+
 
 def solve(binder: Node, name: Callable[[str, ir.Type], Node], sums: bool = True) -> Loop:
     """Take a loop apart. `name` makes the variables. Without `sums`, no state becomes one."""

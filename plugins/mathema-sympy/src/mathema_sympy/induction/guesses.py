@@ -22,7 +22,8 @@ class Guesses:
 
     def __init__(self, scope: ProofScope, loop: Loop, claim: Node, inputs: list[Node]) -> None:
         self.scope, self.loop, self.claim, self.inputs = scope, loop, claim, inputs
-        self.states = list(loop.steps)
+        # Whether a loop ends turns only on the states that steer it.
+        self.states = loop.steering() if claim is ir.TRUE else list(loop.steps)
         self.read = [each for each in surface(*loop.steps.values()) if each.op == "item"]
 
     def rounds(self, sampled: Callable[[], ProofScope]) -> Iterator[Iterator[Node]]:
@@ -50,10 +51,11 @@ class Guesses:
         for each in surface(self.loop.test):  # an iteration often closes in from one side
             if each.op == "abs":
                 yield from (apply(op, each.args[0], 0) for op in ("ge", "le"))
-        for op, *sides in terms.comparisons(self.loop.test):  # the two are equal in the end
-            for last, now in (sides, sides[::-1]) if op == "ne" else ():
-                if last.op == "var" and last in self.inputs:
-                    yield ir.substitute(self.claim, {last: now})
+        for form in self.loop.solved.values():  # a term of the claim may be its last value
+            if self.loop.limit is not None and any(map(is_power, surface(form))):
+                last = self.scope.put(form, {self.loop.turn: self.loop.limit})
+                if last in self.inputs:
+                    yield ir.substitute(self.claim, {last: form})
 
     def _plain(self) -> Iterator[Node]:
         """The claim, that the loop does not leave early, and constant bounds."""
@@ -63,7 +65,6 @@ class Guesses:
             yield from invariants.sides_kept(self.scope, self.loop.test)
         for state in self.states:
             start = self.loop.starts[state]
-            yield from invariants.undone(state, self.loop.steps[state], start, self.loop.turn)
             read = [each for each in self.read if each.type == state.type]
             ends = [start, *invariants.limits(self.scope, start, *read)]
             yield from invariants.bounds(self.scope, state, ends)
@@ -77,7 +78,7 @@ class Guesses:
         for position, state in enumerate(states):
             if state in self.claim.free:
                 yield from invariants.accumulated(self.claim, state, moved)
-            yield from invariants.bounds(scope, state, states[position:])
+            yield from invariants.bounds(scope, state, states[position:], strictly=True)
             yield from invariants.brackets(state, loop.steps[state])
         forks = [each.args[0] for each in surface(*loop.steps.values()) if each.op == "ite"]
         yield from invariants.sides_kept(scope, *(each for each in forks if not each.height))
@@ -85,14 +86,13 @@ class Guesses:
     def _equations(self, sampled: Callable[[], ProofScope], degree: int) -> Iterator[Node]:
         """Polynomial equations between the states, the inputs and the terms that the turn sets."""
         loop, states = self.loop, [each for each in self.states if terms.numeric(each)]
-        seen = surface(self.claim, loop.test, *loop.steps.values())
-        grown = [
-            n for n in seen if is_power(n) and loop.turn in n.free and n.free.isdisjoint(states)
-        ]
-        atoms = [*self._powers(), *self._partial_sums(), *self.inputs, *grown[:1]]
-        room = max(0, budgets.MAX_EQUATION_ATOMS - len(states))
+        seen = surface(self.claim, *loop.solved.values())
+        grown = [n for n in seen if is_power(n) and loop.turn in n.args[1].free]
+        scaled = [form for form in loop.solved.values() if any(n in grown for n in surface(form))]
+        atoms = [*self._powers(), *self._partial_sums(), *self.inputs, *scaled]
+        room = max(0, budgets.MAX_EQUATION_ATOMS - len(states) - 1)
         if states:
-            yield from equations(sampled(), [*[loop.turn, *atoms][:room], *states], degree)
+            yield from equations(sampled(), [*atoms[:room], *states, loop.turn], degree)
 
     def _loose(self) -> Iterator[Node]:
         """The claim at some turns only, or of another state, and bounds by any term in sight."""

@@ -10,7 +10,6 @@ from mathema.ir import Node, apply, literal
 
 from .. import budgets
 from . import terms
-from .arithmetic import is_power
 from .scope import ProofScope, narrow
 from .terms import comparison, comparisons, numeric, surface, unique
 
@@ -38,7 +37,9 @@ def shown(kept: Iterable[Node]) -> str:
     return terms.quoted(needed)
 
 
-def bounds(scope: ProofScope, subject: Node, ends: Iterable[Node]) -> Iterator[Node]:
+def bounds(
+    scope: ProofScope, subject: Node, ends: Iterable[Node], strictly: bool = False
+) -> Iterator[Node]:
     """The comparisons of a term with others that the samples bear out; the tightest constants."""
     if not numeric(subject):
         choices = (subject, apply("not", subject)) if subject.type == "bool" else ()
@@ -58,7 +59,7 @@ def bounds(scope: ProofScope, subject: Node, ends: Iterable[Node]) -> Iterator[N
         yield from found[:1]
         yield from (each for each in found[1:] if each.args[1] is terms.ZERO or weak == "ge")
         for other in (each for each in others if each.op != "const"):
-            ops = (strict, weak) if subject.type == other.type == "int" else (weak,)
+            ops = (strict, weak) if strictly and subject.type == other.type == "int" else (weak,)
             yield from filter(scope.plausible, (apply(op, subject, other) for op in ops))
 
 
@@ -98,18 +99,6 @@ def sides_kept(scope: ProofScope, *roots: Node) -> Iterator[Node]:
     for op, left, right in comparisons(*roots):
         if op in ("eq", "ne") or left.type == right.type == "int":
             yield from filter(scope.plausible, (apply(op, left, right) for op in ("le", "ge")))
-
-
-def undone(state: Node, step: Node, start: Node, turn: Node) -> Iterator[Node]:
-    """A state that starts as a multiple of a power, and is divided by its base, runs it back."""
-    if step.op != "floordiv" or step.args[0] is not state:
-        return
-    for power in surface(start):
-        if is_power(power) and power.args[0] is step.args[1]:
-            base, exponent = power.args
-            lower = apply(power.op, base, apply("sub", exponent, turn))
-            yield apply("le", turn, exponent)
-            yield apply("eq", state, ir.substitute(start, {power: lower}))
 
 
 def brackets(state: Node, step: Node) -> Iterator[Node]:

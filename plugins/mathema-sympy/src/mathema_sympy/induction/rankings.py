@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import combinations, product
+from itertools import combinations, islice, product
 
 from mathema import ir
 from mathema.ir import Node, apply
@@ -32,19 +32,21 @@ def ending(tests: Sequence[Node], states: Sequence[Node], moves: Sequence[Move])
     fixed = [v for v in ir.variables(*tests) if v.type == "real" and v not in states]
     amounts = [ir.const(_TINY), *(apply("mul", _TINY, each) for each in fixed)]
     signed = [m for s in states if numeric(s) for m in (s, apply("neg", s))]
-    phases = _moving([*gaps, *signed, *_gaps(*steps)], states)[: budgets.MAX_MEASURES]
+    rises = [terms.canonical(apply("neg", _fall(m, move))) for m in gaps for _, move in moves]
+    speeds = [each for each in rises if "ite" not in ir.operations(each)]
+    phases = _moving([*gaps, *speeds, *signed, *_gaps(*steps)], states)[: budgets.MAX_MEASURES]
     finals += _moving(_gaps(*steps), states)
     earlier: list[Node] = []
-    while len(earlier) <= budgets.MAX_PHASES:
+    for _ in range(budgets.MAX_PHASES + 1):
         for measure, amount in product(unique(finals), amounts):
             if (measure.type != "int" or not amount.free) and _ranks(measure, amount, moves):
                 lead = f"{quoted(earlier)} can fall only so far, and after that " * bool(earlier)
                 return f"{lead}{quoted([measure])} is never negative and falls"
-        phase = next((m for m in phases if m not in earlier and _runs_down(m, moves)), None)
-        if phase is None:
+        spent = _running_down([each for each in phases if each not in earlier], moves)
+        if not spent:
             break
-        earlier.append(phase)
-        moves = [(s.assuming(apply("not", _drops(phase, move))), move) for s, move in moves]
+        earlier += spent
+        moves = [(s.assuming(*(apply("not", _drops(m, to)) for m in spent)), to) for s, to in moves]
     return None
 
 
@@ -80,7 +82,11 @@ def _ranks(measure: Node, amount: Node, moves: Sequence[Move]) -> bool:
     return _all_proven([(s, every(each, bounded)) for s, each in falls])
 
 
-def _runs_down(measure: Node, moves: Sequence[Move]) -> bool:
-    """Whether a measure never rises, and is seen to fall."""
-    is_seen = any(s.occurs(_drops(measure, move)) or not s.samples for s, move in moves)
-    return is_seen and _all_proven([(s, apply("ge", _fall(measure, m), 0)) for s, m in moves])
+def _running_down(measures: Sequence[Node], moves: Sequence[Move]) -> list[Node]:
+    """Measures that never rise: the first that is seen to fall, or else all of them."""
+
+    def never_rises(measure: Node) -> bool:
+        return _all_proven([(s, apply("ge", _fall(measure, move), 0)) for s, move in moves])
+
+    seen = (m for m in measures if any(s.occurs(_drops(m, move)) for s, move in moves))
+    return list(islice(filter(never_rises, seen), 1)) or list(filter(never_rises, measures))

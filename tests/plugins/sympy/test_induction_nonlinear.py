@@ -1,0 +1,64 @@
+"""Nonlinear invariants and measures in several phases, on the corpus of loops."""
+
+import importlib
+import math
+from pathlib import Path
+
+import mathema
+import pytest
+import yaml
+from mathema.prove.obligations import Obligations
+from mathema.routing import TOTAL_EFFORT
+from mathema.search.trials import Trials
+from mathema.semantics.cases import build_case
+from mathema.semantics.problem import Problem
+
+pytest.importorskip("mathema_z3")
+
+CORPUS = Path(__file__).resolve().parents[2] / "corpus/loops"
+CASES = {each["id"]: each for each in yaml.safe_load((CORPUS / "cases.yaml").read_text("utf-8"))}
+ENDS = "not raises(f(), RecursionError)"
+
+
+def is_proven(target, text):
+    """With no runs, which would otherwise find a false claim before the provers see it."""
+    module, _, name = target.partition(":")
+    problem = Problem(getattr(importlib.import_module(module), name), mathema.claim(text))
+    trials = Trials(problem, [build_case(problem, {})], 0)
+    trials.attempt_near = lambda model, point: None
+    ways = Obligations(problem, trials, [], math.inf, TOTAL_EFFORT)
+    return ways.each_case(trials.cases).proof is not None
+
+
+@pytest.fixture(autouse=True)
+def corpus(monkeypatch):
+    monkeypatch.syspath_prepend(CORPUS)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("nonlinear-cube", "nonlinear-bezout", "nonlinear-product", "nonlinear-fermat"),
+        *("nonlinear-counting-division", "nonlinear-binary-division", "nonlinear-triples"),
+        *("ending-thrown", "ending-countdown", "ending-chase", "ending-refilled"),
+    ],
+)
+def test_a_true_claim_is_proven(name):
+    text = CASES[name]["claim"]
+    if text.endswith("terminates(f)"):
+        text = text.replace("terminates(f)", ENDS)
+    assert is_proven(CASES[name]["target"], text)
+
+
+@pytest.mark.parametrize(
+    ("target", "text"),
+    [
+        ("endings:thirds", f"for n in N, {ENDS}"),
+        ("endings:rows_of", f"for n in N, step in N, {ENDS}"),
+        ("endings:stuck_root", f"for n in N, {ENDS}"),
+        ("integers:product", f"for a in Z, b in Z, {ENDS}"),
+        ("integers:binary_division", f"for a in N, b in N, {ENDS}"),
+    ],
+)
+def test_a_loop_that_may_not_end_is_not_proven_to(target, text):
+    assert not is_proven(target, text)
