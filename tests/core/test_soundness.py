@@ -1,7 +1,7 @@
 """No prover proves a claim that a run has shown false.
 
 True claims have a constant or a bound nudged until a run breaks them. The provers then get the
-result with the search switched off. `MATHEMA_NUDGES=10000` sets the number of cases from each corpus.
+result with the search switched off. `MATHEMA_NUDGES=10000` sets the cases from each corpus.
 """
 
 import importlib

@@ -96,7 +96,7 @@ class Trials:
 
     def use(self, cases: Sequence[Case]) -> None:
         """Take these cases as the exact meaning of the claim."""
-        self.cases = self.endings.restate(cases)
+        self.cases: list[Case] = self.endings.restate(cases)
         self.models = [case.model for case in self.cases]
         self.runner.sizing.cases = self.cases
         self._fixed = list(cases[0].model.fixed) if cases else []
@@ -238,6 +238,7 @@ class Trials:
         if not self._in_domains(point):
             return None
         point = {name: point[name] for name in self.domains}
+        run: Run | None
         try:
             if (run := self.endings.endless(point)) or not self._inside(point):
                 return run

@@ -28,7 +28,7 @@ TRAPS, TRAPS_AFTER_A_FINDING = 4, 16  # tries at a proof, for small inputs and f
 SMALL = 20  # a run on numbers up to this is always given its full time
 COUNTLESS = 1e15  # no loop counts up to this, or to its square root, in a call's time
 CONFIRMING_LINES, COUNTLESS_LINES = 30_000, 300_000
-# The lines of a run where `terminates(f)` is claimed or assumed, which fall as more have had to be stopped.
+# The lines of a run where `terminates(f)` is claimed or assumed; fewer after each stop.
 PATIENCE = (*[300_000] * 2, *[30_000] * 10, 6000)
 
 

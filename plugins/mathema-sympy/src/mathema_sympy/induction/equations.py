@@ -1,4 +1,4 @@
-"""Guess polynomial equations from samples: each is a vector of the null space of their monomials."""
+"""Guess polynomial equations from samples: each lies in the null space of their monomials."""
 
 from __future__ import annotations
 

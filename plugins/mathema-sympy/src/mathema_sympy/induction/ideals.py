@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from math import lcm
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mathema import ir
 from mathema.ir import Node, apply
@@ -142,4 +142,5 @@ def _in_ideal(scope: ProofScope, zero: Node, known: Sequence[Equation]) -> bool:
         return False
     # A basis that is cut short still lies in the ideal, so a remainder of 0 is a proof.
     basis, _ = fmpz_mpoly_vec(generators, ring).buchberger_naive(limits=budgets.GROEBNER_LIMITS)
-    return bool(ring.from_dict(whole(target)).reduction_primitive_part(basis).is_zero())
+    polynomial: Any = ring.from_dict(whole(target))  # flint's stubs lack the method
+    return bool(polynomial.reduction_primitive_part(basis).is_zero())

@@ -65,7 +65,7 @@ def _fall(measure: Node, following: Mapping[Node, Node]) -> Node:
 
 
 def _drops(measure: Node, following: Mapping[Node, Node]) -> Node:
-    """The bound is below 0, so that a speed which has passed it moves something by a fixed amount."""
+    """The bound is below 0, so a speed that has passed it moves something by a fixed amount."""
     falls = apply("ge", _fall(measure, following), 1 if measure.type == "int" else _TINY)
     return every(falls, apply("ge", measure, -1))
 
