@@ -317,7 +317,7 @@ def test_a_run_that_is_merely_too_long_is_set_aside(project):
         assert probes[f"m.{name}:c"]["verdict"] == "proven"
         assert "too long and set aside" in probes[f"m.{name}:c"]["note"]
         assert probes[f"m.{name}:c[float]"]["verdict"] in ("proven", "holds")
-    assert probes["m.stalls:c[float]"]["reason"] == "timeout"
+    assert "never ends in floats" in probes["m.stalls:c[float]"]["counterexample"]
 
 
 def depth(n: int) -> int:

@@ -15,7 +15,7 @@ UNRULY = """
 import ctypes, os, re, socket, subprocess, sys
 
 def hangs(x):
-    while x == 3:
+    while x == 3 and os.getpid():
         pass
     return x
 

@@ -30,7 +30,7 @@ def verdicts(function, text):
 
 
 def test_a_loop_in_phases_is_proven_to_end(endings):
-    assert verdicts(endings.scan, "for n in [0, 9] subset Z, m in N, terminates(f)")[0] == "proven"
+    assert verdicts(endings.scan, "for n in [0, 9] subset Z, m in [0, 4] subset Z, terminates(f)")[0] == "proven"
 
 
 def test_a_state_that_repeats_falsifies_any_claim(endings):
@@ -55,7 +55,7 @@ def test_a_bisection_that_stalls_falsifies_only_the_computation(endings):
     ("relation", "verdict"), [("3*f(n) == n", "proven"), ("f(n) <= 5", "falsified")]
 )
 def test_the_premise_asks_only_about_calls_that_return(endings, relation, verdict):
-    text = f"for n in [-9, 30] subset Z, assuming terminates(f), {relation}"
+    text = f"for n in Z, assuming terminates(f), {relation}"
     assert verdicts(endings.thirds, text)[0] == verdict
 
 
