@@ -30,7 +30,10 @@ def verdicts(function, text):
 
 
 def test_a_loop_in_phases_is_proven_to_end(endings):
-    assert verdicts(endings.scan, "for n in [0, 9] subset Z, m in [0, 4] subset Z, terminates(f)")[0] == "proven"
+    assert (
+        verdicts(endings.scan, "for n in [0, 9] subset Z, m in [0, 4] subset Z, terminates(f)")[0]
+        == "proven"
+    )
 
 
 def test_a_state_that_repeats_falsifies_any_claim(endings):
