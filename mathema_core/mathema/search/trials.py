@@ -115,9 +115,8 @@ class Trials:
         return self._by_key.get(self._key(point))
 
     def _exact_value(self, site: int) -> Any:
-        evaluators = {
-            c: exact_evaluator([c.roundoffs[site]]) for c in self.cases if site in c.roundoffs
-        }
+        compiled = registry().service("exact_result", exact_evaluator)
+        evaluators = {c: compiled([c.roundoffs[site]]) for c in self.cases if site in c.roundoffs}
 
         def exact_value(env: Environment) -> Any:
             coded = {**env, **env.get(POINT, {})}

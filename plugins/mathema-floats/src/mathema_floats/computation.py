@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import product, takewhile
+from itertools import product
 from typing import Any
 
 from mathema import ir
@@ -22,6 +22,7 @@ from mathema.semantics.problem import Problem
 
 from .conversions import SELECTIONS, Conversions
 from .float_reader import read_in_floats, rounded, strictly
+from .running_sums import with_running_sums, within_premises
 
 EFFORT, ROUNDOFF_EFFORT, UNPROVEN_EFFORT = 1200, 4000, 200
 QUICK_POINTS, MAX_POINTS = 300, 20_000  # of a finite domain that is run whole
@@ -30,7 +31,9 @@ MAX_UNROLLINGS = 130  # values of the integer variables that steer loops
 SHORT_SUM, LONG_SUM = 1000, 1_000_000
 MAX_LENGTH = 2**40  # of a vector that is not summed, as in the models of arrays
 MAX_EXPONENT = 100_000  # beyond this an int may not fit in memory
+PREMISE_EFFORT = 2  # for a bound on the errors of a premise, which need not be tight
 _UNROUNDED = SELECTIONS | {"var", "const", "item", "get", "least", "greatest", "kth"}
+_TOTAL = frozenset(["var", "const", "add", "sub", "mul", "neg", "abs", "min", "max", "float"])
 _GROWING = frozenset(["pow", "ipow", "lshift", "factorial"])
 
 
@@ -171,7 +174,36 @@ def _check_exact_value(goal: FloatGoal, session: ProofSession) -> None:
     def is_exact(premise: Node) -> bool:
         return not any(_rounds(n) or _as_run(n) is not n for n in ir.postorder([premise]))
 
-    _in_turn(Goal(_is_defined(goal), goal.box, tuple(takewhile(is_exact, goal.premises))), session)
+    premises: list[Node] = []
+    is_guarded = True  # whether all that came before, and may guard a premise, has been kept
+    for premise in (part for each in goal.premises for part in ir.conjuncts(each)):
+        if is_exact(premise) and (is_guarded or _is_plain_comparison(premise)):
+            premises.append(premise)
+        else:
+            is_guarded = False
+            premises += _over_the_reals(premise, goal.box)
+    _in_turn(Goal(_is_defined(goal), goal.box, tuple(premises)), session)
+
+
+def _is_plain_comparison(condition: Node) -> bool:
+    """Whether a condition compares numbers that have a value at every input."""
+
+    def is_total(each: Node) -> bool:
+        return each.op in _TOTAL or (each.op in ("div", "pow") and ir.defined(each) is ir.TRUE)
+
+    return condition.op in ir.COMPARISONS and all(map(is_total, ir.postorder(condition.args)))
+
+
+def _over_the_reals(premise: Node, box: ir.Box) -> list[Node]:
+    """What a premise that holds in floats says of the exact values, which is a little less."""
+    if not _is_plain_comparison(premise) or premise.op not in ("lt", "le", "gt", "ge"):
+        return []
+    less, more = premise.args if premise.op in ("lt", "le") else premise.args[::-1]
+    errors = [error_bound(side, box, PREMISE_EFFORT) for side in (less, more)]
+    if errors[0] is None or errors[1] is None:
+        return []
+    slack = Fraction(2) ** math.frexp(max(errors[0], errors[1], 2.0**-200))[1] * 2
+    return [apply("le", less, apply("add", more, ir.const(slack)))]
 
 
 def _within(goal: FloatGoal, lengths: list[Node], longest: int, session: ProofSession) -> Proof:
@@ -257,6 +289,8 @@ class Computation:
             return prove_in_floats(goal, self.session)
         if not any(each.op == "sum" for each in rounded):
             return _within(goal, lengths, MAX_LENGTH, self.session)
+        if bounded := within_premises(goal, lengths, LONG_SUM):
+            return prove_in_floats(with_running_sums(bounded), self.session)
         if not self.proven:  # the claim may be false of longer vectors, however they are summed
             raise Declined("a sum of any length is bounded only once the mathematics is proven")
         proof = _within(goal, lengths, SHORT_SUM, self.session)

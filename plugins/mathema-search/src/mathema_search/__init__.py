@@ -29,6 +29,7 @@ def mathema_services() -> list[Provider]:
     """What further runs can tell of a claim or of a witness."""
     return [
         Provider("estimator", f"{__name__}.estimator:Estimator"),
+        Provider("exact_result", f"{__name__}.balls:exact_result"),
         Provider("rounding_judge", f"{__name__}.rounding:RoundingJudge"),
         Provider("shrink", f"{__name__}.shrinking:shrink"),
         Provider("sizing", f"{__name__}.sizing:Sizing"),

@@ -27,6 +27,9 @@ GROWTH = 6  # of the cost from one to the other, beyond which it is not about li
 LENGTHS, VECTORISED, NARROW = (1_500, 12_000), 70_000, 600_000
 MAX_LINES, MAX_BYTES = 4_000_000, 400_000_000  # of one run
 DISTINCT = 2_000  # values that are drawn for a vector; a longer one repeats them
+# Of its range, the value of a constant vector. Each addition of a number that is no binary fraction
+# rounds the same way, and by more the larger the sum is.
+SHARES = {"constant": 0.1, "high": 0.9913, "middling": 0.6177, "largest": 1.0}
 
 
 def sample(search: Search) -> None:
@@ -53,6 +56,21 @@ def sample(search: Search) -> None:
             search.attempt(point)
         if length == LENGTHS[-1]:  # where a product of the largest values overflows
             search.attempt(next(_points(search, length, ["largest"])))
+    for length in _longest_admitted(search):
+        if lines * length <= MAX_LINES and memory * length <= MAX_BYTES:
+            for point in _points(search, length, ["random", *SHARES]):
+                search.attempt(point)
+
+
+def _longest_admitted(search: Search) -> list[int]:
+    """The lengths at which a premise such as `dim(v) <= 10000` ends."""
+
+    def is_admitted(length: int) -> bool:
+        return not search.shortfall(next(_points(search, length, ["constant"])))
+
+    numbers = {c for c in search.constants if type(c) in (int, float) and LONGER < c <= VECTORISED}
+    near = sorted({int(c) - step for c in numbers for step in (0, 1)})
+    return [length for length in near[-8:] if is_admitted(length) and not is_admitted(length + 1)]
 
 
 def _is_stretched(domain: Domain) -> bool:
@@ -99,12 +117,11 @@ def _points(search: Search, length: int, only: Sequence[str] = ()) -> Iterator[P
 def _vector(domain: Domain, random: Random, length: int, way: str, falls: bool) -> list[Any]:
     region = domain.region
     if region.kind == "set":
-        return random.choices(region.members[:1] if way == "constant" else region.members, k=length)
+        return random.choices(region.members[:1] if way in SHARES else region.members, k=length)
     centre = min(max(0, region.range.low), region.range.high)
     low, high = max(region.range.low, centre - 1000), min(region.range.high, centre + 1000)
-    # A tenth is no binary fraction, so each addition of it rounds the same way.
-    shares = [0.1] if way == "constant" else [random.random() for _ in range(min(length, DISTINCT))]
-    shares = [1.0] if way == "largest" else shares
+    count = min(length, DISTINCT)
+    shares = [SHARES[way]] if way in SHARES else [random.random() for _ in range(count)]
     kind = round if region.kind == "int" else float
     low, high = (end if region.kind == "int" else float(end) for end in (low, high))
     digits = 4 - math.floor(math.log10(high - low or 1))  # so that a witness is short

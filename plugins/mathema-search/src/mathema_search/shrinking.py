@@ -35,12 +35,13 @@ def shrink(problem: Problem, point: Point, still_breaks: Callable[[Point], bool]
                 if move is not _shorter and max(problem.sizes(point).values(), default=0) > _LONG:
                     break
                 for candidate in move(problem, point):
-                    if (key := repr(candidate)) in tried:
+                    # Repeats count too: every cut of one size from a constant vector is the same.
+                    left -= len(key := repr(candidate))
+                    if len(tried) >= MAX_ATTEMPTS or left < 0:
+                        return point
+                    if key in tried:
                         continue
                     tried.add(key)
-                    left -= len(key)
-                    if len(tried) > MAX_ATTEMPTS or left < 0:
-                        return point
                     if still_breaks(candidate):
                         point, progress, changed = candidate, True, True
                         break

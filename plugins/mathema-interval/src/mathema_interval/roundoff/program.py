@@ -33,7 +33,7 @@ _LIBRARY = {
     "mathema_numpy.singles.nearest": "float32",  # a float64, rounded again
     **dict.fromkeys(["math.copysign", "math.fmod"], "same"),  # their definitions do not round
     **dict.fromkeys(["math.fsum", "sum"], "total"),  # added up in some careful way
-    "inexact sum": "total",
+    **dict.fromkeys(["inexact sum", "running sum", "built-in sum"], "total"),  # in any order
     "inexact ufunc": "ufunc",
 }
 

@@ -14,6 +14,7 @@ from mathema.plugin import FloatGoal, Proof, Session
 
 from ..kernel import Array, between, float_above, float_below
 from .adjoints import Run
+from .crossings import cases, measured, unstable_tests
 from .cutting import Cutting, is_shown, proof_by_boxes
 from .elements import of_any_element
 from .hazards import hazards
@@ -21,10 +22,15 @@ from .margins import by_margins
 from .order import by_order
 from .paving import Batch, Paving, cost, thresholds
 from .program import MEASURES, Program
+from .relations import with_implied_ranges
+from .zonotopes import LongRun
 
-MAX_STEPS = 4000  # operations of one run
+MAX_STEPS, MAX_MEASURED_STEPS = 4000, 8000  # operations of one run; in a claim about round-off
+LONG = 150  # operations, beyond which such a run is also followed with affine arithmetic
 MAX_KINKS = 3  # that are split into cases
+MAX_TESTS = 6  # the same in a bound on round-off, where most cases are empty
 _GLANCE, _PATIENCE = 8, 120  # steps of cutting before the other provers are asked, and after
+_BEFORE_SPLITTING = 60  # and before a bound on round-off is split at its branches
 _CLOSE_ENOUGH = 1.01
 
 
@@ -54,7 +60,8 @@ class _Prover:
     def __init__(self, goal: FloatGoal, session: Session) -> None:
         self.goal, self.session, self.program = goal, session, Program(goal.spans, goal.box)
         self.steps = list(self.program.order(goal.nodes))
-        if len(self.steps) > MAX_STEPS:
+        self._is_measured = bool(ir.operations(goal.conclusion) & MEASURES)
+        if len(self.steps) > (MAX_MEASURED_STEPS if self._is_measured else MAX_STEPS):
             raise Declined("the run has too many operations to bound")
         if any(step.kind == "var" and step.node not in goal.box for step in self.steps):
             raise Declined("rounding errors are not bounded over a loop of any length")
@@ -72,11 +79,16 @@ class _Prover:
         """The run on the box in one piece."""
         if goal.premises not in self._wholes:
             box = {v: between(float_below(r.low), float_above(r.high)) for v, r in goal.box.items()}
-            self._wholes[goal.premises] = Run(self.program, box, goal.premises, self.goal.proven)
+            is_long = self._is_measured and len(self.steps) > LONG
+            is_followed = is_long and not self.program.reduces(self.goal.nodes)
+            kind = LongRun if is_followed else Run
+            self._wholes[goal.premises] = kind(self.program, box, goal.premises, self.goal.proven)
         return self._wholes[goal.premises]
 
     def prove(self) -> Proof:
         goal = self.goal
+        if self._is_measured:
+            goal = with_implied_ranges(goal, self._whole(goal))
         for condition, obstacle in hazards(goal, self.steps, self._whole(goal)):
             if None in self._parts(replace(goal, conclusion=condition, proven=None)):
                 raise obstacle
@@ -129,7 +141,11 @@ class _Prover:
             return None
         cutting = Cutting(goal, self.program, session)
         if ir.operations(goal.conclusion) & MEASURES:
-            proof = cutting.run(session.effort)
+            proof = (
+                cutting.run(_BEFORE_SPLITTING)
+                or self._across_branches(goal, session.effort / 2)
+                or cutting.run(session.effort)
+            )
         elif self.program.reduces([*goal.premises, goal.conclusion]):
             proof = cutting.run(_GLANCE)  # no case or order holds of all the elements at once
         else:
@@ -142,6 +158,26 @@ class _Prover:
         if proof is None and not any(each.type == "seq" for each in goal.box):
             cutting.suggest()
         return proof
+
+    def _across_branches(self, goal: FloatGoal, reserve: float) -> Proof | None:
+        """Bound round-off on each side of a rounded test, and where the runs part at it."""
+        error = measured(goal.conclusion)
+        tests = unstable_tests(error, self._whole(goal)) if error is not None else []
+        parts = cases(goal, tests[0], self._whole) if 0 < len(tests) <= MAX_TESTS else None
+        if parts is None:
+            return None
+        for part in parts:
+            part = with_implied_ranges(part, self._whole(part))
+            if self._is_evident(part):
+                continue
+            if self.session.effort <= reserve:
+                return None
+            cutting = Cutting(part, self.program, self.session)
+            is_bounded = self._across_branches(part, reserve)
+            if not (is_bounded or cutting.run(self.session.effort - reserve)):
+                return None
+        sketch = "The errors are bounded in each branch, and where rounding may reverse a test"
+        return Proof("error bounds", sketch)
 
     def _by_other_provers(self, goal: FloatGoal) -> Proof | None:
         """A truth over the reals is likelier to hold with a margin, and the rest by order."""
