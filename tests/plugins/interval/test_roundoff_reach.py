@@ -136,6 +136,36 @@ def test_equal_terms_drift_at_the_longest_length_that_the_claim_allows(define):
     assert 1000 < len(witness["v"]) <= 10000
 
 
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_no_bound_under_an_error_seen_at_a_kink_or_a_premise_is_proven(define, seed):
+    random = Random(seed)
+    k, edge, gap = (random.choice([0.1, 0.3, 1.0, 1.7, 3.0]) for _ in range(3))
+    branches = random.choice(
+        [
+            f"{k} * t if t < {edge} else {k} * {edge} + 40 * (t - {edge})",
+            f"t * t if t >= {edge} else {edge} * t",
+            f"1 / (a - b) if t <= {edge} else t / {edge} / (a - b)",
+            f"t if t > {edge} else t + {random.choice([1e-15, 1e-13])}",
+            f"math.sqrt(a - b) * (t - {edge} if t > c else c - {edge})",
+        ]
+    )
+    function = define(f"t = (a - b) * {k} + c; return {branches}")
+    domain = f"for a in [0, 9], b in [0, 9], c in [-30, 3], assuming a >= b + {gap}"
+    problem = Problem(function, mathema.claim("roundoff(f(a, b, c)) <= 0"))
+    exactly = ir.exact_evaluator([*computation.build_case(problem, {}).roundoffs.values()])
+    seen = 0.0
+    for _ in range(150):
+        b = random.uniform(0, 9 - gap)
+        a = random.choice([b + gap, random.uniform(b + gap, 9)])
+        c = random.choice([edge - (a - b) * k, random.uniform(-30, 3)])
+        (exact,), computed = exactly({"a": a, "b": b, "c": c}), function(a, b, c)
+        miss = (Fraction(computed) if isinstance(exact, Fraction) else computed) - exact
+        seen = max(seen, float(abs(miss)))
+    claim = domain + ", roundoff(f(a, b, c)) <= {!r}"
+    assert not is_proven(function, claim.format(seen * 0.999), effort=150)
+    assert is_proven(function, claim.format(seen * 1e4), effort=600)
+
+
 def recurrence(random):
     x, y, k = map(ir.var, "xyk")
     rate, shape = random.choice([0.01, 0.1, 0.3]), random.randrange(5)

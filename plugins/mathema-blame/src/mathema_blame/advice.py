@@ -29,7 +29,7 @@ def advice(better: Suggestion, blamed_span: Span | None, before: float) -> list[
     lines = [f"try `{better.text}`{where}: {likeness}, and {gain}"]
     if survey := better.survey:
         change = f"from {_worst(survey.before)} to {_worst(survey.after)}"
-        lines.append(f"at {survey.count} {survey.inputs}, the worst relative error goes {change}")
+        lines.append(f"at {survey.n} {survey.inputs}, the worst relative error goes {change}")
         if survey.bound:
             lines[-1] += f"; it is then proven to be at most {figure(survey.bound)} on the domain"
     return lines

@@ -37,8 +37,8 @@ def proven_bound(site: Site, form: Form, domain: Domain, worst: float) -> float 
         return None
     # The graph has the form wherever the site's value occurs, and the source only at one place.
     uses = ir.fold(site.value, lambda node, counts: 1 if node is site.node else sum(counts))
-    meant = {each: domain.passed.get(each) for each in result.free}
-    if uses != 1 or any(each not in box or each.type != "real" for each in meant.values()):
+    meant = [domain.passed.get(each, ir.FALSE) for each in result.free]
+    if uses != 1 or any(each not in box or each.type != "real" for each in meant):
         return None
     result = ir.substitute(result, domain.passed)
     bound = float(f"1e{math.ceil(math.log10(_MARGIN * max(worst, 1e-16)))}")

@@ -27,7 +27,7 @@ class Survey(NamedTuple):
     """The worst relative error over the samples, half of which the search never saw."""
 
     inputs: str
-    count: int
+    n: int
     before: float
     after: float
     bound: float | None  # proven of the whole domain

@@ -83,7 +83,7 @@ def _nested(terms: list[tuple[Power, int, Node]], centre: Centre) -> Node:
             return value
         factor = centre.gap
         if abs(power) != 1:
-            factor = apply("pow", factor, ir.literal(abs(power)))
+            factor = apply("pow", factor, ir.literal(max(power, -power)))
         if (power < 0) != (centre.at is None):
             return apply("div", value, factor)
         return factor if value.data == 1 else apply("mul", factor, value)
