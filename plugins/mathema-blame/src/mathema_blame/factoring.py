@@ -12,15 +12,18 @@ from mathema.ir.polynomials import Intractable, Poly, Ratio, Ring, fraction, quo
 # A larger polynomial makes no formula that a person would want in their code.
 _MAX_DEGREE = 12
 _MAX_TERMS = 100
+_ONES = (ir.const(1), ir.const(1.0))
 
 
 def tidy(formula: Node) -> Node:
-    """A formula without double negations, factors of 1 and terms of 0."""
+    """A formula without double negations, factors of 1, terms of 0 or `log(1 + x)`."""
 
     def tidied(node: Node) -> Node:
         first = node.args[0] if node.args else node
         if node.op in ("neg", "abs") and first.op == "neg":
             return first.args[0] if node.op == "neg" else apply("abs", first.args[0])
+        if node.op == "log" and first.op == "add" and first.args[0] in _ONES:
+            return apply("log1p", first.args[1])
         if first.op == "const" and (node.op, first.data) in (("mul", 1), ("add", 0)):
             return node.args[1]
         return node

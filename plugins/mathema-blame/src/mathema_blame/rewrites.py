@@ -94,7 +94,8 @@ def _search(
             site, form = pair
             saved = size(site.spelling.named(site.spelling.formula))
             unwritten = size(form.formula) - size(site.spelling.named(form.formula))
-            return form.cost - COST_OF_SYMBOL * (saved + unwritten)
+            # Rounded, so that of two equal changes the one to the smaller expression wins.
+            return round(form.cost - COST_OF_SYMBOL * (saved + unwritten), 6)
 
         return sorted(found, key=cost)[:4]
 

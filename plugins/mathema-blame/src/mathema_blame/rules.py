@@ -26,6 +26,7 @@ class Rule(NamedTuple):
 
 
 _SHIFTED = "exp(x - max(x, y))", "exp(y - max(x, y))"
+_SINES = "(x - y) * (x + y) / (x * sqrt(1 {0} y * y) + y * sqrt(1 {0} x * x))"
 RULES = (
     Rule("log(1 + x)", "log1p(x)"),
     Rule("log(1 - x)", "log1p(-x)"),
@@ -72,6 +73,9 @@ RULES = (
     Rule("cosh(x) - cosh(y)", "2 * sinh((x + y) / 2) * sinh((x - y) / 2)"),
     Rule("tanh(x) - tanh(y)", "sinh(x - y) / (cosh(x) * cosh(y))"),
     Rule("atan(x) - atan(y)", "atan((x - y) / (1 + x * y))", "x * y > -1"),
+    Rule("asin(x) - asin(y)", f"asin({_SINES.format('-')})", "x * y * (1 - x * y) > 0"),
+    Rule("acos(x) - acos(y)", f"-asin({_SINES.format('-')})", "x * y * (1 - x * y) > 0"),
+    Rule("asinh(x) - asinh(y)", f"asinh({_SINES.format('+')})", "x * y > 0"),
     Rule("pi / 2 - atan(x)", "atan(1 / x)", "x > 0"),
     Rule("pi / 2 + atan(x)", "-atan(1 / x)", "0 > x"),
     Rule("1 + cos(x)", "2 * cos(x / 2) ** 2"),

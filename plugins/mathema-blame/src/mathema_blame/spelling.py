@@ -181,6 +181,11 @@ class Spelling:
         if inner.op == "library" and inner.args[0].args == inner.args[1:]:
             inner = inner.args[0]
         op, trees = _operation(tree)
+        if op == inner.op == "pow" and inner.args[0] is apply("exp", 1):
+            return apply("exp", self._spelt(inner.args[1], trees[1], depth))
+        if op == "log" and len(trees) == 2 and [a.op for a in inner.args] == ["log", "log"]:
+            logs = zip(inner.args, trees, strict=True)
+            return apply("div", *(apply("log", self._spelt(a.args[0], t, depth)) for a, t in logs))
         if op == inner.op and len(trees) == len(inner.args) and op in OPS:
             if isinstance(tree, ast.Call) and ast.unparse(tree.func).startswith(("np.", "numpy.")):
                 self.module = ast.unparse(tree.func).partition(".")[0]
@@ -201,6 +206,9 @@ class Spelling:
                     self.names[formula] = ir.var(tree.id)
                 return formula
         variable = ir.var(ast.unparse(tree))
-        if self.meanings.setdefault(variable, node) is not node:
+        # `math.pow` converts its operands, which leaves a float what it was.
+        is_converted = node.op == "float" and node.args[0].type == "real"
+        meaning = node.args[0] if is_converted else node
+        if self.meanings.setdefault(variable, meaning) is not meaning:
             raise Declined(f"`{variable.data}` changes its value")
         return variable
