@@ -45,6 +45,9 @@ def shell(tmp_path):
     }
 
     def run(command, stdin=""):
+        nonlocal folder
+        if entered := re.fullmatch(r"cd ([\w.]+)", command):
+            folder, command = folder / entered[1], "true"
         streams = {"input": stdin, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         return subprocess.run(
             command, shell=True, cwd=folder, env=env, encoding="utf-8", timeout=600, **streams
@@ -78,7 +81,7 @@ def test_python_prints_what_is_shown(page, shell, tmp_path):
 @pages_with("python")
 def test_a_listing_that_names_its_file_is_from_it(page):
     for block in blocks(page, "python"):
-        if named := re.match(r"# (\S+\.py)\n", block):
+        if named := re.match(r"# (\S+\.(?:py|txt))\n", block):
             assert block[named.end() :] in (EXAMPLES / named[1]).read_text("utf-8")
 
 

@@ -54,6 +54,7 @@ class Probe:
     note: str = ""
     reason: str = ""  # a stable code for why it is unknown
     blame: Blame | None = None  # if only the computation is falsified
+    assumes: str = ""  # the part of the sketch that says what a proof takes on trust
 
 
 @dataclass(frozen=True)
@@ -182,6 +183,7 @@ class Report:
     require_proven: bool = False
     width: int = 100
     colour: bool = False
+    brief: bool = False  # leave out the argument for what passes
     lenient: bool = False
     findings: list[Finding] = field(default_factory=list)
     root: str = ""  # the project's folder

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
 import shutil
@@ -32,6 +33,11 @@ SETTINGS: dict[str, tuple[type, ...]] = {
     "timeout": (float, int),
     "require": (str,),
 }
+_ALLOWED: dict[str, tuple[Callable[[Any], bool], str]] = {
+    "jobs": (lambda value: 1 <= value <= 256, "from 1 to 256"),
+    "timeout": (lambda value: 0 < value < math.inf, "a positive number of seconds"),
+    "require": (lambda value: value.lower() in ("holds", "proven"), '"holds" or "proven"'),
+}
 
 
 def _stacked(*options: Decorator) -> Decorator:
@@ -50,17 +56,22 @@ def root_of(given: Path | None) -> Path:
 
 def _take_defaults(context: click.Context, option: click.Parameter, root: Path | None) -> Any:
     """Let `[tool.mathema]` set the defaults of the other options."""
-    context.default_map = {}
+    context.default_map, file = {}, root_of(root) / "pyproject.toml"
     for written, value in project_settings(root_of(root)).items():
         name = written.lower().replace("_", "-")
         if isinstance(value, dict):
             continue  # a plugin's table
         if name not in SETTINGS:
             hint = did_you_mean(name, SETTINGS)
-            raise MathemaError(f"[tool.mathema] has no setting `{written}`{hint}")
+            raise MathemaError(f"{file}: [tool.mathema] has no setting `{written}`{hint}")
         if type(value) not in SETTINGS[name]:
             kind = SETTINGS[name][0].__name__
-            raise MathemaError(f"`{written}` in [tool.mathema] takes a {kind}, not {value!r}")
+            raise MathemaError(
+                f"{file}: `{written}` in [tool.mathema] takes a {kind}, not {value!r}"
+            )
+        if name in _ALLOWED and not _ALLOWED[name][0](value):
+            wanted = _ALLOWED[name][1]
+            raise MathemaError(f"{file}: `{written}` in [tool.mathema] is {wanted}, not {value!r}")
         context.default_map[name.replace("-", "_")] = value
     return root
 
@@ -116,13 +127,21 @@ reporting_options = _stacked(
         "format_",
         default="text",
         show_default=True,
-        help="text, json or a plugin's format.",
+        help="text, concise, json or a plugin's format.",
     ),
     click.option(
         "--output",
         "-o",
         type=click.Path(dir_okay=False, path_type=Path),
         help="Write the report to this file.",
+    ),
+    click.option(
+        "--verbose",
+        "-v",
+        is_flag=True,
+        expose_value=False,
+        callback=lambda context, option, is_given: context.meta.update(verbose=is_given),
+        help="Show each line of each verdict, with the argument of each proof.",
     ),
     click.option("--strict", is_flag=True, help="Fail on the findings of built-in claims too."),
     click.option(
@@ -210,7 +229,9 @@ def finish(report: Report, render: Renderer, output: Path | None) -> NoReturn:
     on_terminal = output is None and sys.stdout.isatty()
     colour = on_terminal and not os.environ.get("NO_COLOR")
     width = shutil.get_terminal_size((100, 24)).columns
-    rendered = render(replace(report, width=width, colour=colour, options=_given_options()))
+    brief = not click.get_current_context().meta.get("verbose")
+    shown = replace(report, width=width, colour=colour, brief=brief, options=_given_options())
+    rendered = render(shown)
     errors = list(report.errors)
     if output is not None:
         try:

@@ -61,16 +61,35 @@ def details(probe: Probe) -> list[str]:
     return [probe.counterexample, *probe.note.split("\n")]
 
 
+def _caveats(result: Result) -> list[str]:
+    """What a claim that passes rests on, and what keeps it from being proven."""
+    lines = [probe for probe in result.probes if probe.line != "policy"] or [*result.probes]
+    proven = [probe for probe in lines if probe.verdict == "proven"]
+    # The largest float that was tried is no assumption about the inputs that were meant.
+    notes = (note for probe in proven for note in (probe.assumes, *probe.note.split("; ")))
+    said = ["; ".join(note for note in notes if note and not note.startswith("|inf|"))]
+    for probe in [each for each in lines if each.verdict == "holds"][:1]:
+        lead = "proven over the reals; in float64, " if proven else ""
+        said.append(lead + "; ".join(filter(None, details(probe))))
+    return said
+
+
 def _result_lines(record: Record, result: Result, report: Report) -> Iterator[str]:
     label = f"{printable(result.name)}  "
     remarks = [result.statement]
     if result.accepted:
         lapsed = "its acceptance lapsed, because the form, the claim or the verdict changed"
         remarks.append(lapsed if result.accepted == "lapsed" else f"accepted as {result.accepted}")
+    is_quiet = report.brief and result.verdict in ("proven", "holds") and report.passes(result)
+    remarks += _caveats(result) if is_quiet else []
     yield from _block(report, "  ", result.status or result.verdict, label, remarks)
     shown: list[str] = []
-    for probe in result.probes:
+    for probe in () if is_quiet else result.probes:
         paragraphs = details(probe)
+        if report.brief and probe.verdict == "proven":
+            paragraphs = [f"by {probe.method}", probe.assumes, probe.note]
+        elif report.brief and (probe.line, probe.verdict) == ("policy", "holds"):
+            continue
         repeated = paragraphs[:1] == shown[:1] and probe.verdict in ("falsified", "unknown")
         same = ["at the same input" if probe.verdict == "falsified" else "for the same reason"]
         yield from _block(
@@ -100,7 +119,8 @@ def record_text(record: Record, report: Report | None = None) -> str:
     heading = " · ".join(filter(None, [*parts, record.why]))
     lines = textwrap.wrap(printable(heading), max(report.width, 20), subsequent_indent="    ")
     lines = [click.style(line, bold=True) if report.colour else line for line in lines]
-    for result in (each for each in record.results if not each.builtin):
+    stated = [each for each in record.results if not each.builtin]
+    for result in sorted(stated, key=report.passes) if report.brief else stated:
         lines += _result_lines(record, result, report)
     builtin = [each for each in record.results if each.builtin]
     rows = registry().service("builtin_rows")(builtin, report.strict) if builtin else ()
@@ -158,10 +178,15 @@ def render(report: Report) -> str:
     """The whole run."""
     briefs = [(record, _in_brief(record, report)) for record in report.records]
     blocks = ["\n".join(brief for _, brief in briefs if brief)]
-    blocks += [record_text(record, report) for record, brief in briefs if brief is None]
+    shown = [record for record, brief in briefs if brief is None]
+    clean = [each for each in shown if all(map(report.passes, each.results))]
+    failing = [each for each in shown if not all(map(report.passes, each.results))]
+    blocks += [record_text(record, report) for record in clean]
+    pressing = [record_text(record, report) for record in failing]
     for each in report.findings:
         said = [": ".join(filter(None, [each.key, each.message]))]
-        blocks.append("\n".join(_block(report, "", "finding" if each.fails else "note", "", said)))
+        kind, place = ("finding", pressing) if each.fails else ("note", blocks)
+        place.append("\n".join(_block(report, "", kind, "", said)))
     guards = sorted({f"guarded by {record.guard}" for record in report.records if record.guard})
     last = [textwrap.fill(each, max(report.width, 20)) for each in (*guards, summary(report))]
-    return "\n\n".join(filter(None, [*blocks, "\n".join(last).strip()]))
+    return "\n\n".join(filter(None, [*pressing, *blocks, "\n".join(last).strip()]))

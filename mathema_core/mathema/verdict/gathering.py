@@ -75,9 +75,12 @@ class _Gatherer:
                 "contradictory-premises", "only rounding lets any input meet the premises"
             )
         doubt = unclear or self._lack_of_runs() or self._doubt_over_the_reals()
-        sketch = self._sketch(attempt.proof) if attempt.proof else ""
+        sketch, assumes = self._sketch(attempt.proof) if attempt.proof else ("", "")
         refuted = self._refutation(trials.refuting) if trials.refuting else None
-        return LineEvidence("mathematics", name, grounds, sketch, refuted, doubt, self._obstacle())
+        obstacle = self._obstacle()
+        return LineEvidence(
+            "mathematics", name, grounds, sketch, refuted, doubt, obstacle, assumes=assumes
+        )
 
     def computation(self, name: str) -> LineEvidence:
         trials, found = self.trials, self.proofs.in_floats
@@ -161,23 +164,21 @@ class _Gatherer:
             return Doubt("unproven", self._obstacle())
         return None
 
-    def _sketch(self, proof: Proof) -> str:
+    def _sketch(self, proof: Proof) -> tuple[str, str]:
+        """The argument, and the part of it that is not just the meaning of a library's calls."""
         cases = self.attempt.cases
-        axioms = dict.fromkeys(
+        axioms = {
             f"`{a.callable}` ({' '.join(filter(None, [a.pack, a.versions]))})"
-            + (f" states `{a.fact}`" if a.fact else "")
+            + (f" states `{a.fact}`" if a.fact else ""): bool(a.fact)
             for case in cases
             for a in case.axioms
-        )
-        trusted = dict.fromkeys(call.lifted.assumes for case in cases for call in case.calls)
-        lemmas = [f"`{term.value}`" for term in self.problem.lemmas]
-        sentences = [
-            sketch_of(proof),
-            f"Axioms: {', '.join(axioms)}." if axioms else "",
-            *trusted,
-            f"Assumes the proven {', '.join(lemmas)}." if lemmas else "",
-        ]
-        return " ".join(filter(None, sentences))
+        }
+        facts = [text for text, is_fact in axioms.items() if is_fact]
+        trusted = [*dict.fromkeys(call.lifted.assumes for case in cases for call in case.calls)]
+        if lemmas := [f"`{term.value}`" for term in self.problem.lemmas]:
+            trusted.append(f"Assumes the proven {', '.join(lemmas)}.")
+        whole = [sketch_of(proof), f"Axioms: {', '.join(axioms)}." if axioms else "", *trusted]
+        return " ".join(filter(None, whole)), " ".join(filter(None, [joined(*facts), *trusted]))
 
     def _obstacle(self) -> str:
         """Why there is no proof, and what would help."""

@@ -39,6 +39,7 @@ class LineEvidence:
     doubt: Doubt | None  # what keeps it from holding, if it is neither proven nor falsified
     obstacle: str  # what stood in the way of a proof
     remark: str = ""  # for a line that is proven or holds
+    assumes: str = ""  # what the proof takes on trust
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def _line(evidence: LineEvidence, runs: int) -> Probe:
             probe, verdict="falsified", counterexample=found.text, witness=found.witness, note=note
         )
     if line := proven(probe, evidence.grounds, evidence.sketch):
-        return line
+        return replace(line, assumes=evidence.assumes)
     if evidence.doubt:
         return unknown(probe, evidence.doubt)
     return replace(probe, note=joined(evidence.obstacle, evidence.remark))

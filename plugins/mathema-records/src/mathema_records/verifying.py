@@ -301,6 +301,7 @@ class Verification(Lookup):
             found.file,
             found.line,
             why=work.why or "fresh",
+            guard=work.live.guard if work.live else "",
             lock=self.locks.entries.get(key, {}).get("by", ""),
         )
 

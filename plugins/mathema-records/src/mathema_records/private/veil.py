@@ -177,6 +177,7 @@ class Veil:
         return replace(
             probe,
             sketch=self.text(probe.sketch),
+            assumes=self.text(probe.assumes),
             counterexample=self.text(probe.counterexample),
             note=self.text(probe.note),
             witness=probe.witness if self.shows(probe.witness or {}) else None,
