@@ -144,6 +144,8 @@ class Disproof:
 class Session(Protocol):
     """A prover's link to the core and, through it, to every other prover."""
 
+    memo: dict[Any, Any]  # where a prover may keep its work between the goals of one claim
+
     @property
     def effort(self) -> int:
         """The steps left for this call. A step is about a millisecond of work, but is counted."""

@@ -11,6 +11,7 @@ from typing import Any
 from .contracts import Disproof, Goal, Proof
 from .ir import (
     CALCULUS,
+    LISTS,
     Environment,
     Node,
     conjuncts,
@@ -41,6 +42,7 @@ class Shared:
     settled: dict[Any, Proof | Disproof] = field(default_factory=dict)
     failed_with: dict[Any, int] = field(default_factory=dict)  # the most effort that was not enough
     active: set[Any] = field(default_factory=set)
+    memo: dict[Any, Any] = field(default_factory=dict)
 
 
 class ProofSession:
@@ -54,6 +56,7 @@ class ProofSession:
         skip: frozenset[str] = frozenset(),
     ) -> None:
         self.shared = shared or Shared()
+        self.memo = self.shared.memo
         self._left, self._parent, self._skip = effort, parent, skip
         self._depth: int = parent._depth + 1 if parent else 0
 
@@ -112,6 +115,8 @@ class ProofSession:
         providers = registry().providers("provers", present)
         if strings.has_text(*goal.nodes):  # only those that ask for it are shown text
             providers = [p for p in registry().providers("provers") if "text" in p.triggers]
+        elif present & LISTS:  # and the same for lists that change
+            providers = [p for p in providers if LISTS.intersection(p.triggers)]
         for effort in EFFORTS:
             for provider in providers:
                 # Half of what is left, so that one prover cannot starve the rest.

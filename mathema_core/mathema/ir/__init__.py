@@ -46,6 +46,7 @@ from .ops import (
     CALCULUS,
     COMPARE,
     COMPARISONS,
+    LISTS,
     NEGATED,
     NEUTRAL,
     NOT_VALUES,
@@ -87,5 +88,5 @@ __all__ = [
     "strings", "to_sympy", "unbind", "var", "variables", "Exported", "literal",
     "DERIVATIVES", "ENTIRE", "NEUTRAL", "NOT_VALUES", "SHAPES", "SMOOTH_WHERE", "STEPS", "Formula",
     "Undecided", "bound_operands", "defined", "evaluate_step", "instantiate", "Bound", "COMPARE",
-    "Endpoint",
+    "Endpoint", "LISTS",
 ]  # fmt: skip

@@ -4,6 +4,7 @@
 |---|---|---|---|
 | sum, prod, least, greatest, all, any | i | body, count | over i = 0 .. count - 1 |
 | kth | i | body, count, k | the k-th smallest of those, from 0 |
+| list.ints, list.reals | i | body, count | the list of those |
 | loop | state... | test, step..., start... | the state once `test` is false |
 | recursion | parameter... | value, ok, guard, argument... | (value, ok), if `guard` holds |
 | derivative | x | body, ok, at | d body / dx at x = at |

@@ -58,7 +58,7 @@ def apply(op: str, *operands: Operand) -> Node:
 def _result_type(op: str, args: tuple[Node, ...]) -> Type:
     if op == "pow" and join(args) == "int" and args[1].op == "const" and args[1].data >= 0:
         return "int"
-    result = OPS[op].result
+    result = args[0].type if op == "list.put" else OPS[op].result
     if result != "join":
         return result
     return join(args[1:] if op == "ite" else args)
@@ -188,7 +188,7 @@ def defined(term: Node) -> Node:
 
 
 def item(sequence: Node, *indices: Operand, type_: Type = "real") -> Node:
-    """An element of a sequence variable."""
+    """An element of a sequence variable or of a list."""
     return intern("item", (sequence, *map(node, indices)), type_)
 
 

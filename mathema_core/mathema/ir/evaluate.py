@@ -16,7 +16,7 @@ from pkgutil import resolve_name
 from typing import Any, NoReturn
 
 from .nodes import Node, bound_operands, postorder
-from .ops import NEUTRAL, OPS, REDUCTIONS, STEPS, Undecided
+from .ops import LISTS, MAX_LIST, NEUTRAL, OPS, REDUCTIONS, STEPS, Undecided
 
 Environment = Mapping[str, Any]  # a value for each variable's name; a list for a sequence
 Evaluator = Callable[[Environment], tuple[Any, ...]]
@@ -128,7 +128,7 @@ class _Compiler:
         return self.call(self.functions[op], args) if op in self.functions else "U"
 
     def binder(self, each: Node, names: dict[Node, str], pad: str, caller: str) -> str:
-        if each.op not in (*REDUCTIONS, "loop", "recursion", "str.map"):
+        if each.op not in (*REDUCTIONS, *LISTS, "loop", "recursion", "str.map"):
             return "U"
         body, outer = bound_operands(each)
         self.emit(outer, names, pad, caller)
@@ -176,6 +176,8 @@ class _Compiler:
         values = (body(i)[0] for i in range(length))
         if op in ("all", "any"):
             return all(values) if op == "all" else any(values)
+        if op in LISTS:
+            return list(values) if length <= MAX_LIST else UNDEFINED
         terms = list(values)
         if op == "kth":
             less = self.functions["lt"]

@@ -10,7 +10,8 @@ from weakref import WeakValueDictionary
 
 # A "real" node is a float in the running program, or an int that a branch put in a float's place.
 # Only a variable can be a "seq", and only `loop`, `recursion` and `again` are a "tuple".
-Type = Literal["bool", "int", "real", "str", "seq", "tuple"]
+# "ints" and "reals" are the lists that a loop or a recursion changes.
+Type = Literal["bool", "int", "real", "str", "seq", "tuple", "ints", "reals"]
 T = TypeVar("T")
 
 _interned: WeakValueDictionary[tuple[Any, ...], Node] = WeakValueDictionary()

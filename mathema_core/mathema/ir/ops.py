@@ -14,6 +14,7 @@ from .nodes import Type
 from .strings import TEXT
 
 MAX_BITS = 1 << 17  # an evaluator gives up on a larger integer
+MAX_LIST = 512  # and on changing a longer list, since each change copies it
 DECIMAL_MODES = sorted(name for name in vars(decimal) if name.startswith("ROUND_"))
 
 
@@ -74,6 +75,12 @@ def _cbrt(x: float) -> float:
 def _significant(part: int, top: int, bottom: int, digits: int, mode: int) -> int:
     context = decimal.Context(digits, DECIMAL_MODES[mode], -999_999, 999_999, clamp=0, traps=[])
     return context.divide(top, bottom).as_integer_ratio()[part]
+
+
+def _put(items: list[Any], index: int, value: Any) -> list[Any]:
+    if len(items) > MAX_LIST:
+        raise Undecided("the list is too long")
+    return [*items[:index], value, *items[index + 1 :]] if 0 <= index <= len(items) else items
 
 
 def _within(*conditions: Formula) -> tuple[tuple[Formula, type[Exception]], ...]:
@@ -186,8 +193,11 @@ OPS: dict[str, Op] = {
     "or": Op("bool", syntax="{} or {}"),
     "ite": Op("join", syntax="{1} if {0} else {2}"),
     "not": Op("bool", operator.not_, "not {}"),
-    # item(seq, i, ...): an element of a sequence variable, at indices from 0 that are in range.
+    # item(seq, i, ...): an element of a sequence or a list, at indices from 0 that are in range.
     "item": Op("real"),
+    # list.put(list, i, x): the list with x at i, if that is a place in it or the one after its end.
+    "list.put": Op("join", _put),
+    "list.size": Op("int", len),
     # library(definition, *operands): a library call, named by `data`. It equals its definition
     # over the reals, but the library computes it another way.
     "library": Op("join", means="x"),
@@ -207,6 +217,8 @@ OPS: dict[str, Op] = {
     "all": Op("bool"),
     "any": Op("bool"),
     "kth": Op("join"),
+    "list.ints": Op("ints"),
+    "list.reals": Op("reals"),
     "loop": Op("tuple"),
     "recursion": Op("tuple"),
     "again": Op("tuple"),
@@ -221,6 +233,7 @@ COMPARISONS = frozenset(["eq", "ne", "lt", "le", "gt", "ge"])
 COMPARE: dict[str, Callable[[Any, Any], bool]] = {op: getattr(operator, op) for op in COMPARISONS}
 NEGATED = {"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "le": "gt", "gt": "le"}
 REDUCTIONS = frozenset(["sum", "prod", "least", "greatest", "all", "any", "kth"])
+LISTS = frozenset(["list.ints", "list.reals"])  # every list begins as one of these
 CALCULUS = frozenset(["derivative", "integral", "limit"])
 # No ordinary prover may read these as values: the first must be shown to exist, and round-off
 # depends on how a formula is written.

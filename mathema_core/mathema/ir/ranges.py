@@ -30,7 +30,7 @@ def _image(shape: FunctionShape) -> Bound:
 
 _FIXED: dict[str, Bound] = {
     **{op: _image(shape) for op, shape in SHAPES.items()},
-    **dict.fromkeys(["gcd", "bit_count", "str.len", "str.count"], (0, math.inf)),
+    **dict.fromkeys(["gcd", "bit_count", "str.len", "str.count", "list.size"], (0, math.inf)),
     "factorial": (1, math.inf),
     "atan2": (-_PI[1], _PI[1]),
     "pi": _PI,

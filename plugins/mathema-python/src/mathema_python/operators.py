@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from types import FunctionType
 
-from mathema.ir import Complex, Declined, Instance, Node, Unlifted, Value, apply
+from mathema.ir import Complex, Declined, Instance, Node, Unlifted, Value, Vector, apply
 from mathema.libraries import Exact, Foreign
 
 from . import arithmetic, library_numbers, names, sequences, strings
@@ -347,7 +347,7 @@ def identical(m: Machine, a: Value, b: Value) -> Truth:
         raise Declined("`is` between a number and a library's value")
     if len(kinds) > 1 and kinds != {int, float}:
         return False
-    if Ref in (type(a), type(b)):
+    if Ref in (type(a), type(b)) and Vector not in (type(a), type(b)):
         return a is b
     if any(sort_of(each) in _COPIED or type(each) is Instance for each in (a, b)):
         raise Declined("`is` between values that Python may or may not share")

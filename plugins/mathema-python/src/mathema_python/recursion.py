@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from mathema import ir
-from mathema.ir import Declined, Failure, Node, Unlifted, Value, apply
+from mathema.ir import Declined, Failure, Node, Range, Unlifted, Value, Vector, apply
 
 from . import functions
 from .budgets import (
@@ -16,9 +16,10 @@ from .budgets import (
     MAX_UNCERTAIN_DEPTH,
     SHALLOW_DEPTH,
 )
-from .machine import Machine, Path, Rehearsal, Stopped
+from .lists import ListResult, ListShape, contents_of, is_list
+from .machine import Heap, Machine, Path, Rehearsal, Stopped
 from .shapes import LOST, Shape
-from .values import Closure, alternatives, lower
+from .values import Closure, Ref, Sifted, alternatives, lower
 
 _STEPS = frozenset(["add", "sub", "mul", "div", "floordiv", "mod", "rshift"])
 Bound = Mapping[str, Value]
@@ -90,6 +91,10 @@ def _again(m: Machine, frame: _Frame, bound: Bound) -> Value:
     frame.advances |= depth == MAX_CALL_DEPTH or (
         depth == 1 and any(map(_advances, frame.bound.values(), bound.values()))
     )
+    pairs = zip(frame.bound.values(), bound.values(), strict=True)
+    if depth == 1 and not frame.obstacle and any(_is_resized(m, *each) for each in pairs):
+        frame.advances = True
+        raise _TooDeep(frame)
     frame.uncertain_calls += bool(uncertain)
     too_many = uncertain > MAX_UNCERTAIN_DEPTH or frame.uncertain_calls > MAX_UNCERTAIN_CALLS
     if not frame.obstacle and (too_many or depth >= MAX_CALL_DEPTH):
@@ -111,6 +116,16 @@ def _again(m: Machine, frame: _Frame, bound: Bound) -> Value:
     return result
 
 
+def _is_resized(m: Machine, old: Value, value: Value) -> bool:
+    """Whether a list of symbolic length is followed by one of another length."""
+    if not is_list(old) or not is_list(value):
+        return False
+    before, after = (contents_of(each, m.heap) for each in (old, value))
+    if type(after) is not Vector:
+        return type(after) is Sifted
+    return type(before) is not Vector or before.length is not after.length
+
+
 def _advances(old: Value, value: Value) -> bool:
     if type(old) is type(value) is int:
         return bool(old != value)
@@ -126,8 +141,10 @@ class _Binder:
 
     def __init__(self, m: Machine, frame: _Frame, bound: Bound) -> None:
         self.m, self.frame, self.bound = m, frame, bound
-        self.parameters = {name: Shape(value) for name, value in bound.items()}
-        self.returns: Shape | None = None
+        self.before = dict(m.heap)
+        self.parameters: dict[str, Shape | ListShape] = {n: Shape(v) for n, v in bound.items()}
+        self.returns: Shape | ListResult | None = None
+        self.returns_argument = False  # whether the result may be a list that the call was given
         self.part = ir.fresh("int", "part")  # which number of a result with several is meant
         self.fails = self.grown = False
         self.level, self.first_failure = m.rehearsals + 1, len(m.failures)
@@ -144,7 +161,11 @@ class _Binder:
         rehearsal = self._settled()
         assert rehearsal.end and self.returns
         m.trail.turnings += rehearsal.turnings
-        parts = [*self.returns.encode(rehearsal.end.value).values()]
+        parts = [
+            *self.returns.encode(
+                _held(self.returns, rehearsal.end.value, rehearsal.end.heap)
+            ).values()
+        ]
         value = parts[-1]
         for position in reversed(range(len(parts) - 1)):
             value = apply(
@@ -164,12 +185,12 @@ class _Binder:
             first = next((each for each in own if each.error is Unlifted), own[0])
             error = first.error if len({each.error for each in own}) == 1 else Unlifted
             m.require(ir.get(binder(0), 1), error, first.note)
-        return self._value([binder(position) for position in range(len(parts))])
+        return self._value([binder(position) for position in range(len(parts))], self.bound)
 
     def _settled(self) -> Rehearsal:
-        m, before = self.m, dict(self.m.heap)
+        m, before = self.m, self.before
         for _ in range(MAX_RECURSION_ROUNDS):
-            general = {name: shape.value() for name, shape in self.parameters.items()}
+            general = {name: self._general(shape) for name, shape in self.parameters.items()}
             if any(each is LOST for value in general.values() for _, each in alternatives(value)):
                 raise Declined("recurs on something other than numbers")
             self.grown, self.frame.binder = False, self
@@ -181,8 +202,10 @@ class _Binder:
             end = rehearsal.end
             if end and any(end.heap.get(key, old) is not old for key, old in before.items()):
                 raise Declined("a recursion changes something outside itself")
-            if end and self.returns:
-                self.grown |= self.returns.widen(end.value)
+            if end and is_list(end.value) and type(self.returns) is not Shape:
+                self._widen_list_result(end.value, end.heap)
+            elif end and self.returns:
+                self.grown |= self.returns.widen(_held(self.returns, end.value, end.heap))
             elif end:
                 self.returns, self.grown = Shape(end.value), True
                 self.returns.loosen(lasting=False)
@@ -194,13 +217,35 @@ class _Binder:
                 break
         raise Declined("this recursion does not settle on numbers")
 
+    def _general(self, shape: Shape | ListShape) -> Value:
+        """A parameter's general value. A list among them cannot be changed."""
+        if not isinstance(shape, ListShape):
+            return shape.value()
+        if shape.kind is None:
+            raise Declined("recurs on lists that are all empty")
+        self.m.box[shape.length] = Range(0)
+        return shape.value()
+
+    def _widen_list_result(self, value: Value, heap: Heap) -> None:
+        if any(each in self.before for _, each in alternatives(value)):
+            raise Declined("a recursion returns a list from outside itself")
+        is_given = any(type(each) is not Ref for _, each in alternatives(value))
+        self.grown |= self.returns is None or (is_given and not self.returns_argument)
+        self.returns_argument |= is_given
+        self.returns = self.returns or ListResult(contents_of(value, heap))
+        self.grown |= self.returns.widen(contents_of(value, heap))
+
     def again(self, bound: Bound) -> Value:
         """The value of a recursive call."""
         m = self.m
         if m.rehearsals != self.level or m.handlers:
             raise Declined("calls itself inside a loop or a `try`")
         for name, shape in self.parameters.items():
-            self.grown |= shape.widen(bound[name])
+            is_other_list = bound[name] is not shape.start and is_list(bound[name])
+            if type(shape) is Shape and is_other_list and is_list(shape.start):
+                shape = self.parameters[name] = ListShape(contents_of(shape.start, self.before))
+                self.grown = True
+            self.grown |= shape.widen(_held(shape, bound[name], m.heap))
         if self.returns is None or self.grown:
             raise Stopped  # this round only finds the shapes
         guard = apply("and", _none_of(m.failures[self.first_failure :]), m.reached)
@@ -208,14 +253,18 @@ class _Binder:
         made = [ir.again(guard, *self._arguments(bound, position)) for position in range(count)]
         if self.fails:
             m.require(ir.get(made[0], 1, "bool"), _Deeper)
-        return self._value(made)
+        return self._value(made, bound)
 
     def _arguments(self, bound: Bound, position: int) -> list[Node]:
         assert self.returns
-        found = [v for name, s in self.parameters.items() for v in s.encode(bound[name]).values()]
+        found = [
+            value
+            for name, shape in self.parameters.items()
+            for value in shape.encode(_held(shape, bound[name], self.m.heap)).values()
+        ]
         return found + [ir.const(position)] * (len(self.returns.variables()) > 1)
 
-    def _value(self, made: list[Node]) -> Value:
+    def _value(self, made: list[Node], bound: Bound) -> Value:
         assert self.returns
         variables = self.returns.variables()
         types = {each.type for each in variables}
@@ -229,7 +278,21 @@ class _Binder:
                 return apply("ne", value, 0)
             return apply("trunc", value) if variable.type == "int" else value
 
-        return lower(self.returns.value(read))
+        result = lower(self.returns.value(read))
+        if not isinstance(self.returns, ListResult):
+            return result
+        if not self.returns_argument:
+            return self.m.new(list, result)
+        # The result may be one of these lists, so neither may change from now on.
+        given = (bound[name] for name, s in self.parameters.items() if isinstance(s, ListShape))
+        for each in (one for value in given for _, one in alternatives(value) if type(one) is Ref):
+            self.m.heap[each] = LOST
+        return result if type(result) is Vector else Vector.of([])
+
+
+def _held(shape: Shape | ListShape, value: Value, heap: Heap) -> Value:
+    """A value as its shape takes it."""
+    return contents_of(value, heap) if isinstance(shape, ListShape) else value
 
 
 class _Deeper(Exception):

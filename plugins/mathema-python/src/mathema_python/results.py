@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from enum import Enum
 
 from mathema import ir
 from mathema.ir import FALSE, TRUE, Declined, Instance, Node, NotReal, Unlifted, Value, Vector
 from mathema.libraries import Foreign
 
-from . import passing_on
+from . import lists, passing_on
 from .axioms import samples
 from .budgets import MAX_ALTERNATIVES, MAX_NESTING, MAX_RETURNED_MEMBERS
 from .classes import descends, inherits, is_member, is_python
@@ -79,6 +80,9 @@ def _is_int_enum(cls: type) -> bool:
 def _frozen(m: Machine, cls: type, value: Value, given: Node, depth: int) -> Outcomes:
     if isinstance(value, Foreign):
         return _foreign(m, value, given)
+    if type(value) is Sifted:
+        with suppress(Declined):
+            value = lists.kept(value)
     obstacle = _obstacle(value)
     if obstacle:
         m.require(ir.apply("not", given), NotReal if is_special(value) else Unlifted, obstacle)

@@ -10,7 +10,7 @@ from typing import Any
 from mathema.ir import Declined, Node, Value, Vector
 from mathema.libraries import Foreign
 
-from . import characters, loops, strings, views
+from . import characters, lists, loops, strings, views
 from .budgets import FITS_IN_MEMORY, MAX_ELEMENTS
 from .classes import MISSING, lookup
 from .concrete import refuse
@@ -47,8 +47,10 @@ def view(m: Machine, value: Value) -> Value:
         return view(m, value.elements(host_of(m)))
     if value is UNREAD:
         raise Declined(UNREAD.reason)
-    if type(value) in (Appended, Sifted):
-        raise Declined("reads a list whose length depends on a loop's conditions")
+    if type(value) is Sifted:
+        return view(m, lists.kept(value))
+    if type(value) is Appended:
+        raise Declined(lists.UNFOLLOWED)
     sort = sort_of(value)
     if isinstance(value, Vector) and sort in SEQUENCE:
         fixed = value.elements()
@@ -150,7 +152,8 @@ def _walk(m: Machine, source: Value, items: Value, consume: Consumer) -> None:
         if removals != [m.removals[ref] for ref in refs] and changed():
             raise Declined("removes from a dict while iterating over it")
         now = view(m, source) if changed() else items
-        if now is not items and (type(now) is not tuple or len(now) != count):
+        is_as_long = len(now) == count if type(now) is tuple else _same_places(now, items)
+        if now is not items and not is_as_long:
             raise Declined("changes the length of a list while iterating over it")
         for ref, old in zip(refs, before, strict=True):
             if m.heap[ref] is not old and not _same_places(m.heap[ref], old):
@@ -166,6 +169,8 @@ def _walk(m: Machine, source: Value, items: Value, consume: Consumer) -> None:
 
 
 def _same_places(a: Value, b: Value) -> bool:
+    if type(a) is type(b) is Vector:
+        return a.length is b.length
     return views.same_length(a, b) or (type(a) is type(b) is dict and same_keys(a, b))
 
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from typing import Any
 
 from mathema import ir
 from mathema.ir import Declined, Node, Value, Vector
 
 from . import views
+from .lists import ListShape
 from .machine import Heap
 from .shapes import LOST, Shape
 from .values import (
@@ -28,11 +29,14 @@ Values = dict[Node, Node]
 
 
 class State:
-    """A shape for each place that changes, except for lists that only grow."""
+    """A shape for each place that changes, except for lists that only grow.
 
-    def __init__(self, heap: Heap) -> None:
-        self.before = dict(heap)
-        self.places: dict[Any, Shape | None] = {}
+    With `follows_lists` those have a shape too, so that a turn may read them and assign into them.
+    """
+
+    def __init__(self, heap: Heap, follows_lists: bool = False) -> None:
+        self.before, self.follows_lists = dict(heap), follows_lists
+        self.places: dict[Any, Shape | ListShape | None] = {}
         self._general: Heap = {}
 
     def general(self) -> Heap:
@@ -50,9 +54,9 @@ class State:
             new = heap.get(key, old)
             if new is self._general.get(key, old):
                 continue
-            if _is_list(key) and self.places.get(key, True) and not views.same_length(old, new):
-                self.places[key], grown = None, True
-                continue
+            is_fixed = key not in self.places or type(self.places[key]) is Shape
+            if _is_list(key) and is_fixed and not views.same_length(old, new):
+                self.places[key], grown = ListShape(old) if self.follows_lists else None, True
             if key not in self.places:
                 self.places[key], grown = Shape(self._flat(key, old)), True
             shape = self.places[key]
@@ -78,13 +82,34 @@ class State:
         parts = (s.encode(self._flat(key, heap[key])) for key, s in self.places.items() if s)
         return {variable: value for part in parts for variable, value in part.items()}
 
+    def lengths(self) -> list[Node]:
+        """The variables that are the lengths of lists."""
+        return [shape.length for shape in self.places.values() if type(shape) is ListShape]
+
+    def loses_a_list(self, end: Heap, variables: Set[Node], is_counted: bool) -> bool:
+        """Whether a list does more than grow, or grows by a rule that reads these variables.
+
+        That does no harm if it gains one element at each turn of a counted loop.
+        """
+        for key in (key for key, shape in self.places.items() if shape is None):
+            index = ir.fresh("int", "i")
+            grown = _grown(self.before[key], end[key], index, lambda _: {})
+            if grown is LOST:
+                return True
+            parts = grown.pairs.at(index) if type(grown) is Sifted else ()
+            if type(grown) is Vector and not is_counted:
+                parts = (grown.at(index),)
+            if any(type(each) is Node and each.free & variables for each in parts):
+                return True
+        return False
+
     def tags(self) -> set[Node]:
         """The variables that tell forms apart."""
         return {shape.tag for shape in self.places.values() if shape}
 
     def spare(self) -> set[Node]:
         """The variables of names that the loop is first to set. Few are read after it."""
-        shapes = (shape for shape in self.places.values() if shape and shape.start is UNBOUND)
+        shapes = (shape for shape in self.places.values() if shape and _may_be_unbound(shape.start))
         return {variable for shape in shapes for variable in shape.variables()}
 
     def final(
@@ -97,6 +122,10 @@ class State:
             else _grown(self.before[key], end[key], values[index], after)
             for key, shape in self.places.items()
         }
+
+
+def _may_be_unbound(value: Value) -> bool:
+    return any(each is UNBOUND for _, each in alternatives(value))
 
 
 def _is_list(key: Any) -> bool:

@@ -7,6 +7,7 @@ binder runs the turns that end normally. The turn that leaves early is then run 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -15,6 +16,7 @@ from mathema.ir import FALSE, TRUE, Declined, Failure, Node, Range, Unlifted, Va
 
 from . import views
 from .budgets import MAX_LOOP_ROUNDS
+from .lists import UNFOLLOWED
 from .machine import Machine, Rehearsal, Stopped
 from .source import span_of
 from .state import State
@@ -26,7 +28,7 @@ Values = dict[Node, Node]
 
 def summarise(m: Machine, turn: Turn, count: Node | None, done: object = None) -> None:
     """Run `count` turns or, with no count, until one leaves for `done`."""
-    summary = _Summary(m, turn, count, done)
+    summary = _summary(m, turn, count, done)
     if not summary.depends_on_form():
         return summary.run()
 
@@ -34,17 +36,34 @@ def summarise(m: Machine, turn: Turn, count: Node | None, done: object = None) -
     def peeled() -> None:
         turn(0)
         rest = None if count is None else views.plus(count, -1)
-        _Summary(m, lambda index: turn(lower(views.plus(index, 1))), rest, done).run()
+        _summary(m, lambda index: turn(lower(views.plus(index, 1))), rest, done).run()
 
     starts = TRUE if count is None else apply("ge", count, 1)
     m.catch(done or peeled, lambda: m.branch(starts, peeled, lambda: None))
     return None
 
 
+def _summary(m: Machine, turn: Turn, count: Node | None, done: object) -> _Summary:
+    """Lists are left out of the state if they can be, since more provers take such a loop."""
+    plain, with_lists = State(m.heap), State(m.heap, follows_lists=True)
+    try:
+        summary = _Summary(m, turn, count, done, plain)
+    except Declined:
+        if None not in plain.places.values():
+            raise
+        return _Summary(m, turn, count, done, with_lists)
+    if summary.loses_a_list():
+        with suppress(Declined):
+            return _Summary(m, turn, count, done, with_lists)
+    return summary
+
+
 class _Summary:
-    def __init__(self, m: Machine, turn: Turn, count: Node | None, done: object) -> None:
+    def __init__(
+        self, m: Machine, turn: Turn, count: Node | None, done: object, state: State
+    ) -> None:
         self.m, self.turn, self.count, self.done = m, turn, count, done
-        self.index, self.state, self.where = ir.fresh("int", "i"), State(m.heap), m.where
+        self.index, self.state, self.where = ir.fresh("int", "i"), state, m.where
         self.more = TRUE if count is None else apply("lt", self.index, count)
         m.box[self.index] = Range(0) if count is None else Range(0, max(m.bounds(count)[1] - 1, 0))
         self.rehearsal = self._settled()
@@ -59,6 +78,7 @@ class _Summary:
 
         def general_turn() -> None:
             m.heap.update(self.state.general())
+            m.box.update(dict.fromkeys(self.state.lengths(), Range(0)))
             m.given += (self.more,)
             self.turn(self.index)
 
@@ -76,6 +96,15 @@ class _Summary:
             if failure.error is Unlifted:
                 raise Declined(failure.note, failure.span)
         raise Declined("this loop is not understood")
+
+    def loses_a_list(self) -> bool:
+        """Whether following only what is appended to the lists is not enough."""
+        end, failures = self.rehearsal.end, self.rehearsal.failures
+        if end is None or None not in self.state.places.values():
+            return False
+        is_read = any(each.error is Unlifted and each.note == UNFOLLOWED for each in failures)
+        variables = self.starts.keys() - {self.index}
+        return is_read or self.state.loses_a_list(end.heap, variables, self.count is not None)
 
     def depends_on_form(self) -> bool:
         """Whether a turn asks which form a value has."""

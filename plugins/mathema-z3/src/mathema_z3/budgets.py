@@ -54,3 +54,22 @@ def call(lines: int) -> float:
 def seconds(steps: float) -> float:
     """The processor time after which a call that ignores its units is left behind."""
     return 2 + steps / 1000
+
+
+# Lists at any length.
+INPUTS, MAX_DRAWS = 80, 600  # small inputs that guesses are made from, and tries to find them
+MAX_TURNS = 16  # of one sampled run
+MAX_STATES = 160  # of one loop; with fewer, more false guesses reach z3
+MAX_VARIABLES = 16  # of one loop; more are a list of fixed length, written out
+MAX_NUMBERS, MAX_LISTS = 24, 5  # that the guesses for one loop speak of
+MAX_PLACES = 10  # terms in a loop's code that may end a stretch of a list; guesses take two
+MAX_CONDITIONS = 24  # tests and stores of the code that are tried on each stretch
+MAX_GUESSES = 80  # for one loop, of which z3 is told all at once
+MAX_RANKS = 3
+MAX_TEXT = 100_000  # characters of a term under a quantifier, whose parts cannot be shared
+MAX_ENCODED = 50_000  # terms for one claim; each change to a list doubles those of its sum
+STEPS_A_GOAL, STEPS_A_GUESS = 300, 500
+QUANTIFIED_UNITS = 4000
+PER_FRAME = 10  # steps to gather a loop's terms
+PER_VALUE = 1 / 2000  # steps for a term's value in a sampled state
+WORK_A_MOVE = 40  # such values in one sampled turn

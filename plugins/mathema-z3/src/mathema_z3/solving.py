@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from fractions import Fraction
@@ -43,6 +43,15 @@ def _blasting(context: Any) -> Any:
     return z3.Then("simplify", "propagate-values", "bit-blast", "sat", ctx=context).solver()
 
 
+def _matching(context: Any) -> Any:
+    """Quantifiers are only instantiated at the terms that occur, so a miss is quick."""
+    solver = z3.SimpleSolver(ctx=context)
+    solver.set("auto_config", False, "mbqi", False, "arith.nl.nra", False)
+    solver.set("qi.eager_threshold", 5.0, "qi.lazy_threshold", 6.0)
+    return solver
+
+
+QUANTIFIED = Strategy(_matching, budgets.QUANTIFIED_UNITS)
 GENERAL = general(budgets.GENERAL_UNITS)
 GENERAL_ON_CURVES = general(budgets.CURVED_UNITS)
 CELLS = Strategy(_cells, budgets.CELL_UNITS)
@@ -74,14 +83,30 @@ class Solver:
 
     def solve(self, script: Script, strategy: Strategy, steps: float) -> Answer | None:
         """z3's answer, or None if it has none within `steps`."""
-        steps, text = min(steps, budgets.MAX_STEPS), "\n".join(script.lines)
+        return self._run(script.lines, strategy, steps, partial(_answer, script.reported))
+
+    def core(
+        self, lines: Sequence[str], labels: Sequence[str], strategy: Strategy, steps: float
+    ) -> set[str] | None:
+        """Some of these bools that leave the lines with no model; None if z3 finds none such."""
+        return self._run(lines, strategy, steps, _core, labels)
+
+    def _run(
+        self,
+        lines: Sequence[str],
+        strategy: Strategy,
+        steps: float,
+        read: Callable[[Any, bool], T | None],
+        labels: Sequence[str] = (),
+    ) -> T | None:
+        steps, text = min(steps, budgets.MAX_STEPS), "\n".join(lines)
         seconds = budgets.seconds(steps)
-        check = partial(_check, self._context, strategy, text, script.reported, steps)
+        check = partial(_check, self._context, strategy, text, labels, read, steps)
         finished = _within(seconds, check)
         if finished is None:
             self._context.interrupt()
         answer, used = finished or (None, math.inf)
-        self.session.spend(budgets.call(len(script.lines)) + min(used, steps))
+        self.session.spend(budgets.call(len(lines)) + min(used, steps))
         if answer is None and used == math.inf:
             del self._context  # an abandoned call may still be using it
             self.session.spend(math.inf)  # the clock stopped it, and would again
@@ -107,25 +132,36 @@ def _within(seconds: float, work: Callable[[], T]) -> T | None:
 
 
 def _check(
-    context: Any, strategy: Strategy, text: str, names: set[str], steps: float
-) -> tuple[Answer | None, float]:
+    context: Any,
+    strategy: Strategy,
+    text: str,
+    labels: Sequence[str],
+    read: Callable[[Any, bool], T | None],
+    steps: float,
+) -> tuple[T | None, float]:
     """The answer and the steps it took, which are infinite if the clock stopped it."""
     solver = strategy.make(context)
     # Its own `timeout` would leave a thread behind, and a worker with threads cannot fork.
     solver.set(rlimit=int(steps * strategy.units), ctrl_c=False)
     solver.from_string(text)
     before = _units_used(solver)
-    result = solver.check()
+    result = solver.check(*(z3.Bool(each, context) for each in labels))
     used = (_units_used(solver) - before) / strategy.units
     if result == z3.unknown:
         is_stopped = used < 0.9 * steps and solver.reason_unknown() in _STOPPED
         return None, math.inf if is_stopped else used
-    if result == z3.unsat:
-        return Answer(None), used
+    return read(solver, result == z3.sat), used
+
+
+def _answer(names: set[str], solver: Any, has_model: bool) -> Answer:
+    if not has_model:
+        return Answer(None)
     model = solver.model()
-    return Answer(
-        {each.name(): _value(model[each]) for each in model if each.name() in names}
-    ), used
+    return Answer({each.name(): _value(model[each]) for each in model if each.name() in names})
+
+
+def _core(solver: Any, has_model: bool) -> set[str] | None:
+    return None if has_model else {each.decl().name() for each in solver.unsat_core()}
 
 
 def _units_used(solver: Any) -> int:
