@@ -196,11 +196,12 @@ class Guesser:
         for end in sorted(self.places, key=lambda each: sum(self.columns[each])):
             parts = list(zip(self.columns[source], self.columns[end], strict=True))
             if all(stop <= len(row) for row, stop in parts):
-                firsts = [row[: max(stop, 0)] for row, stop in parts]
-                signs = self._signs(
-                    items, lambda s, i: rows[s][i] if rows[s][i] in firsts[s] else None
-                )  # noqa: B023
-                for span in self._widest(signs[1], known, False):
+                firsts = [[*filter(_is_number, row[: max(stop, 0)])] for row, stop in parts]
+                found = [
+                    [int(_is_number(x) and x in part) for x in row[:WIDTH]]
+                    for row, part in zip(rows, firsts, strict=True)
+                ]
+                for span in self._widest(_joined([_where(row, 1) for row in found]), known, False):
                     yield over("all", self.index, *span, over("any", self.other, ZERO, end, same))
 
     def _in_order(self, items: Node) -> Iterator[Node]:
@@ -231,9 +232,14 @@ class Guesser:
             yield over("all", self.index, ZERO, whole, over("all", self.other, ZERO, whole, differ))
         for cut in self.places:
             yield from self._all_before(items, cut, items, (cut, whole))
-        for source, span in product(self.lists, self.spans):
-            if not self.varies(source) and self.varies(span[0]) and not self.varies(span[1]):
-                yield from self._all_before(items, whole, source, span)
+        for source in (each for each in self.lists if not self.varies(each)):
+            known_bits: list[int] = []
+            for span, bits in self.spans.items():
+                is_rest = self.varies(span[0]) and not self.varies(span[1])
+                if is_rest and not any(bits & each == bits for each in known_bits):
+                    found = list(self._all_before(items, whole, source, span))
+                    known_bits += [bits] * bool(found)
+                    yield from found
 
     def _parts(self, items: Node, span: Span) -> list[list[Any]]:
         ends = zip(self.columns[items], *(self.columns[each] for each in span), strict=True)
@@ -241,6 +247,9 @@ class Guesser:
 
     def _all_before(self, items: Node, end: Node, source: Node, span: Span) -> Iterator[Node]:
         """That a list's first elements are all smaller, or all larger, than those of a stretch."""
+        ends = zip(self.columns[source], self.columns[span[1]], strict=True)
+        if any(stop > len(row) for row, stop in ends):
+            return
         sides = zip(self._parts(items, (ZERO, end)), self._parts(source, span), strict=True)
         pairs = [pair for side in sides for pair in product(*side) if all(map(_is_number, pair))]
         reads = self.words.read(items, self.other), self.words.read(source, self.index)
@@ -282,6 +291,7 @@ class Guesser:
 
     def on_totals(self) -> Iterator[Node]:
         """That a number or a sum over a list equals a sum over another, or over two."""
+        yield from self._claimed_totals()
         for weight in self.words.weights:
             rows = [
                 ir.bind("list.reals", [self.index], self._weighed(weight, items), WIDTH - 2)
@@ -302,6 +312,18 @@ class Guesser:
                     if all(_is_number(x) for row in column for x in row):
                         totals[items, end] = tuple(map(sum, column))
             yield from self._equal_totals(weight, totals)
+
+    def _claimed_totals(self) -> Iterator[Node]:
+        """That a number is one of the claim's sums, as far as some place."""
+        sums = []
+        for total, place in product(self.words.totals, filter(self.varies, self.places)):
+            (index,), (body, _) = ir.unbind(total)
+            sums.append(ir.bind("sum", [index], body, place))
+        columns = self.samples.values(self.words.frame, sums, self.states)
+        for total, column in zip(sums, columns, strict=True):
+            for number in self.numbers if all(map(_is_number, column)) else ():
+                if self.varies(number) and self.columns[number] == column:
+                    yield apply("eq", number, total)
 
     def _weighed(self, weight: Node, items: Node) -> Node:
         read = self.words.read(items, self.index)

@@ -21,7 +21,7 @@ from .frames import LOWEST_RANK, Frame, Frames, Guess, Kind
 from .guessing import Guesser
 from .orders import Orders, opened
 from .samples import Samples
-from .terms import LIST_TYPES, has_repeat
+from .terms import LIST_TYPES, has_repeat, outside_repeats
 from .vocabulary import Vocabulary
 
 
@@ -99,7 +99,13 @@ class _Work:
             frames: dict[Frame, None] = {}
             given = self.frames.hypotheses(guess.frame, duty, frames)
             shown = opened(duty.shown)
-            used = self._follows(given, shown, frames, budgets.STEPS_A_GUESS)
+            used = None
+            if not _is_quantified(guess.term):  # z3 is much quicker if told only of its like
+                plain = [each for each in given if not _is_quantified(each)]
+                if len(plain) < len(given):
+                    used = self._follows(plain, shown, frames, budgets.STEPS_A_GUESS)
+            if used is None:
+                used = self._follows(given, shown, frames, budgets.STEPS_A_GUESS)
             if used is None:
                 return False
             uses += used
@@ -203,6 +209,10 @@ class _Work:
             )
         ]
         return falling[: budgets.MAX_RANKS]
+
+
+def _is_quantified(condition: Node) -> bool:
+    return any(each.op in ("all", "any") for each in outside_repeats([condition]))
 
 
 def _as_hypothesis(frame: Frame, claim: Node) -> Iterator[Node]:

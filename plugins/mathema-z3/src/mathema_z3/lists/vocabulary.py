@@ -61,6 +61,8 @@ class Vocabulary:
         self.asks_membership = any(len(_items(each.args[0])) > 1 for each in quantified)
         self.in_recursion = not all(each.is_loop for each in frame.lineage)
         sums = [each.args[0] for each in self._claim if each.op == "sum"]
+        whole = (each for each in self._claim if each.op == "sum" and self._is_plain(each))
+        self.totals = [e for e in whole if not has_repeat(e) and not self._weights(e.args[0])]
         self.weights = list(dict.fromkeys(each for body in sums for each in self._weights(body)))
 
     def varies(self, node: Node) -> bool:

@@ -1,0 +1,92 @@
+"""Claims about lists of any length: true ones are proven, and those nudged to be false are not."""
+
+import math
+import random
+import runpy
+from pathlib import Path
+from types import SimpleNamespace
+
+import mathema
+import pytest
+from mathema import ir
+from mathema.plugin import Goal
+from mathema.prove.obligations import Obligations
+from mathema.registry import registry
+from mathema.routing import TOTAL_EFFORT, ProofSession
+from mathema.semantics.cases import build_case
+from mathema.semantics.problem import Problem
+from mathema.testing import lift, prove
+
+pytest.importorskip("z3")
+
+PROGRAMS = SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name("list_programs.py"))))
+
+
+def named(cases):
+    return [pytest.param(*each, id=each[0].__name__) for each in cases]
+
+
+def proof_of(function, claim, skip):
+    """What the provers make of a claim, with no search to catch a wrong proof first."""
+    problem = Problem(function, mathema.claim(claim))
+    trials = SimpleNamespace(faults=[], attempt_near=lambda *_: None)
+    ways = Obligations(problem, trials, [], math.inf, TOTAL_EFFORT)
+    ways.session = ProofSession(TOTAL_EFFORT, ways.session.shared, skip=frozenset(skip))
+    proof = ways.each_case([build_case(problem, {})]).proof
+    assert not trials.faults
+    return proof
+
+
+def all_but(*names):
+    return {each.name for each in registry().providers("provers")} - {*names}
+
+
+@pytest.mark.parametrize(("function", "claim"), named(PROGRAMS.TRUE))
+def test_a_true_claim_is_proven(function, claim):
+    assert proof_of(function, claim, all_but("lists", "z3", "z3-facts"))
+
+
+@pytest.mark.parametrize(("function", "claim"), named(PROGRAMS.FALSE))
+def test_a_claim_that_fails_only_rarely_is_not_proven(function, claim):
+    try:
+        assert proof_of(function, claim, all_but("lists")) is None
+    except ir.Declined as declined:
+        assert "while iterating" in declined.reason
+
+
+ON_ONE_LIST = ["insertion_sort", "bubble_sort", "evens", "unique", "drained", "merge_sort"]
+
+
+@pytest.mark.parametrize("name", [*ON_ONE_LIST, "quicksort", "mirrored", "without_runs"])
+def test_the_graph_gives_the_list_that_the_code_does(name):
+    function, xs, n, i = getattr(PROGRAMS, name), ir.var("xs", "seq"), *map(whole, "ni")
+    given = ir.Vector(n, lambda at: ir.item(xs, at, type_="int"))
+    lifted = lift(function, given, box={n: ir.Range(0)})
+    draw = random.Random(0)
+    for evaluator in (ir.float_evaluator, ir.exact_evaluator):
+        vectors = [(w, ir.Vector.of(v) if type(v) is list else v) for w, v in lifted.returns]
+        lengths = [evaluator([when, v.length]) for when, v in vectors]
+        elements = [v.length.free and evaluator([v.at(i)]) for _, v in vectors]
+        for size in range(6):
+            env = {"xs": [draw.randrange(-2, 4) for _ in range(size)], "n": size}
+            taken = next(k for k, each in enumerate(lengths) if each(env)[0])
+            places = range(lengths[taken](env)[1])
+            assert [elements[taken]({**env, "i": k})[0] for k in places] == function(env["xs"])
+
+
+def whole(name):
+    return ir.var(name, "int")
+
+
+def test_no_other_prover_is_shown_a_list_that_changes():
+    i, n = map(whole, "in")
+    zeros = ir.bind("list.ints", [i], 0, n)
+    stored = ir.item(ir.apply("list.put", zeros, 0, 7), 0, type_="int")
+    goal = Goal(ir.apply("eq", ir.apply("sub", stored, stored), 0), {n: ir.Range(1)})
+    assert prove(goal, skip=["lists"]) is None
+    assert prove(goal.showing(ir.apply("eq", stored, 7))).method == "list invariants"
+
+
+def test_a_sort_is_proven_from_start_to_finish():
+    result = mathema.check(PROGRAMS.sinking_sort, PROGRAMS.SORTS, isolate=False)
+    assert [each.verdict for each in result.probes[:2]] == ["proven", "proven"]
