@@ -69,6 +69,7 @@ from .values import (
     Failure,
     Fork,
     Instance,
+    Keyed,
     Lifted,
     Require,
     Span,
@@ -88,5 +89,5 @@ __all__ = [
     "strings", "to_sympy", "unbind", "var", "variables", "Exported", "literal",
     "DERIVATIVES", "ENTIRE", "NEUTRAL", "NOT_VALUES", "SHAPES", "SMOOTH_WHERE", "STEPS", "Formula",
     "Undecided", "bound_operands", "defined", "evaluate_step", "instantiate", "Bound", "COMPARE",
-    "Endpoint", "LISTS",
+    "Endpoint", "LISTS", "Keyed",
 ]  # fmt: skip

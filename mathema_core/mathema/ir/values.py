@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
-from typing import Any
+from typing import Any, NoReturn
 
 from .binders import bind
 from .build import apply, library, needs, node, number
@@ -93,6 +93,39 @@ class Exported(Vector):
     """The elements of a library's container, with the container in case it is passed on."""
 
     original: Value = None
+
+
+@dataclass(frozen=True, eq=False)
+class Keyed:
+    """A set of ints or, with `mapped`, a dict of them, whose size is symbolic.
+
+    A dict's keys differ and are in order. A set's may repeat.
+    """
+
+    members: Vector
+    mapped: Vector | None = None
+
+    def _refuse(self, *other: object) -> NoReturn:
+        raise Declined("this use of a set or a dict of symbolic size is not lifted")
+
+    __eq__ = __iter__ = __len__ = __contains__ = __getitem__ = _refuse
+    __hash__ = object.__hash__
+
+    def has(self, key: Node, among: Node | None = None) -> Node:
+        """Whether an int is a member, or one of the first so many."""
+        count = self.members.length if among is None else among
+        return Vector(count, lambda i: apply("eq", self.members.at(i), key)).reduce("any")
+
+    def within(self, other: Keyed) -> Node:
+        """Whether each member is one of another's."""
+        return Vector(self.members.length, lambda i: other.has(self.members.at(i))).reduce("all")
+
+    def size(self) -> Node:
+        """How many members differ."""
+        firsts = Vector(
+            self.members.length, lambda i: apply("not", self.has(self.members.at(i), i))
+        )
+        return self.members.length if self.mapped else firsts.reduce("sum")
 
 
 @dataclass(frozen=True)

@@ -163,6 +163,9 @@ def _parts(value: Any, path: Path) -> Iterator[tuple[Path, Any]]:
         middle, last = apply("floordiv", value.length, 2), apply("sub", value.length, 1)
         for position, index in ((0, ir.const(0)), ("middle", middle), (-1, last)):
             yield from _parts(value.at(index), (*path, (position,)))
+    elif isinstance(value, ir.Keyed):
+        yield from _parts(value.members, (*path, list))
+        yield from _parts(value.mapped, (*path, dict.values, list))
     elif isinstance(value, list | tuple | dict):
         yield (*path, len), len(value)
         for key, each in value.items() if isinstance(value, dict) else enumerate(value):
@@ -178,8 +181,8 @@ def _parts(value: Any, path: Path) -> Iterator[tuple[Path, Any]]:
 
 def _follow(value: Any, path: Path) -> Any:
     for step in path:
-        if step is len:
-            value = len(value)
+        if callable(step):
+            value = step(value)
         elif isinstance(step, str):
             value = getattr(value, step)
         else:

@@ -192,6 +192,8 @@ class SymbolicReader(Reader):
         return value
 
     def length(self, value: Any) -> Any:
+        if isinstance(value, ir.Keyed):
+            return value.size()
         if _is_text(value):
             return apply("str.len", value)
         return const(len(value)) if isinstance(value, dict) else self._vector(value).length
@@ -370,9 +372,14 @@ class SymbolicReader(Reader):
                     raise Declined("only `lim(...) == oo` can be proven about an infinite value")
                 return const(ir.OPS[op].run(*(v if v is infinite else 0 for v in (left, right))))  # type: ignore[misc]
         if op in ("eq", "ne"):
+            if all(isinstance(v, ir.Keyed) and not v.mapped for v in (left, right)):
+                same = apply("and", left.within(right), right.within(left))
+                return same if op == "eq" else apply("not", same)
             if all(isinstance(v, str) or _is_text(v) for v in (left, right)):
                 return apply(op, left, right)
-            if not any(isinstance(v, Node | ir.Instance | Complex | dict) for v in (left, right)):
+            if not any(
+                isinstance(v, Node | ir.Instance | Complex | dict | ir.Keyed) for v in (left, right)
+            ):
                 if not all(isinstance(v, float) or is_finite(plain(v)) for v in (left, right)):
                     raise Declined("the claim compares a nan or an infinity of another type")
                 return const(bool(left == right) == (op == "eq"))
@@ -425,6 +432,8 @@ class SymbolicReader(Reader):
     def contains(self, whole: Any, part: Any, leeway: Leeway = EXACT) -> Any:
         if isinstance(whole, str | dict) and isinstance(part, str):
             return const(part in whole)
+        if isinstance(whole, ir.Keyed) and getattr(part, "type", None) == "int":
+            return whole.has(part)
         if _is_text(whole) and _is_text(part):
             return apply("str.contains", whole, part)
         if isinstance(getattr(whole, "region", None), Region):  # a language
@@ -650,6 +659,6 @@ def _substituted(value: Any, index: Node, at: Node) -> Any:
         return {key: _substituted(each, index, at) for key, each in value.items()}
     if isinstance(value, ir.Instance):
         return ir.Instance(value.cls, _substituted(value.fields, index, at))
-    if isinstance(value, Foreign):
-        raise Declined("the claim collects values of a library")
+    if isinstance(value, Foreign | ir.Keyed):
+        raise Declined("the claim collects sets, dicts of symbolic size or values of a library")
     return value

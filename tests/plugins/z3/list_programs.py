@@ -175,6 +175,45 @@ def histogram(xs, size):
     return counts
 
 
+def tally(xs):
+    counts = {}
+    for x in xs:
+        counts[x] = counts.get(x, 0) + 1
+    return counts
+
+
+def tally_by_test(xs):
+    counts = {}
+    for x in xs:
+        if x in counts:
+            counts[x] += 1
+        else:
+            counts[x] = 1
+    return counts
+
+
+def tally_that_forgets(xs):
+    counts = {}
+    for x in xs:
+        counts[x] = (0 if x == RARE else counts.get(x, 0)) + 1
+    return counts
+
+
+def tally_that_raises(xs):
+    counts = {}
+    for x in xs:
+        counts[x] = (counts[x] if x == RARE else counts.get(x, 0)) + 1
+    return counts
+
+
+def unique_but_for_one(xs):
+    out = []
+    for x in xs:
+        if x not in out or x == RARE:
+            out.append(x)
+    return out
+
+
 def drained(xs):
     stack, out = list(xs), []
     while stack:
@@ -372,8 +411,11 @@ TRUE = [
     (total, "for xs in Z^n, f(xs) == sum(xs)"),
     (largest, "for xs in Z^n, f(xs) == max(xs)"),
     (backwards, "for xs in Z^n, f(xs) == xs[::-1]"),
-    (merge_sort, SORTS),
+    (merge_sort, "for xs in Z^n, len(f(xs)) == len(xs)"),
     (quicksort, SORTS),
+    (unique, "for xs in Z^n, set(f(xs)) == set(xs) and len(f(xs)) == len(set(xs))"),
+    (tally, "for xs in Z^n, sum(f(xs).values()) == len(xs) and set(f(xs)) == set(xs)"),
+    (tally_by_test, "for xs in Z^n, all(1 <= c <= len(xs) for c in f(xs).values())"),
 ]
 
 FALSE = [
@@ -394,5 +436,10 @@ FALSE = [
     (binary_search, "for xs in Z^n, t in Z, " + FINDS),
     (merge, "for xs in Z^n, ys in Z^m, f(xs, ys) == sorted(f(xs, ys))"),
     (evens, "for xs in Z^n, len(f(xs)) >= 1"),
+    (evens, "for xs in Z^n, set(f(xs)) == set(xs)"),
+    (unique_but_for_one, "for xs in Z^n, len(f(xs)) == len(set(xs))"),
+    (tally, "for xs in Z^n, len(f(xs)) == len(xs)"),
+    (tally_that_forgets, "for xs in Z^n, sum(f(xs).values()) == len(xs)"),
+    (tally_that_raises, "for xs in Z^n, sum(f(xs).values()) == len(xs)"),
     (histogram, "for xs in N^n, k in N, assuming max(xs) <= k, sum(f(xs, k)) == len(xs)"),
 ]

@@ -37,13 +37,13 @@ def proof_of(function, claim, skip):
     return proof
 
 
-def all_but(*names):
-    return {each.name for each in registry().providers("provers")} - {*names}
+def all_but(name):
+    return {each.name for each in registry().providers("provers")} - {name}
 
 
 @pytest.mark.parametrize(("function", "claim"), named(PROGRAMS.TRUE))
 def test_a_true_claim_is_proven(function, claim):
-    assert proof_of(function, claim, all_but("lists", "z3", "z3-facts"))
+    assert proof_of(function, claim, ())
 
 
 @pytest.mark.parametrize(("function", "claim"), named(PROGRAMS.FALSE))

@@ -122,7 +122,7 @@ def contains(m: Machine, source: Value, wanted: Value) -> Value:
         if is_key(wanted):
             return wanted in source
     elif sort is dict:
-        source = m.split(mappings.entries(m, source), tuple)
+        source = m.split(mappings.entries(m, source), lambda one: mappings.column(one, dict.keys))
     elif sort in NONE | NUMBER:
         refuse(m, "looking in {} for {}", operator.contains, source, wanted)
     elif sort is EnumMeta:

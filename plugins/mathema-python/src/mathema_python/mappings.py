@@ -1,4 +1,4 @@
-"""Dicts with concrete keys, which may be looked up by a symbolic one, and sets of constants."""
+"""Dicts, whose keys are constants or symbolic ints, and sets of constants."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-from mathema.ir import Declined, Value
+from mathema.ir import Declined, Keyed, Value, Vector, apply
 
-from . import names, operators, sequences, slicing
+from . import names, operators, sequences, slicing, tables, views
 from .classes import inherits
 from .machine import Machine
 from .sorts import LIVE_VIEW, STAND_IN, Family, not_understood, one_of, sort_of
@@ -25,6 +25,8 @@ def entries(m: Machine, owner: Value) -> Value:
         raise Declined(f"a `{kind_of(owner).__name__}` is used as a dict")
     if type(owner) is Ref:
         return m.heap[owner]
+    if type(owner) is Keyed:
+        return owner
     checked = entries, id(owner)
     if checked not in m.memo:
         for key in owner:
@@ -65,7 +67,12 @@ def check_hashable(value: Value) -> None:
 def find(m: Machine, owner: Value, key: Value, missing: Callable[[], Value]) -> Value:
     """The value under a key, or what `missing` gives."""
 
-    def look(table: dict[Any, Value]) -> Value:
+    def look(table: dict[Any, Value] | Keyed) -> Value:
+        if isinstance(table, Keyed):
+            at, values = tables.place(table, key), column(table, dict.values)
+            return m.branch(
+                apply("lt", at, values.length), partial(views.element, values, at), missing
+            )
         if is_key(key):
             return names.outer(table[key]) if key in table else missing()
         check_hashable(key)
@@ -81,13 +88,31 @@ def find(m: Machine, owner: Value, key: Value, missing: Callable[[], Value]) -> 
 def store(m: Machine, owner: Value, key: Value, value: Value) -> None:
     """`owner[key] = value`."""
     target = sequences.owned(owner)
-    m.split(key, lambda one: m.update(target, lambda old: {**old, _key(one): value}))
+
+    def stored(one: Value, old: Value) -> Value:
+        if type(old) is Keyed or (is_number(one) and not is_key(one) and target.kind is dict):
+            return tables.stored(old, one, value)
+        return {**old, _key(one): value}
+
+    m.split(key, lambda one: m.update(target, partial(stored, one)))
+
+
+def column(table: Value, method: Any) -> Value:
+    """What `dict.keys`, `dict.values` or `dict.items` gives of a dict's contents."""
+    if type(table) is not Keyed:
+        return tuple(method(table))
+    keys, values = table.members, table.mapped
+    if values is None:
+        raise Declined("a set of symbolic size is not followed")
+    if method is dict.items:
+        return Vector(keys.length, lambda i: (views.element(keys, i), views.element(values, i)))
+    return keys if method is dict.keys else values
 
 
 def update(m: Machine, owner: Value, source: Value = (), /, **more: Value) -> None:
     """`owner.update(source, **more)`."""
     if kind_of(source) is dict:
-        source = m.split(entries(m, source), lambda table: tuple(table.items()))
+        source = m.split(entries(m, source), lambda table: column(table, dict.items))
     elif sort_of(source) not in PAIRS:
         raise not_understood("making a dict from {}", source)
     for pairs in (source, tuple(more.items())):

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from enum import EnumMeta
 from typing import Any
 
-from mathema.ir import Declined, Node, Value, Vector
+from mathema.ir import Declined, Keyed, Node, Value, Vector
 from mathema.libraries import Foreign
 
 from . import characters, lists, loops, strings, views
@@ -58,7 +58,10 @@ def view(m: Machine, value: Value) -> Value:
     if type(value) is range:
         return value
     if sort is dict:
-        return m.split(m.heap[value] if type(value) is Ref else value, tuple)
+        table = m.heap[value] if type(value) is Ref else value
+        return m.split(
+            table, lambda one: view(m, one.members) if type(one) is Keyed else tuple(one)
+        )
     if sort in SEQUENCE | LIVE_VIEW or type(value) in (str, bytes, EnumMeta):
         return tuple(value)
     if type(value) is Node and sort is str and (spelt := strings.spelt_out(m, value)):

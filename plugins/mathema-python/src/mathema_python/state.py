@@ -12,6 +12,7 @@ from . import views
 from .lists import ListShape
 from .machine import Heap
 from .shapes import LOST, Shape
+from .tables import TableShape, is_table
 from .values import (
     UNBOUND,
     Appended,
@@ -36,7 +37,7 @@ class State:
 
     def __init__(self, heap: Heap, follows_lists: bool = False) -> None:
         self.before, self.follows_lists = dict(heap), follows_lists
-        self.places: dict[Any, Shape | ListShape | None] = {}
+        self.places: dict[Any, Shape | ListShape | TableShape | None] = {}
         self._general: Heap = {}
 
     def general(self) -> Heap:
@@ -57,6 +58,8 @@ class State:
             is_fixed = key not in self.places or type(self.places[key]) is Shape
             if _is_list(key) and is_fixed and not views.same_length(old, new):
                 self.places[key], grown = ListShape(old) if self.follows_lists else None, True
+            if is_fixed and type(key) is Ref and (is_table(old) or is_table(new)):
+                self.places[key], grown = TableShape(old), True
             if key not in self.places:
                 self.places[key], grown = Shape(self._flat(key, old)), True
             shape = self.places[key]
@@ -65,7 +68,7 @@ class State:
 
     def _flat(self, key: Any, contents: Value) -> Value:
         """The contents of a dict or an object as a tuple."""
-        if type(key) is not Ref or _is_list(key):
+        if type(key) is not Ref or _is_list(key) or type(self.places.get(key)) is TableShape:
             return contents
         first = self.before[key]
         if type(first) is not dict or type(contents) is not dict or not same_keys(contents, first):
@@ -73,7 +76,7 @@ class State:
         return tuple(contents.values())
 
     def _stored(self, key: Any, value: Value) -> Value:
-        if type(key) is not Ref or _is_list(key):
+        if type(key) is not Ref or _is_list(key) or type(self.places.get(key)) is TableShape:
             return value
         return dict(zip(self.before[key], value, strict=True))
 
@@ -84,7 +87,11 @@ class State:
 
     def lengths(self) -> list[Node]:
         """The variables that are the lengths of lists."""
-        return [shape.length for shape in self.places.values() if type(shape) is ListShape]
+        return [
+            shape.length
+            for shape in self.places.values()
+            if isinstance(shape, ListShape | TableShape)
+        ]
 
     def loses_a_list(self, end: Heap, variables: Set[Node], is_counted: bool) -> bool:
         """Whether a list does more than grow, or grows by a rule that reads these variables.

@@ -173,6 +173,8 @@ def kind_of(value: Value) -> type:
         return value.kind
     if isinstance(value, Instance):
         return value.cls
+    if isinstance(value, ir.Keyed):
+        return dict if value.mapped else set
     return {Complex: complex, Closure: FunctionType, Partial: MethodType}.get(
         type(value), type(value)
     )

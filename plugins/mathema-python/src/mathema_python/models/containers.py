@@ -10,7 +10,7 @@ from typing import Any
 
 from mathema.ir import Declined, Value, Vector, apply
 
-from .. import arithmetic, indexing, mappings, operators, sequences, views
+from .. import arithmetic, indexing, mappings, operators, sequences, tables, views
 from ..concrete import run_pure
 from ..machine import Machine
 from ..protocol import special
@@ -210,7 +210,7 @@ def _set_default(m: Machine, owner: Value, key: Value, default: Value = None, /)
 
 @model(dict.pop, owner=DICT, key=ANY, default=ANY)
 def _remove(m: Machine, owner: Value, key: Value, default: Value = UNBOUND, /) -> Value:
-    if not is_key(key):
+    if not is_key(key) or tables.is_table(mappings.entries(m, owner)):
         raise Declined("removes a key that is not a constant")
     if default is UNBOUND:
         value = indexing.subscript(m, owner, key)
@@ -239,7 +239,10 @@ def _update(m: Machine, owner: Value, source: Value = (), /, **more: Value) -> N
 def _dict_view(method: Any) -> None:
     def run(m: Machine, owner: Value, /) -> Value:
         def view() -> Value:
-            return m.split(mappings.entries(m, owner), lambda table: tuple(method(table)))
+            return m.split(
+                mappings.entries(m, owner),
+                lambda table: sequences.view(m, mappings.column(table, method)),
+            )
 
         return m.stream(view=view, watched=sequences.watched(owner), reusable=True)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Set
 from functools import reduce
 from typing import Any, NoReturn
 
-from mathema.ir import Declined, Node, Vector
+from mathema.ir import Declined, Keyed, Node, Vector, fresh
 from mathema.plain_data import plain
 from mathema.sandbox.calling import call
 from mathema.semantics.allowance import EXACT
@@ -18,7 +18,7 @@ from mathema.semantics.reader import Reader
 class _View:
     """A lifted dict's keys or items. They compare as a set does, so they are only gone through."""
 
-    def __init__(self, elements: list[Any]) -> None:
+    def __init__(self, elements: list[Any] | Vector) -> None:
         self.elements = elements
 
     def __eq__(self, other: object) -> NoReturn:
@@ -34,6 +34,8 @@ def iterated(reader: Reader, value: Any) -> Any:
         return [plain(each) for each in value]
     if isinstance(value, _View):
         value = value.elements
+    elif isinstance(value, Keyed) and value.mapped:
+        value = value.members
     elif isinstance(value, dict):
         value = list(_entries(reader, value))
     if isinstance(value, list | tuple):
@@ -87,7 +89,10 @@ def _reversed(reader: Reader, collection: Any) -> Any:
 
 def _set(reader: Reader, collection: Any) -> Any:
     if isinstance(reader, SymbolicReader):
-        raise Declined("no prover takes a set")
+        members = iterated(reader, collection)
+        if getattr(members.at(fresh("int")), "type", None) != "int":
+            raise Declined("no prover takes a set of anything but ints")
+        return Keyed(members)
     return set(iterated(reader, collection))
 
 
@@ -122,8 +127,17 @@ def _entries(reader: Reader, mapping: Any) -> dict[Any, Any]:
     return {key: plain(each) for key, each in call(dict, (mapping,), {}).items()}
 
 
+def _values(reader: Reader, mapping: Any) -> Any:
+    if isinstance(mapping, Keyed) and mapping.mapped:
+        return mapping.mapped
+    return list(_entries(reader, mapping).values())
+
+
 def _view(method: Callable[[dict[Any, Any]], Any]) -> Callable[[Reader, Any], Any]:
     def read(reader: Reader, mapping: Any) -> Any:
+        if isinstance(mapping, Keyed) and mapping.mapped:
+            keys = mapping.members
+            return _View(keys if method is dict.keys else _zip(reader, keys, mapping.mapped))
         view = method(_entries(reader, mapping))
         return _View(list(view)) if isinstance(reader, SymbolicReader) else view
 
@@ -141,5 +155,5 @@ TERMS: dict[str, Callable[..., Any]] = {
     ".truth": _truth,
     ".keys()": _view(dict.keys),
     ".items()": _view(dict.items),
-    ".values()": lambda reader, mapping: list(_entries(reader, mapping).values()),
+    ".values()": _values,
 }

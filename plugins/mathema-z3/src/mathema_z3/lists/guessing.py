@@ -93,6 +93,7 @@ class Guesser:
         yield from self._on_values()
         for items in filter(self.varies, self.lists):
             yield from self._in_order(items)
+        for items in self.lists:
             yield from self._against_lists(items)
         yield from self._from_the_code()
         for items in self.lists:
@@ -143,13 +144,15 @@ class Guesser:
 
     def _against_values(self, items: Node) -> Iterator[Node]:
         element = self.words.read(items, self.index)
-        for value in self.values:
+        counts = [each for each in self.bases if each.op == "var" and self.varies(each)]
+        for value in [*self.values, *counts] if self.varies(items) else self.values:
             column = self.columns[value]
             signs = self._signs(items, lambda state, _: column[state])  # noqa: B023
             is_fixed = not (self.varies(items) or self.varies(value))
             found: dict[str, list[int]] = {}
             for op, parts in _HOLDS.items():
-                stronger = [("lt", "eq", "gt")[part] for part in parts] if parts[1:] else []
+                # A strict bound may hold only by chance, so the weak one is guessed too.
+                stronger = {"le": ["eq"], "ge": ["eq"], "ne": ["lt", "gt"]}.get(op, [])
                 found[op] = [bits for each in stronger for bits in found[each]]
                 for span in self._widest(sum(signs[p] for p in parts), found[op], is_fixed):
                     yield over("all", self.index, *span, apply(op, element, value))
@@ -170,9 +173,13 @@ class Guesser:
             (-1, each, offset) for each in self.bases for offset in (-1, 0) if each.op == "var"
         ]
         moves += [(1, each, 0) for each in self.bases if each.op == "var"]
-        for source in (each for each in self.lists if each is not items):
+        for source in self.lists if self.varies(items) else [items]:
             rows = self.columns[source]
+            if source is items and self.varies(items):
+                continue
             for sign, base, offset in moves:
+                if source is items and (sign > 0 or self.varies(base)):
+                    continue
 
                 def other(state: int, place: int) -> Any:
                     at = sign * place + self.columns[base][state] + offset  # noqa: B023
@@ -184,6 +191,8 @@ class Guesser:
                 for op in ("eq", "le", "ge") if place is self.index else ("eq",):
                     for span in self._widest(sum(signs[p] for p in _HOLDS[op]), known, False):
                         yield over("all", self.index, *span, apply(op, element, read))
+            if source is items:
+                continue
             if self.words.asks_membership or self.words.in_recursion:
                 yield from self._among(items, source)
             if self.words.asks_membership and not self.varies(source):

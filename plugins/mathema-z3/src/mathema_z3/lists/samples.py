@@ -68,6 +68,9 @@ class Samples:
             low = math.ceil(low) if read.type == "int" and math.isfinite(low) else low
             choices = [x for x in (low + step * i for i in range(7)) if x in span] or [0]
 
+        if variable.type == "seq" and self.random.random() < 0.3:  # so that elements repeat
+            choices = self.random.sample(choices, min(len(choices), 3))
+
         def nested(depth: int) -> Any:
             if not depth:
                 return self.random.choice(choices)
