@@ -411,7 +411,7 @@ TRUE = [
     (total, "for xs in Z^n, f(xs) == sum(xs)"),
     (largest, "for xs in Z^n, f(xs) == max(xs)"),
     (backwards, "for xs in Z^n, f(xs) == xs[::-1]"),
-    (merge_sort, "for xs in Z^n, len(f(xs)) == len(xs)"),
+    (merge_sort, SORTS),
     (quicksort, SORTS),
     (unique, "for xs in Z^n, set(f(xs)) == set(xs) and len(f(xs)) == len(set(xs))"),
     (tally, "for xs in Z^n, sum(f(xs).values()) == len(xs) and set(f(xs)) == set(xs)"),

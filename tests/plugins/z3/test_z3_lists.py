@@ -20,10 +20,14 @@ from mathema.testing import lift, prove
 pytest.importorskip("z3")
 
 PROGRAMS = SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name("list_programs.py"))))
+DEAR = {"merge_sort", "bubble_sort", "selection_sort", "sinking_sort", "recursive_search"}
 
 
 def named(cases):
-    return [pytest.param(*each, id=each[0].__name__) for each in cases]
+    def marks(function):
+        return [pytest.mark.slow] if function.__name__ in DEAR else []
+
+    return [pytest.param(*each, id=each[0].__name__, marks=marks(each[0])) for each in cases]
 
 
 def proof_of(function, claim, skip):

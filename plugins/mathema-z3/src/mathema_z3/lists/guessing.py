@@ -114,11 +114,11 @@ class Guesser:
 
     @cached_property
     def spans(self) -> dict[Span, int]:
-        """The stretches that are seldom backwards and not always empty, the longest first."""
+        """The stretches that are seldom backwards and not of one length, the longest first."""
         found: dict[int, Span] = {}
         for low, high in permutations(self.places, 2):
             ends = list(zip(self.columns[low], self.columns[high], strict=True))
-            if all(a <= b + 1 for a, b in ends) and any(b - a > 1 for a, b in ends):
+            if all(a <= b + 1 for a, b in ends) and len({max(b - a, 0) for a, b in ends}) > 1:
                 bits = [max((1 << max(b, 0)) - (1 << max(a, 0)), 0) for a, b in ends]
                 found.setdefault(_joined(bits), (low, high))
         return {found[bits]: bits for bits in sorted(found, key=int.bit_count, reverse=True)}
@@ -158,11 +158,27 @@ class Guesser:
                     yield over("all", self.index, *span, apply(op, element, value))
             if value.op != "item":
                 yield from self._somewhere(signs[1], apply("eq", element, value))
+            if is_fixed and value.op == "var":
+                yield from self._in_window(signs[1], apply("eq", element, value))
+
+    def _in_window(self, holds: int, condition: Node) -> Iterator[Node]:
+        """That what is anywhere in a list is in the stretch which a search has narrowed it to."""
+        windows = [(s, bits) for s, bits in self.spans.items() if all(map(self.varies, s))]
+        for (low, end), whole in self.spans.items():
+            if low is ZERO and end.op == "var" and not self.varies(end):
+                present = self._states_with(holds & whole)
+                for span, bits in reversed(windows):
+                    if present and present <= self._states_with(holds & bits):
+                        anywhere = over("any", self.index, low, end, condition)
+                        yield ir.implies(anywhere, over("any", self.index, *span, condition))
+                        break
+
+    def _states_with(self, places: int) -> set[int]:
+        return {i for i in range(len(self.states)) if places >> (i * WIDTH) & (1 << WIDTH) - 1}
 
     def _somewhere(self, holds: int, condition: Node) -> Iterator[Node]:
         for (low, high), bits in reversed(self.spans.items()):
-            both, full = bits & holds, (1 << WIDTH) - 1
-            if low is ZERO and all(both >> (i * WIDTH) & full for i in range(len(self.states))):
+            if low is ZERO and len(self._states_with(bits & holds)) == len(self.states):
                 yield over("any", self.index, low, high, condition)
                 return
 
@@ -227,7 +243,9 @@ class Guesser:
                 ends = zip(rows, self.columns[low], self.columns[high], strict=True)
                 if all(_pairwise(compare, row, a, b) for row, a, b in ends):
                     known[op].append(bits)
-                    ordered = ir.implies(apply("le", low, self.other), pair)
+                    ordered = (
+                        pair if low is ZERO else ir.implies(apply("le", low, self.other), pair)
+                    )
                     inner = over("all", self.other, ZERO, self.index, ordered)
                     yield over("all", self.index, ZERO, high, inner)
         whole = self._whole(items)

@@ -99,13 +99,13 @@ class _Work:
             frames: dict[Frame, None] = {}
             given = self.frames.hypotheses(guess.frame, duty, frames)
             shown = opened(duty.shown)
+            depths, own = [_quantifiers(each) for each in given], _quantifiers(guess.term)
             used = None
-            if not _is_quantified(guess.term):  # z3 is much quicker if told only of its like
-                plain = [each for each in given if not _is_quantified(each)]
-                if len(plain) < len(given):
-                    used = self._follows(plain, shown, frames, budgets.STEPS_A_GUESS)
-            if used is None:
-                used = self._follows(given, shown, frames, budgets.STEPS_A_GUESS)
+            # z3 is much quicker if it is told of no harder facts than it needs.
+            for most in sorted({max(each, own) for each in depths}):
+                told = [each for each, depth in zip(given, depths, strict=True) if depth <= most]
+                if (used := self._follows(told, shown, frames, budgets.STEPS_A_GUESS)) is not None:
+                    break
             if used is None:
                 return False
             uses += used
@@ -211,8 +211,10 @@ class _Work:
         return falling[: budgets.MAX_RANKS]
 
 
-def _is_quantified(condition: Node) -> bool:
-    return any(each.op in ("all", "any") for each in outside_repeats([condition]))
+def _quantifiers(condition: Node) -> int:
+    """0 if it has none; 2 if it says that each element is somewhere, which makes new terms."""
+    found = {each.op for each in outside_repeats([condition])} & {"all", "any"}
+    return len(found)
 
 
 def _as_hypothesis(frame: Frame, claim: Node) -> Iterator[Node]:

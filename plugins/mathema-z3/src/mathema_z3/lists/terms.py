@@ -29,12 +29,12 @@ def is_loose(node: Node) -> bool:
 
 
 def replaced(root: Node, replacements: Mapping[Node, Node]) -> Node:
-    """Replace nodes outside all binders."""
+    """Replace nodes outside all binders and recursive calls."""
     return ir.fold(root, _rebuilt, dict(replacements))
 
 
 def _rebuilt(each: Node, args: list[Node]) -> Node:
-    return each if each.binds else ir.rebuild(each, args)
+    return each if each.binds or each.op == "again" else ir.rebuild(each, args)
 
 
 def linear(term: Node) -> Linear:
