@@ -20,7 +20,14 @@ from mathema.testing import lift, prove
 pytest.importorskip("z3")
 
 PROGRAMS = SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name("list_programs.py"))))
-DEAR = {"merge_sort", "bubble_sort", "selection_sort", "sinking_sort", "recursive_search"}
+DEAR = {
+    "merge_sort",
+    "quicksort",
+    "bubble_sort",
+    "selection_sort",
+    "sinking_sort",
+    "recursive_search",
+}
 
 
 def named(cases):
