@@ -198,10 +198,10 @@ for _name in DATE_FIELDS:
 for _name in CLOCK:
     model(vars(datetime)[_name], ask=None, value=DATETIME)(partial(_field, _name))
     model(vars(time)[_name], ask=None, value=TIME)(partial(_field_of_time, _name))
-for _op in COMPARISONS:
+for _op in sorted(COMPARISONS):
     model(*methods(time, f"__{_op}__"), a=TIME, b=TIME)(partial(_compare_times, _op))
 for _cls, _own in ((date, DATE), (datetime, DATETIME)):
-    for _op in COMPARISONS:
+    for _op in sorted(COMPARISONS):
         model(*methods(_cls, f"__{_op}__"), a=_own, b=_own | NONE)(partial(_compare, _op))
     model(*methods(_cls, "__add__", "__radd__"), a=_own, b=TIMEDELTA)(_add)
     model(*methods(_cls, "__sub__"), a=_own, b=_own | TIMEDELTA)(_subtract)

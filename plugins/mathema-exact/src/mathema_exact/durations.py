@@ -61,7 +61,7 @@ def _compare(op: str, host: Host, a: Value, b: Value, /) -> Value:
     return NotImplemented if b is None else Duration.of(a).compare(op, Duration.of(b))
 
 
-for _op in COMPARISONS:
+for _op in sorted(COMPARISONS):
     model(*methods(timedelta, f"__{_op}__"), a=TIMEDELTA, b=TIMEDELTA | NONE)(
         partial(_compare, _op)
     )

@@ -83,7 +83,7 @@ def _float(host: Host, value: Value, /) -> Node:
 
 for _cls in (Decimal, Fraction):
     _own = frozenset([_cls])
-    for _op in COMPARISONS:
+    for _op in sorted(COMPARISONS):
         _others = DECIMAL | FRACTION | INT | FLOAT | NONE | STR
         model(*methods(_cls, f"__{_op}__"), ask=None, a=_own, b=_others)(partial(_compare, _op))
     for _name, _mode in TO_INTEGER.items():

@@ -139,7 +139,7 @@ METHODS: dict[Any, Model] = {
     np.float32: _make,
     **{_OWN[f"__{name}__"]: _method(op, 2) for name, op in _ARITHMETIC.items()},
     **{_OWN[f"__r{name}__"]: _method(op, 2, True) for name, op in _ARITHMETIC.items()},
-    **{_OWN[f"__{op}__"]: _method(op, 2) for op in COMPARISONS},
+    **{_OWN[f"__{op}__"]: _method(op, 2) for op in sorted(COMPARISONS)},
     **{_OWN[f"__{op}__"]: _method(op, 1) for op in ("neg", "abs")},
 }
 # Each with the number of its operands.
