@@ -1,13 +1,17 @@
 """`terminates(f)` as a claim and as a premise, and runs that never end."""
 
 import importlib
+import itertools
 from pathlib import Path
 
 import mathema
 import pytest
+from mathema.sandbox.calling import Raised, call
+from mathema.sandbox.lines import following
 from mathema.semantics.cases import build_case
 from mathema.semantics.problem import Problem
 from mathema_builtin.endings import assuming_ends
+from mathema_builtin.repeats import Repeats
 from mathema_builtin.traps import trap
 from mathema_builtin.walking import TooLong, Walker
 
@@ -98,3 +102,43 @@ def test_a_long_loop_is_not_taken_for_an_endless_one(function, env, exact):
     case = build_case(Problem(function, mathema.claim("f() <= 5000")), {})
     with pytest.raises(TooLong):
         Walker(exact, trap).first_failure(case.model.failures, env)
+
+
+def squeezed(n: int) -> int:
+    pieces = {0: "a" * n}
+    while "aaa" in pieces[0]:
+        pieces[0] = pieces[0].swapcase().swapcase()
+    return n
+
+
+def waits(n: int) -> int:
+    while next(TICKS) < n:
+        pass
+    return n
+
+
+def in_rounds(n: int) -> int:
+    for _ in [0] * n:
+        left = 1
+        while left:
+            left = 0
+    return n
+
+
+TICKS = itertools.count()
+
+
+def test_a_state_that_repeats_is_seen_with_no_formula():
+    with following(Repeats()), pytest.raises(Raised, match="its state repeats"):
+        call(squeezed, [3], {})
+
+
+@pytest.mark.parametrize("function", [waits, in_rounds])
+def test_variables_that_repeat_while_something_else_moves_show_nothing(function):
+    with following(Repeats()):
+        assert call(function, [50], {}) == 50
+
+
+def test_an_endless_loop_that_is_not_lifted_falsifies_terminates():
+    mathematics, _ = lines(squeezed, "for n in [0, 9] subset Z, terminates(f)")
+    assert (mathematics.verdict, mathematics.witness) == ("falsified", {"n": 3})

@@ -18,8 +18,9 @@ from mathema.search.trials import Trials
 from mathema.semantics.cases import Case
 from mathema.settings import LARGE
 
+from .repeats import Repeats
 from .traps import trap
-from .walking import Loop, State, TooLong, Unclear, Walker
+from .walking import MAX_TURNS, Loop, State, TooLong, Unclear, Walker
 
 FORESEEN_TURNS = 60_000  # of all points; after that, only a call that times out is looked into
 TURNS_AFTER_A_FINDING = 200_000  # for the rest of the search, and for shrinking
@@ -74,6 +75,7 @@ class Endings:
         self._is_small = self._is_stuck = False
         self._long = ""  # the last point that the formula could not follow to its end
         self._stops = 0
+        self._repeats = Repeats()
         problem = trials.problem
         self._is_about_ending = problem.claim.name == "terminates" and "raises" in problem.kinds()
 
@@ -147,18 +149,44 @@ class Endings:
             return self.trials.runner.run(point)
 
     def endless(self, point: Point, is_stuck: bool = False) -> Run | None:
-        """A real run that had to be stopped, if the formula shows that it would never end."""
-        case = self.trials.case_of(point) if is_stuck or self._has_room else None
-        failures = _up_to_last_loop(case.model.failures) if case else ()
-        if not failures or (self.trials.is_long(point) and not self.is_endless(point)):
+        """A real run that had to be stopped, if it is shown that it would never end."""
+        has_long_vector = self.trials.is_long(point) and not self.is_endless(point)
+        if has_long_vector or not (is_stuck or self._has_room):
             return None
         self._is_small, self._is_stuck = largest(point) <= LARGE, is_stuck
-        env = self.trials.environment(point)
         try:
-            found = self._floats.first_failure(failures, env)
-        except Unclear as cause:
-            self._long = repr(point) if isinstance(cause, TooLong) else ""
+            run = self._by_formula(point)
+        except TooLong:
+            self._long = repr(point)
             return None
+        except Unclear:
+            run = self._by_watching(point) if is_stuck or self._found else None
+        stopped = _stopped_call(run) if run and run.status != "outside" else None
+        if run is None or stopped is None:
+            return None
+        self._found.add(repr(dict(point)))
+        return Run(run.point, "broke", run.calls[: stopped + 1])
+
+    def _by_watching(self, point: Point) -> Run | None:
+        too_long = NeverReturns()
+        with following(self._repeats):
+            run = self._stopped_after(point, CONFIRMING_LINES, too_long)
+        if not any(each.error is too_long for each in run.calls):
+            return run
+        self._long = repr(point)
+        self._floats.turns += MAX_TURNS
+        return None
+
+    def _by_formula(self, point: Point) -> Run | None:
+        """Raises `Unclear` if the formula cannot tell."""
+        case = self.trials.case_of(point)
+        if case is None:
+            raise Unclear
+        failures = _up_to_last_unlifted(case.model.failures)
+        if not (self._is_stuck or self._found or any(map(_is_about_ending, failures))):
+            return None
+        env = self.trials.environment(point)
+        found = self._floats.first_failure(failures, env)
         if found is None:
             return None
         is_exact = not any(n.type == "real" for n in ir.postorder(f.condition for f in failures))
@@ -169,12 +197,7 @@ class Endings:
         text = f"it was stopped, as the loop{where} never ends{' in floats' * (not is_exact)}"
         stop = NeverReturns(f"{text}: {reason}")
         stop.over_the_reals = is_exact
-        run = self._stopped_after(point, CONFIRMING_LINES, stop)
-        stopped = _stopped_call(run)
-        if stopped is None or run.status == "outside":
-            return None
-        self._found.add(repr(dict(point)))
-        return Run(run.point, "broke", run.calls[: stopped + 1])
+        return self._stopped_after(point, CONFIRMING_LINES, stop)
 
     def _trap(self, walker: Walker, loop: Loop, env: Environment, seen: Sequence[State]) -> str:
         self._tries[self._is_small] += 1
@@ -183,8 +206,8 @@ class Endings:
         return trap(walker, loop, env, seen) if may_try else ""
 
 
-def _up_to_last_loop(failures: Sequence[Failure]) -> Sequence[Failure]:
-    ends = [place for place, each in enumerate(failures, 1) if _is_about_ending(each)]
+def _up_to_last_unlifted(failures: Sequence[Failure]) -> Sequence[Failure]:
+    ends = [place for place, each in enumerate(failures, 1) if each.error is ir.Unlifted]
     return failures[: max(ends, default=0)]
 
 

@@ -116,7 +116,7 @@ class Examination:
         trials = Trials(check.problem, check._lift(), self.settings.seed)
         for point in points:
             with suppress(Interrupted):
-                if run := trials.endings.endless(point):
+                if run := trials.endings.endless(point, is_stuck=True):
                     stop = run.calls[-1].error
                     is_exact = isinstance(stop, NeverReturns) and stop.over_the_reals
                     probe = Probe(name, "falsified", "mathematics" if is_exact else "computation")

@@ -73,10 +73,13 @@ class Walker:
         self._limit = self.turns + MAX_TURNS
         for failure in failures:
             try:
-                if self.value(failure.condition, env):
-                    return None
+                happens = self.value(failure.condition, env)
             except Endless as endless:
                 return failure, endless
+            if happens and failure.error is ir.Unlifted:
+                raise Unclear
+            if happens:
+                break
         return None
 
     def value(self, root: Node, env: Environment) -> Any:
