@@ -113,5 +113,8 @@ def test_a_nudged_claim_is_never_proven(monkeypatch, corpus):
         if is_proven(check):
             proven.append((check.problem.name, check.claim.text))
         if families.total() % 50 == 0:
-            print(f"{families.total()} false claims, {len(proven)} proven: {dict(families)}")
+            print(
+                f"{families.total()} false claims, {len(proven)} proven: {dict(families)}",
+                flush=True,
+            )
     assert (families.total(), proven) == (count, [])

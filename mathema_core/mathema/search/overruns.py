@@ -9,8 +9,8 @@ from typing import Any
 
 from ..claims import Point
 from ..plain_data import leaves
-from ..sandbox.calling import Interrupted, guard
-from ..sandbox.lines import following, line_limit
+from ..sandbox.calling import Interrupted, call, guard
+from ..sandbox.lines import Listener, following, line_limit
 
 MAX_LINES = 100_000  # that are watched
 RECENT = 1000  # lines in a row that must bring nothing new
@@ -66,6 +66,11 @@ def has_stalled(run: Callable[[], object]) -> bool:
         if lines > MAX_LINES or stale > RECENT:
             guard.stop("timeout", "did not return")
 
-    with following(lambda frame: watch), suppress(Interrupted):
+    def choose(frame: FrameType) -> Listener:
+        if frame.f_back and frame.f_back.f_code is call.__code__:
+            seen.clear()  # a claim may make the same call many times
+        return watch
+
+    with following(choose), suppress(Interrupted):
         run()
     return stale > RECENT

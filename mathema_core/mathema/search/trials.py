@@ -165,12 +165,12 @@ class Trials:
 
     def _rerun(self, point: Point) -> None:
         if self._inside(point):
-            self.endings.run(point)
+            self.endings.repeat(point)
 
     def rehearse(self, point: Point) -> None:
         self._charge(point)
         try:
-            self.endings.run(point)
+            self.endings.repeat(point)
         except Interrupted:
             raise SearchOver from None
 
@@ -237,18 +237,25 @@ class Trials:
         if not self._in_domains(point):
             return None
         point = {name: point[name] for name in self.domains}
-        run: Run | None
         try:
-            if (run := self.endings.endless(point)) or not self._inside(point):
+            run: Run | None = self.endings.endless(point)
+            if run or not self._inside(point):
                 return run
             run = self.endings.run(point)
         except Interrupted as interruption:
-            with suppress(Interrupted):
-                if interruption.reason == "timeout" and (run := self.endings.endless(point, True)):
-                    return run
-            self._interrupted(point, interruption)
+            run = self._if_endless(point) if interruption.reason == "timeout" else None
+            if run is None:
+                self._interrupted(point, interruption)
+            return run
+        if run:
+            self._hold_against_graph(run)
+        return run
+
+    def _if_endless(self, point: Point) -> Run | None:
+        try:
+            run: Run | None = self.endings.endless(point, is_stuck=True)
+        except Interrupted:
             return None
-        self._hold_against_graph(run)
         return run
 
     def _interrupted(self, point: Point, interruption: Interrupted) -> None:
@@ -310,7 +317,7 @@ class Trials:
     def repeat(self, point: Point) -> None:
         """Run a point again. It counts for nothing."""
         with suppress(Interrupted):
-            self.endings.run(point)
+            self.endings.repeat(point)
 
     def _weigh(self, run: Run) -> bool:
         """Keep a run if it is a witness, and say whether it counts as evidence."""

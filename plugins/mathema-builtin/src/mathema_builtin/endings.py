@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from types import FrameType
+from typing import Any
 
 from mathema import ir
 from mathema.claims import Point
 from mathema.ir import Environment, Failure, apply
-from mathema.sandbox.calling import Interrupted
+from mathema.sandbox.calling import Interrupted, guard
 from mathema.sandbox.lines import following
 from mathema.search.overruns import NeverReturns, largest
 from mathema.search.runs import Run
@@ -26,6 +27,7 @@ FORESEEN_TURNS = 60_000  # of all points; after that, only a call that times out
 TURNS_AFTER_A_FINDING = 200_000  # for the rest of the search, and for shrinking
 RUNS_AFTER_A_FINDING = 40  # in all, which is enough for the mathematics to hold
 TRAPS, TRAPS_AFTER_A_FINDING = 4, 16  # tries at a proof, for small inputs and for large ones
+FULL_RUNS = 5  # long ones that are looked into and then given their full time, for `terminates`
 SMALL = 20  # a run on numbers up to this is always given its full time
 COUNTLESS = 1e15  # no loop counts up to this, or to its square root, in a call's time
 CONFIRMING_LINES, COUNTLESS_LINES = 30_000, 300_000
@@ -76,6 +78,9 @@ class Endings:
         self._long = ""  # the last point that the formula could not follow to its end
         self._stops = 0
         self._repeats = Repeats()
+        if self.assumed:  # the size of the results is measured by calls at inputs of its own
+            sizing = trials.runner.sizing
+            sizing.size, sizing.settle_floors = map(_limited, (sizing.size, sizing.settle_floors))
         problem = trials.problem
         self._is_about_ending = problem.claim.name == "terminates" and "raises" in problem.kinds()
 
@@ -112,6 +117,13 @@ class Endings:
             raise Interrupted("timeout", "did not return in time")
         return run
 
+    def repeat(self, point: Point) -> None:
+        """A run that counts for nothing, and whose values may be stand-ins."""
+        if self.assumed or self._is_about_ending or self._found:
+            self._stopped_after(point, self._patience, NeverReturns())
+        else:
+            self.trials.runner.run(point)
+
     def _if_it_ends(self, point: Point) -> Run:
         run = self._stopped_after(point, self._patience, NeverReturns())
         stopped = _stopped_call(run, NeverReturns, RecursionError)
@@ -134,9 +146,9 @@ class Endings:
         size = largest(point)
         if size > LARGE:
             raise Interrupted("timeout", "did not return in time")
-        if found := self.endless(point, is_stuck=self._stops <= len(PATIENCE)):
+        if found := self.endless(point, is_stuck=self._stops <= FULL_RUNS):
             return found
-        if not self.trials.proven and (size <= SMALL or self._stops <= len(PATIENCE)):
+        if not self.trials.proven and (size <= SMALL or self._stops <= FULL_RUNS):
             return self.trials.runner.run(point)
         return Run(point, "outside", [])
 
@@ -216,14 +228,29 @@ def _stopped_call(run: Run, *kinds: type[BaseException]) -> int | None:
     return next((place for place, is_stopped in enumerate(errors) if is_stopped), None)
 
 
+def _limited(work: Callable[..., Any]) -> Callable[..., Any]:
+    return _raising_after(PATIENCE[-1], NeverReturns())(work)
+
+
 @contextmanager
 def _raising_after(lines: int, stop: NeverReturns) -> Iterator[None]:
-    """End the running call once the calls inside have run so many lines, so that it is logged."""
-    left = iter(range(lines))
+    """End each call inside once it has run so many lines, in a way that lets it be logged."""
+    ambient = guard.ambient
 
-    def count(frame: FrameType) -> None:
-        if next(left, None) is None:
-            raise stop
+    @contextmanager
+    def limited() -> Iterator[None]:
+        left = iter(range(lines))
 
-    with following(lambda frame: count):
+        def count(frame: FrameType) -> None:
+            if next(left, None) is None:
+                raise stop
+
+        # Python drops a tracer that raises, so each call needs its own.
+        with ambient(), following(lambda frame: count):
+            yield
+
+    guard.ambient = limited
+    try:
         yield
+    finally:
+        guard.ambient = ambient

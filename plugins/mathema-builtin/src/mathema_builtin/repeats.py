@@ -126,5 +126,5 @@ def _loop_heads(code: CodeType) -> tuple[set[int], set[int]]:
         return set(), set()
     whiles = (n for n in nodes if isinstance(n, ast.While) and n.test.end_lineno == n.lineno)
     iterated = (n.iter for n in nodes if isinstance(n, ast.For | ast.comprehension))
-    fors = {n.lineno for n in (*iterated, *(n for n in nodes if isinstance(n, ast.For)))}
+    fors = {n.lineno for n in iterated} | {n.lineno for n in nodes if isinstance(n, ast.For)}
     return {first + n.lineno - 1 for n in whiles}, {first + line - 1 for line in fors}

@@ -8,6 +8,7 @@ those. This covers lexicographic orders and phases alike.
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Set as AbstractSet
 from fractions import Fraction
 from itertools import combinations, islice, product
 
@@ -23,8 +24,10 @@ _TINY = Fraction(1, 10**30)
 Move = tuple[ProofScope, Mapping[Node, Node]]  # where it is made, and the next value of each state
 
 
-def ending(tests: Sequence[Node], states: Sequence[Node], moves: Sequence[Move]) -> str | None:
-    """Why the moves cannot go on for ever."""
+def ending(
+    tests: Sequence[Node], states: Sequence[Node], moves: Sequence[Move], known: AbstractSet[Node]
+) -> str | None:
+    """Why the moves cannot go on for ever. The `known` variables are fixed, or set by each move."""
     steps = [step for _, following in moves for step in following.values()]
     gaps = _moving(_gaps(*tests), states)
     sizes = [apply("abs", each) for each in states if numeric(each)]
@@ -36,6 +39,7 @@ def ending(tests: Sequence[Node], states: Sequence[Node], moves: Sequence[Move])
     speeds = [each for each in rises if "ite" not in ir.operations(each)]
     phases = _moving([*gaps, *speeds, *signed, *_gaps(*steps)], states)[: budgets.MAX_MEASURES]
     finals += _moving(_gaps(*steps), states)
+    finals, phases = ([m for m in each if m.free <= known] for each in (finals, phases))
     earlier: list[Node] = []
     for _ in range(budgets.MAX_PHASES + 1):
         for measure, amount in product(unique(finals), amounts):

@@ -152,7 +152,7 @@ class Calls:
         guards = [guard for guard, _ in self.moves]
         allowed = self.first.keys() | self.outer.box.keys()
         tests = [each for each in surface(*guards) if each.type == "bool" and each.free <= allowed]
-        return rankings.ending(tests, list(self.first), self._made(self.scope))
+        return rankings.ending(tests, list(self.first), self._made(self.scope), allowed)
 
     def properties(self, thorough: bool) -> list[Node]:
         """What is true of a call's result if it is true of those of the calls that it makes."""
