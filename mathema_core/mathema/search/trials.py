@@ -241,15 +241,14 @@ class Trials:
             run: Run | None = self.endings.endless(point)
             if run or not self._inside(point):
                 return run
-            run = self.endings.run(point)
+            made: Run = self.endings.run(point)
         except Interrupted as interruption:
             run = self._if_endless(point) if interruption.reason == "timeout" else None
             if run is None:
                 self._interrupted(point, interruption)
             return run
-        if run:
-            self._hold_against_graph(run)
-        return run
+        self._hold_against_graph(made)
+        return made
 
     def _if_endless(self, point: Point) -> Run | None:
         try:
