@@ -20,6 +20,8 @@ import yaml
 from mathema.ir import Declined
 from mathema.prove.obligations import Obligations
 from mathema.routing import TOTAL_EFFORT
+from mathema.sandbox.calling import guard
+from mathema.sandbox.lines import line_limit
 from mathema.search.trials import SearchOver
 from mathema.settings import Settings
 from mathema.verdict.check import Check
@@ -106,13 +108,15 @@ def is_proven(check):
 @pytest.mark.parametrize("corpus", CASES)
 def test_a_nudged_claim_is_never_proven(monkeypatch, corpus):
     monkeypatch.syspath_prepend(CORPORA / corpus)
+    if corpus == "loops":  # no worker is there to stop a call that a nudge makes endless
+        monkeypatch.setattr(guard, "ambient", lambda: line_limit(iter(range(50_000))))
     count = int(os.environ.get("MATHEMA_NUDGES", CASES[corpus]))
     proven, families = [], Counter()
     for family, check in islice(false_claims(CORPORA / corpus, Random(SEED)), count):
         families[family] += 1
         if is_proven(check):
             proven.append((check.problem.name, check.claim.text))
-        if families.total() % 50 == 0:
+        if families.total() % 25 == 0:
             print(
                 f"{families.total()} false claims, {len(proven)} proven: {dict(families)}",
                 flush=True,
