@@ -26,9 +26,9 @@ def checked(tmp_path):
         path.write_text("from math import *\n\n" + source(body, names), encoding="utf-8")
         scope = {}
         exec(compile(path.read_text(encoding="utf-8"), str(path), "exec"), scope)
-        claims = [mathema.claim(claim, route="probe")]
+        claims = claim and [mathema.claim(claim, route="probe")]
         probes = mathema.check(scope["f"], claims, isolate=False).probes
-        return next(probe for probe in probes if probe.verdict == "falsified")
+        return next(probe for probe in probes if probe.blame)
 
     return check
 
@@ -106,6 +106,11 @@ def test_the_built_in_claim_offers_a_rewrite_for_both_signs(checked):
     assert f"try `{probe.blame.suggestion}`" in probe.note
     for ends in ((-500, -1e-12), (1e-12, 500)):
         assert worst_error(body, probe.blame, {"x": ends}) < 1e-13
+
+
+def test_a_quotient_of_two_cancellations_is_warned_of(checked):
+    body = "return (x - sin(x)) / (x - tan(x))"
+    assert worst_error(body, checked(body, "x", None).blame, SMALL) < 1e-13
 
 
 def test_a_name_whose_inputs_have_changed_is_not_replaced_by_its_definition(checked):

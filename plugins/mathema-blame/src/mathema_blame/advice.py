@@ -7,7 +7,7 @@ import math
 from mathema.ir import Span
 
 from .losses import short
-from .rewrites import Suggestion
+from .rewrites import POOR, Suggestion
 
 _ROUNDING = 2.0**-53  # errors are measured from the nearest float, so none is known to be less
 
@@ -30,6 +30,8 @@ def advice(better: Suggestion, blamed_span: Span | None, before: float) -> list[
     if survey := better.survey:
         change = f"from {_worst(survey.before)} to {_worst(survey.after)}"
         lines.append(f"at {survey.n} {survey.inputs}, the worst relative error goes {change}")
+        if survey.poor[1]:
+            lines[-1] += f"; {survey.poor[1]} still err by over {POOR}, where {survey.poor[0]} did"
         if survey.bound:
             lines[-1] += f"; it is then proven to be at most {figure(survey.bound)} on the domain"
     return lines

@@ -30,6 +30,7 @@ _MAX_SIZE = 120  # of an equal form
 _DEPTH, _BEAM = 4, 6  # rewrites in a row, and the forms that each round goes on from
 _MAX_CENTRES, _MAX_BASES, _MAX_SPLITS, _MAX_RIVALS = 6, 4, 3, 24
 _ONE_DIGIT = Context(prec=1, Emin=-400, Emax=400, traps=[])
+_WORTH_A_SPLIT = 0.3  # of the loss that is left; less would only fit a few odd samples
 _NEAR = 0.2  # how close to a centre a part must be, at a bad sample, to be expanded there
 
 
@@ -249,7 +250,7 @@ class Site:
                 break
             _, test, piece = max(offers, key=lambda offer: offer[0])
             joined = self.judged(_joined(test, piece, form))
-            if joined.cost >= form.cost:
+            if form.cost - joined.cost < _WORTH_A_SPLIT * sum(form.losses):
                 break
             form = joined
         return form

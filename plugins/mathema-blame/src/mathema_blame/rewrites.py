@@ -16,6 +16,7 @@ from .shadow import Shadow, nodes_of, numbers
 from .shifting import shifted_exponents
 from .spelling import Spelling, fitted, size
 
+POOR = 1e-12  # a relative error
 _MAX_PLACES = 8
 _SEARCH_SAMPLES, _SPLIT_SAMPLES, _FRESH_SAMPLES = 100, 400, 500
 _MAX_SAMPLED_NODES = 300  # a larger graph is judged at the witness alone
@@ -30,6 +31,7 @@ class Survey(NamedTuple):
     n: int
     before: float
     after: float
+    poor: tuple[int, int]  # how many samples err by more than POOR, before and after
     bound: float | None  # proven of the whole domain
 
 
@@ -156,7 +158,8 @@ def _checked(shadow: Shadow, site: Site, form: Form, domain: Domain | None) -> S
     if domain and len(before) >= _FEWEST_SAMPLES:
         is_equal = is_once and not (provisos or form.is_series or shadow.lifted.returns[1:])
         bound = proven_bound(site, form, domain, max(after)) if is_equal else None
-        survey = Survey(domain.inputs, len(before), max(before), max(after), bound)
+        poor = sum(e > POOR for e in before), sum(e > POOR for e in after)
+        survey = Survey(domain.inputs, len(before), max(before), max(after), poor, bound)
     span = shadow.lifted.spans[site.node]
     text = fitted(site.spelling.text(form.formula), span)
     return Suggestion(text, span, after[0], list(dict.fromkeys(provisos)), form.is_series, survey)

@@ -21,6 +21,7 @@ from .survey import RELATIVE, Survey, differ, is_evidence, is_sound, place
 from .values import mapped, numbers
 
 _SCALES = (1e8, 1e-8, 1e12, 1e-12, 1e16, 1e-16, -1e8, -1e-8, -1e16, 1 + 1e-12, 1 - 1e-12)
+_MILDER_SCALES = (1.3e-7, 7e-7, 3e-6, 1.7e-4, 1.3e7, 7e5, 1.7e4)
 # An error that so small a change of the inputs could cause is the problem's own. The sizes are
 # irregular, so that a periodic function cannot hide them.
 NUDGES = [Fraction((-1) ** k, 7_777_777_777_771 + k * 1_234_567_890_133) for k in range(16)]
@@ -173,6 +174,7 @@ def is_numerically_stable(survey: Survey) -> Iterator[Result]:
         return
 
     latest: list[tuple[Formula, Node, ir.Environment]] = []  # where the last fault was
+    vanished: list[Point] = []  # where a divisor is zero in floats alone
 
     def judge(outcome: Outcome) -> Fault | bool:
         if not (survey.subject.asked or survey.is_intended(outcome.point)):
@@ -184,6 +186,8 @@ def is_numerically_stable(survey: Survey) -> Iterator[Result]:
         if isinstance(outcome.error, ValueError) and not outcome.deliberate:
             latest.clear()
             return survey.fault(outcome, ", although it is defined there over the reals")
+        if isinstance(outcome.error, ZeroDivisionError):
+            vanished.append(outcome.point)
         computed = list(numbers(outcome.result))
         if not is_sound(outcome) or len(computed) != len(truth):
             return False
@@ -207,6 +211,9 @@ def is_numerically_stable(survey: Survey) -> Iterator[Result]:
     if not survey.subject.asked:
         points = [each for each in points if survey.is_intended(each)][:MAX_EXACT]
     result = survey.never(name, judge, points)
+    if vanished and result.verdict != "falsified":  # short of there, it may have a few wrong digits
+        milder = survey.admitted(survey.varied(_MILDER_SCALES, floats))
+        result = survey.never(name, judge, [*milder, *points])
     *others, last = result.probes
     if last.verdict == "falsified" and latest:
         rewrite = registry().service("rewrite", lambda probe, *_: probe)
