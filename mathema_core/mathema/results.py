@@ -34,7 +34,7 @@ class Blame:
     column: int = 0  # in characters, from 0
     end_column: int = 0
     text: str = ""
-    suggestion: str = ""  # Python that is equal over the reals and measured better
+    suggestion: str = ""  # Python that measured better: equal over the reals, or with a series
     replaces: str = ""  # the source text that the suggestion stands for
 
 
