@@ -27,11 +27,14 @@ FALSE = "for price in [-1, 1], rate in [0, 1], f(price, rate) <= price"
 
 # Imports every provider, which finds an absolute import or a data file missing from a bundled copy.
 INVENTORY = """
-import importlib.metadata, json
+import importlib.metadata, importlib.util, json
 from mathema.registry import HOOKS, registry
 
 for hook in HOOKS:
-    list(registry().loaded(hook))
+    # A container is only asked for once the user's code has imported its library.
+    triggers = {name for each in registry().providers(hook) for name in each.triggers}
+    present = set(filter(importlib.util.find_spec, triggers)) if hook == "containers" else None
+    list(registry().loaded(hook, present))
 plugins = registry().plugins.values()
 print(json.dumps({
     "bundled": {plugin.name: plugin.bundled for plugin in plugins if plugin.name != "output"},
