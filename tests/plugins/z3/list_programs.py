@@ -230,6 +230,32 @@ def is_palindrome(xs):
     return True
 
 
+def is_sorted(xs):
+    for i in range(len(xs) - 1):  # noqa: SIM110
+        if xs[i] > xs[i + 1]:
+            return False
+    return True
+
+
+def positions(xs, t):
+    return [i for i, x in enumerate(xs) if x == t]
+
+
+def inserted(xs, value):
+    i = 0
+    while i < len(xs) and xs[i] < value:
+        i += 1
+    out = list(xs)
+    out.insert(i, value)
+    return out
+
+
+def inserted_at(xs, place):
+    out = list(xs)
+    out.insert(place, 7)
+    return out
+
+
 def total(xs):
     return xs[0] + total(xs[1:]) if xs else 0
 
@@ -413,6 +439,9 @@ TRUE = [
     (backwards, "for xs in Z^n, f(xs) == xs[::-1]"),
     (merge_sort, SORTS),
     (quicksort, SORTS),
+    (is_sorted, "for xs in Z^n, f(xs) == (xs == sorted(xs))"),
+    (positions, "for xs in Z^n, t in Z, all(xs[i] == t for i in f(xs, t))"),
+    (inserted, IN_SORTED + "f(xs, t) == sorted(f(xs, t))"),
     (unique, "for xs in Z^n, set(f(xs)) == set(xs) and len(f(xs)) == len(set(xs))"),
     (tally, "for xs in Z^n, sum(f(xs).values()) == len(xs) and set(f(xs)) == set(xs)"),
     (tally_by_test, "for xs in Z^n, all(1 <= c <= len(xs) for c in f(xs).values())"),
@@ -439,6 +468,7 @@ FALSE = [
     (evens, "for xs in Z^n, set(f(xs)) == set(xs)"),
     (unique_but_for_one, "for xs in Z^n, len(f(xs)) == len(set(xs))"),
     (tally, "for xs in Z^n, len(f(xs)) == len(xs)"),
+    (inserted_at, "for xs in Z^n, i in [-9, -1] subset Z, f(xs, i)[-1] == 7"),
     (tally_that_forgets, "for xs in Z^n, sum(f(xs).values()) == len(xs)"),
     (tally_that_raises, "for xs in Z^n, sum(f(xs).values()) == len(xs)"),
     (histogram, "for xs in N^n, k in N, assuming max(xs) <= k, sum(f(xs, k)) == len(xs)"),

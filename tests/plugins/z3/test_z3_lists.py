@@ -21,6 +21,7 @@ pytest.importorskip("z3")
 
 PROGRAMS = SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name("list_programs.py"))))
 DEAR = {
+    "insertion_sort",
     "merge_sort",
     "quicksort",
     "bubble_sort",
@@ -85,6 +86,21 @@ def test_the_graph_gives_the_list_that_the_code_does(name):
             assert [elements[taken]({**env, "i": k})[0] for k in places] == function(env["xs"])
 
 
+@pytest.mark.parametrize("place", range(-5, 6))
+def test_an_insert_at_any_place_is_pythons(place):
+    xs, n, at = ir.var("xs", "seq"), *map(whole, "np")
+    given = ir.Vector(n, lambda i: ir.item(xs, i, type_="int"))
+    ((_, result),) = lift(PROGRAMS.inserted_at, given, at, box={n: ir.Range(0)}).returns
+    evaluate = ir.float_evaluator([result.at(ir.const(i)) for i in range(4)])
+    expected = PROGRAMS.inserted_at([1, 2, 3], place)
+    assert list(evaluate({"xs": [1, 2, 3], "n": 3, "p": place})) == expected
+
+
+def test_a_counter_agrees_with_real_runs():
+    claim = "for xs in Z^n, sum(f(xs).values()) == len(xs)"
+    assert mathema.check(PROGRAMS.tally, claim, isolate=False).probes[0].verdict == "proven"
+
+
 def whole(name):
     return ir.var(name, "int")
 
@@ -99,5 +115,5 @@ def test_no_other_prover_is_shown_a_list_that_changes():
 
 
 def test_a_sort_is_proven_from_start_to_finish():
-    result = mathema.check(PROGRAMS.sinking_sort, PROGRAMS.SORTS, isolate=False)
+    result = mathema.check(PROGRAMS.insertion_sort, PROGRAMS.SORTS, isolate=False)
     assert [each.verdict for each in result.probes[:2]] == ["proven", "proven"]

@@ -273,7 +273,7 @@ class Machine(ABC):
             return
         for operand in root.args if root.type == "real" else ():
             self.converted(operand)
-        if root.op in _ROUNDINGS and root.args[0].op not in ("var", "item"):  # it may be infinite
+        if root.op in _ROUNDINGS and not _is_given(root.args[0]):  # it may be infinite
             self.unless_caught(root.args[0], LARGEST_FLOAT // 2, OverflowError)
 
     def bounds(self, root: Node) -> tuple[Any, Any]:
@@ -519,6 +519,10 @@ class Rehearsal:
 
 def _bind(use: Callable[[Value], Value], value: Value) -> Thunk:
     return lambda: use(value)
+
+
+def _is_given(number: Node) -> bool:
+    return number.op == "var" or (number.op == "item" and number.args[0].type == "seq")
 
 
 def _keeps_order(real: Node) -> bool:

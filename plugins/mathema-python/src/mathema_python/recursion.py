@@ -172,6 +172,8 @@ class _Binder:
                 "ite", apply("eq", self.part, position), *map(ir.number, (parts[position], value))
             )
         variables = [v for shape in self.parameters.values() for v in shape.variables()]
+        if any(each.type == "ints" for each in (*variables, value)):
+            m.refuse_foreign("a recursion on a list of ints")
         variables += [self.part] * (len(parts) > 1)
         ok = _none_of(rehearsal.failures)
 

@@ -70,6 +70,8 @@ class _Summary:
         end = self.rehearsal.end
         self.passes = ir.conjunction(end.path) if end else FALSE
         self.starts = {self.index: ir.const(0), **self.state.encode(m.heap)}
+        if any(each.type == "ints" for each in self.starts):
+            m.refuse_foreign("a list of ints that a loop changes")
         steps = self.state.encode(end.heap) if end else {}
         self.steps = {self.index: apply("add", self.index, 1), **steps}
 

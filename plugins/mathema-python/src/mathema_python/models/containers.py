@@ -10,7 +10,7 @@ from typing import Any
 
 from mathema.ir import Declined, Value, Vector, apply
 
-from .. import arithmetic, indexing, mappings, operators, sequences, tables, views
+from .. import arithmetic, indexing, mappings, operators, sequences, slicing, tables, views
 from ..concrete import run_pure
 from ..machine import Machine
 from ..protocol import special
@@ -160,7 +160,18 @@ def _pop(m: Machine, target: Value, index: Value = -1, /) -> Value:
 
 @model(list.insert, target=LIST, index=one_of(int), value=ANY)
 def _insert(m: Machine, target: Value, index: Value, value: Value, /) -> None:
-    _edit(m, target, lambda real: real.insert(_fixed(index), value))
+    def into(items: Value) -> None:
+        if type(items) is tuple:
+            return _edit(m, target, lambda real: real.insert(_fixed(index), value))  # type: ignore[no-any-return]
+        m.limit(index, sys.maxsize)
+        if type(index) is int:
+            _fixed(index)
+        before, after = (slicing.sliced(m, items, s) for s in (slice(index), slice(index, None)))
+        whole = views.joined(views.joined(before, (value,)), after)
+        m.heap[target] = Vector(views.plus(views.size(items), 1), whole.at)
+        return None
+
+    m.split(sequences.view(m, sequences.owned(target)), into)
 
 
 @model(list.reverse, target=LIST)

@@ -91,8 +91,8 @@ class Guesser:
     def on_lists(self) -> Iterator[Node]:
         """What holds of some element, of each, and of each two."""
         yield from self._on_values()
-        for items in filter(self.varies, self.lists):
-            yield from self._in_order(items)
+        for items in self.lists:
+            yield from filter(self.varies, self._in_order(items))
         for items in self.lists:
             yield from self._against_lists(items)
         yield from self._from_the_code()
@@ -249,7 +249,7 @@ class Guesser:
                     inner = over("all", self.other, ZERO, self.index, ordered)
                     yield over("all", self.index, ZERO, high, inner)
         whole = self._whole(items)
-        if whole is None:
+        if whole is None or not self.varies(items):
             return
         parts = self._parts(items, (ZERO, whole))
         if not known["ne"] and all(x != y for part in parts for x, y in pairwise(part)):
@@ -369,7 +369,11 @@ class Guesser:
         others = {total(*key): column for key, column in totals.items()}
         for number in filter(self.varies, dict.fromkeys([*self.numbers, *self.values])):
             if number.op in ("var", "item") and all(map(_is_number, self.columns[number])):
-                yield from _matches(number, self.columns[number], others)
+                counts = {
+                    n: self.columns[n] for n in self.bases if n.op == "var" and n is not number
+                }
+                found = _matches(number, self.columns[number], others | counts)
+                yield from (each for each in found if each.height)
         for items in filter(self.varies, self.lists):
             whole = self._whole(items)
             if (items, whole) not in totals:

@@ -108,7 +108,9 @@ class Vocabulary:
 
     def _abstracted(self, node: Node) -> list[Node]:
         """A term of one element as a term of any."""
-        items = _items(node)
+        surface = ir.postorder([node], lambda each: not each.binds and each.op != "get")
+        results = [each for each in surface if each.op == "item" and each.args[0].op == "get"]
+        items = results or _items(node)  # a result's element may be a place in another list
         if len(items) != 1:
             return []
         general = replaced(node, {items[0]: HOLE[items[0].type]})
