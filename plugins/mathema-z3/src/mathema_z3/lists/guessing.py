@@ -372,8 +372,8 @@ class Guesser:
                 counts = {
                     n: self.columns[n] for n in self.bases if n.op == "var" and n is not number
                 }
-                found = _matches(number, self.columns[number], others | counts)
-                yield from (each for each in found if each.height)
+                equal = _matches(number, self.columns[number], others | counts)
+                yield from (each for each in equal if each.height)
         for items in filter(self.varies, self.lists):
             whole = self._whole(items)
             if (items, whole) not in totals:
