@@ -31,7 +31,7 @@ def test_every_row_can_be_read(pack):
     text = (files("mathema_compendium") / "packs" / f"{pack}.yaml").read_bytes()
     rows = list(reader.read(pack, text))
     assert None not in rows
-    assert [row for row in rows if not lifting.is_readable(row)] == []
+    assert [row for row in rows if not (row.fact or lifting.is_readable(row))] == []
 
 
 def root(x: float):

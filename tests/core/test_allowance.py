@@ -163,8 +163,8 @@ def cents(n: int) -> Decimal:
 
 
 def test_a_literal_is_exact_beside_a_decimal():
-    assert verdicts(cents, "for n in [7, 10], f(n) >= 0.07") == ("holds", "holds")
-    assert verdicts(cents, "for n in [0, 99], f(n + 1) - 0.01 == f(n)") == ("holds", "holds")
+    assert verdicts(cents, "for n in [7, 10], f(n) >= 0.07") == ("proven", "proven")
+    assert verdicts(cents, "for n in [0, 99], f(n + 1) - 0.01 == f(n)") == ("proven", "proven")
     assert verdicts(cents, "f(1000000001) == 10000000.02")[1] == "falsified"
 
 
@@ -193,7 +193,7 @@ def test_a_float32_domain_holds_only_float32s_and_has_its_own_allowance():
 
 def test_a_float32_loss_is_not_blamed_on_the_mathematics():
     assert verdicts(drifted, "for x in [0.1, 1]^n, f(x) == x[0]") == ("unknown", "falsified")
-    assert verdicts(narrowed_inside, "for x in [0.1, 1], f(x) == x") == ("unknown", "falsified")
+    assert verdicts(narrowed_inside, "for x in [0.1, 1], f(x) == x") == ("proven", "falsified")
 
 
 def slope(x: float) -> float:

@@ -100,9 +100,15 @@ def _goes_by_name(parameter: inspect.Parameter | None) -> bool:
     return parameter.kind == parameter.KEYWORD_ONLY or parameter.default is not parameter.empty
 
 
+def usual_indices(problem: Problem) -> Point:
+    """The index of each series, where a claim would try several."""
+    return {name: problem.regions[name].members[0] for name in problem.indices}
+
+
 def points_of(problem: Problem, typing: Typing) -> list[Point]:
     """The same points each time. Where there are few combinations of numbers, all of them."""
-    random, regions = Random(0), problem.regions
+    random, indices = Random(0), usual_indices(problem)
+    regions = {name: each for name, each in problem.regions.items() if name not in indices}
     samples = {name: INTS if each.kind == "int" else REALS for name, each in regions.items()}
 
     def draw(values: Sequence[Any], shape: Sequence[int | str], size: int) -> Any:
@@ -122,5 +128,6 @@ def points_of(problem: Problem, typing: Typing) -> list[Point]:
         VARIANT_POINTS if is_variant else VECTOR_POINTS if has_vectors else MAX_POINTS
     ):
         pools = {n: [x for x in samples[n] if x > 0 or count % 3] for n in regions}  # as logs need
-        points.append({n: draw(pools[n], r.shape, 1 + count % 5) for n, r in regions.items()})
+        drawn = {n: draw(pools[n], r.shape, 1 + count % 5) for n, r in regions.items()}
+        points.append(drawn | indices)
     return points

@@ -23,7 +23,7 @@ from mathema.settings import Settings
 from mathema.verdict.check import Check
 
 from .inspecting import Reading
-from .row_calls import Typing, points_of, problem_of, typings_of
+from .row_calls import Typing, points_of, problem_of, typings_of, usual_indices
 from .stated import Fact
 
 RELATIVE, ABSOLUTE = 1e-12, 1e-13  # how far a library may be from a definition's exact value
@@ -130,7 +130,7 @@ def _compare(row: Axiom, function: Any, typing: Typing) -> Outcome:
     try:
         if problem.unserved:
             raise ir.Declined("no installed plugin can draw its arguments")
-        case = build_case(problem, {}, only_call=True, lifting=_ByDefinition)
+        case = build_case(problem, usual_indices(problem), only_call=True, lifting=_ByDefinition)
     except ir.Declined as declined:
         return Outcome("unchecked", declined.reason)
     if not any(replace(each, pack=row.pack) == row for each in case.axioms):
