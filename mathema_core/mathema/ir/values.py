@@ -203,6 +203,7 @@ class Lifted:
     # functions disagrees with the lift, unless its input is outside the box or meets an `Unlifted`
     # or `NotReal` failure.
     lines: Mapping[tuple[str, int], frozenset[int]] = field(default_factory=dict)
+    stands_in: bool = False  # a number in a result is really an enum's member, a float32 or such
 
 
 def operate(op: str, operands: Sequence[Value], require: Require) -> Value:

@@ -100,6 +100,8 @@ def _typed(facts: list[Fact], cases: list[Case]) -> Lemmas:
     results = [value for c in cases for call in c.calls for _, value in call.lifted.returns]
     if not results or not all(type(each) in (ir.Node, int, float) for each in results):
         return Lemmas([])
+    if any(call.lifted.stands_in for c in cases for call in c.calls):
+        return Lemmas([])
     numbers = [ir.node(each) for each in results]
     types = {each.type for each in numbers}
     uses_library = any(

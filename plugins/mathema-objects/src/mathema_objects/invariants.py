@@ -238,7 +238,7 @@ class InvariantCheck:
             yield f"left at the default: {', '.join(kept)}"
 
     def _sketch(self, induction: Induction) -> str:
-        names = dict.fromkeys(f"`{step.name.removesuffix('()')}`" for step in self.steps[1:])
+        names = dict.fromkeys(f"`{step.name.partition('(')[0]}`" for step in self.steps[1:])
         methods = dict.fromkeys(each.probes[0].method for each in induction.parts)
         kept = f"each of {', '.join(names)} keeps it, also when it refuses"
         added = ", ".join(map(str, induction.added))

@@ -40,6 +40,8 @@ def shapes_left(case: Case) -> Iterator[Shape]:
             raise Declined("a field shares a list, a dict or an object with something else")
         if lifted.uses_library:
             raise Declined("a field may hold a library's number, which no induction follows")
+        if lifted.stands_in:
+            raise Declined("a field may hold any of too many members of an `IntEnum`")
         for _, made in lifted.returns:
             for subject in made:
                 if not isinstance(subject, Instance):

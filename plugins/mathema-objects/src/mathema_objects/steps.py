@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import dis
 import inspect
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from inspect import Parameter
+from itertools import combinations
 from types import FunctionType
 from typing import Any
 
@@ -21,6 +24,7 @@ from .generating import generate
 from .invariant import Clauses, Invariant, head, lengths
 
 MAX_YIELDED = 100  # of a generator's values that a step takes
+MAX_ODD_DEFAULTS = 3  # of one method, which is a step for each choice of them to leave out
 # These make, describe, compare or copy an object. Any other special method is a step.
 _NOT_STEPS = """init new del post_init attrs_post_init attrs_pre_init attrs_init init_subclass
 class_getitem subclasshook set_name getattr getattribute setattr delattr dir repr str format bytes
@@ -88,13 +92,41 @@ def _steps_of(cls: type, name: str, member: Any, ranging: set[str]) -> Iterator[
         if deleter := getattr(member, "fdel", None):
             yield Step(f"del {name}", f"del {{}}.{name}", deleter)
     elif name == "__exit__":
-        yield Step(name, "{}.__exit__(None, None, None)", member)
+        unproven = "`__exit__` reads its arguments, and is only run with no exception"
+        template = "{}.__exit__(None, None, None)"
+        yield Step(name, template, member, unproven=unproven * _reads_arguments(member))
     elif isinstance(member, classmethod | staticmethod):
         yield from _variants(cls, name, getattr(cls, name), ranging, 0)
     elif callable(member) and hasattr(kind, "__get__"):
         yield from _variants(cls, name, member, ranging, 1)
     elif hasattr(kind, "__get__") and not hasattr(kind, "__set__"):  # a field has both
         yield Step(name, "", unrun=f"`{name}` is a `{kind.__name__}`, which mathema cannot call")
+
+
+def _reads_arguments(method: Any) -> bool:
+    """Whether a method may look at any parameter but its first."""
+    if type(method) is not FunctionType:
+        return True
+    names = list(inspect.signature(method, follow_wrapped=False).parameters)
+    if not names or inspect.getfullargspec(method).args[:1] != names[:1]:
+        return True
+    operands = [each.argval for each in dis.get_instructions(method)]
+    # Newer Pythons load two variables in one instruction.
+    used = [name for each in operands for name in (each if type(each) is tuple else (each,))]
+    return any(name in used for name in (*names[1:], "locals", "vars"))
+
+
+def _odd_defaults(step: Step, ranging: set[str]) -> list[str]:
+    """The parameters that vary, and whose default is not among the values that they take."""
+    declared = signature(step.function).parameters
+
+    def is_odd(name: str, default: Any) -> bool:
+        if default is Parameter.empty or (name in ranging and default is not None):
+            return False
+        is_finite = type(default) is not float or math.isfinite(default)
+        return not (is_finite and type(default) is main_type(step.parameters[name]))
+
+    return [name for name in step.parameters if is_odd(name, declared[name].default)]
 
 
 def _variants(cls: type, name: str, function: Any, ranging: set[str], skip: int) -> Iterator[Step]:
@@ -110,11 +142,16 @@ def _variants(cls: type, name: str, function: Any, ranging: set[str], skip: int)
         step.unproven = f"`{name}` is a generator, so other steps may come between its own"
     elif inspect.isgeneratorfunction(inner):
         step.unrun = f"`{name}` wraps a generator, so a call alone does not run it"
+    odd = [] if step.unrun or step.unproven else _odd_defaults(step, ranging)
+    if len(odd) > MAX_ODD_DEFAULTS:
+        step.unproven = f"`{name}` has too many defaults that its annotations do not cover"
     yield step
-    if not (step.unrun or step.unproven):
-        plain = _call(f"{name}()", f"{{}}.{name}", function, ranging, skip, varies_none=False)
-        if plain.parameters != step.parameters:
-            yield plain
+    for count in range(1 if step.unproven and odd else len(odd)):
+        for given in combinations(odd, count):
+            label, left_out = f"{name}({', '.join(given)})", set(odd) - set(given)
+            variant = _call(label, f"{{}}.{name}", function, ranging, skip, left_out=left_out)
+            if not variant.unrun:  # or Python has no way to make that call
+                yield variant
 
 
 def _call(
@@ -124,7 +161,7 @@ def _call(
     ranging: set[str],
     skip: int = 0,
     is_constructor: bool = False,
-    varies_none: bool = True,
+    left_out: Collection[str] = (),
 ) -> Step:
     """A method's parameters all vary. A constructor's keep their defaults, unless given a `for`."""
     try:
@@ -142,7 +179,7 @@ def _call(
         varies = each.name in ranging or (not is_constructor and main_type(hint) is not None)
         if each.kind in VARIADIC:
             step.unproven = f"`{name}` takes any number of arguments, and is only run with none"
-        elif has_default and not (varies and (varies_none or each.default is not None)):
+        elif has_default and (not varies or each.name in left_out):
             kept.append(each.name)
         elif kept and each.kind == Parameter.POSITIONAL_ONLY:
             step.unrun = f"`{name}` cannot be given `{each.name}` without `{kept[0]}`"
@@ -151,7 +188,7 @@ def _call(
             written.append(f"{each.name}={{}}" if by_name else "{}")
             step.parameters[each.name] = hint
     step.template = f"{callee}({', '.join(written)})"
-    step.kept_defaults = kept if varies_none else ()
+    step.kept_defaults = () if left_out else kept
     return step
 
 

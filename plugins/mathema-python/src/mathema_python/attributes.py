@@ -18,6 +18,7 @@ from types import (
     WrapperDescriptorType,
 )
 from typing import Any
+from weakref import WeakSet
 
 from mathema import ir
 from mathema.ir import Complex, Declined, Instance, Node, Unlifted, Value, apply
@@ -67,6 +68,9 @@ _FIELD = type(vars(collections.namedtuple("_Pair", "first"))["first"])
 _USUAL = BUILT_IN | {object, slice, SimpleNamespace, FunctionType, BaseException, re.Pattern}
 _USUAL |= {each for each in vars(builtins).values() if is_class(each) and descends(each, Exception)}
 
+# The contexts in which a driver has left some fields of an object out.
+hides_fields: WeakSet[object] = WeakSet()
+
 
 def attribute(m: Machine, owner: Value, name: str) -> Value:
     """`owner.name`. An attribute that is not found is declined, since Python has fallbacks."""
@@ -108,8 +112,12 @@ def is_missing(m: Machine, owner: Value, name: str) -> bool:
     if is_class(owner):
         return inherits(cls, type, "__getattribute__") and lookup(owner, name) is MISSING
     if isinstance(owner, Foreign):  # whose own attributes are not followed
+        if cls is object:  # it does not say what its class is
+            return False
         is_closed = inherits(cls, object, "__getattribute__") and not cls.__dictoffset__
         return is_closed and owner.attribute(host_of(m), name) is NotImplemented
+    if m.context in hides_fields and (_is_object(owner) or type(owner) is Instance):
+        return False
     if not _has_usual(cls, "__getattribute__"):
         return False
     return all(name not in fields for _, fields in alternatives(_fields_of(m, owner)))

@@ -44,12 +44,22 @@ def call(m: Machine, function: Any, args: Sequence[Value], kwargs: Keywords) -> 
             _check_argument(m, each)
         if _is_of(function, *_JITTED):
             _check_signature(function, given, keywords)
-            return _follow(m, function, given, keywords)
+            result = _follow(m, function, given, keywords)
+            return result if function._can_compile else m.split(result, _as_double)
         numbers = [as_number(m, each) for each in given]
         _check_loops(function, numbers, keywords)
-        return _follow(m, function._dispatcher, numbers, {})
+        result = _follow(m, function._dispatcher, numbers, {})
+        return m.split(result, _as_double) if function._frozen else result
 
     return m.split_all([*args, *kwargs.values()], run)
+
+
+def _as_double(result: Value) -> Value:
+    """A result as a signature that is given in advance converts it."""
+    if not is_number(result):
+        raise Declined("numba converts the result of this call")
+    number = ir.number(result)
+    return result if is_float(number) else apply("float", number)
 
 
 def _check_argument(m: Machine, value: Value) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from mathema.ir import Declined, Value
 
+from .attributes import hides_fields
 from .classes import defines, is_class, is_python_above
 from .in_place import shares
 from .machine import Handler, Machine
@@ -55,6 +56,7 @@ def lift_blank(m: Machine, args: Sequence[Value], kwargs: Keywords) -> Value:
     (cls,) = args
     if not (is_class(cls) and is_python_above(cls)) or defines(cls, "__del__"):
         raise Declined("this class is not made in the usual way")
+    hides_fields.add(m.context)
     return m.new(cls, {})
 
 
@@ -85,6 +87,7 @@ def lift_drop_log(m: Machine, args: Sequence[Value], kwargs: Keywords) -> None:
 
     if type(subject) is not Ref or shares(m, subject):
         raise Declined("a field shares a list, a dict or an object with something else")
+    hides_fields.add(m.context)
     m.update(subject, without)
 
 

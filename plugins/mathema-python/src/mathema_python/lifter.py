@@ -99,7 +99,8 @@ def _finished(m: Machine, shapes: Outcomes) -> Lifted:
 
 
 def _lifted(m: Machine, returns: list[tuple[Node, Value]], failures: list[Failure]) -> Lifted:
-    return Lifted(returns, failures, m.spans, m.run, m.trusted, m.trail.forks(), m.trail.lines())
+    forks, lines = m.trail.forks(), m.trail.lines()
+    return Lifted(returns, failures, m.spans, m.run, m.trusted, forks, lines, m.stands_in)
 
 
 def _imported(value: Value) -> Value:

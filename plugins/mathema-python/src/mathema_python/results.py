@@ -68,7 +68,7 @@ def _as_int(m: Machine, value: Value) -> Value:
     number = ir.const(int.__add__(last, 0))
     for when, each in reversed(others):
         number = ir.apply("ite", when, int.__add__(each, 0), number)
-    number = m.memo.get(value, number)
+    number, m.stands_in = m.memo.get(value, number), True
     passing_on.note_scalar(m, number)
     return number
 
@@ -109,6 +109,7 @@ def _foreign(m: Machine, value: Foreign, given: Node) -> Outcomes:
     m.branch(given, lambda: found.append((given, read(host_of(m)))), lambda: None)
     for _, each in found:
         passing_on.note_scalar(m, each, value)
+        m.stands_in |= type(each) in (Node, int, float) and not issubclass(value.kind, float)
     return found
 
 

@@ -57,6 +57,10 @@ def call(m: Machine, finder: Any, args: Sequence[Value], kwargs: Keywords) -> Va
         raise Declined(f"the function that `{name}` is given does more than give a number")
     m.trail.turnings += turn.turnings
     m.require(is_bracketed, ValueError, "may have no change of sign in its bracket")
+    # Halving a wider bracket would use up the steps.
+    widest = options["xtol"] * 2.0 ** (_USUAL_STEPS - 1)
+    is_narrow = apply("le", apply("abs", apply("sub", b, a)), widest)
+    m.require(is_narrow, Unlifted, "may have too wide a bracket to converge")
     curve, fails = turn.end.value, ir.disjunction(each.condition for each in turn.failures)
     variables = sorted((curve.free | a.free | b.free) - {_POINT}, key=lambda each: each.data)
     reached = apply("and", _nothing_failed(m), m.reached)

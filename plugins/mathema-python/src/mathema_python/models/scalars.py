@@ -81,6 +81,8 @@ _STANDARD_HOOKS = [
 def _by_class(m: Machine, value: Value, use: Callable[[type], Value]) -> Value:
     cls, sort = kind_of(value), sort_of(value)
     is_known = sort not in STAND_IN or sort in (Family.EXCEPTION, Family.OPAQUE_TEXT)
+    if isinstance(value, Foreign) and cls is object:  # it does not say what its class is
+        is_known = False
     if (not is_known and cls is not re.Match) or defines(cls, "__class__"):
         raise not_understood("the class of {}", value)
     if type(value) is Node and value.op != "var" and use(complex) is not use(cls):

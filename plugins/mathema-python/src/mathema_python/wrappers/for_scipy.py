@@ -28,6 +28,11 @@ def _array(value: Any, dtype: Any = None) -> Any:
     return np.asarray(value, dtype=dtype)
 
 
+def _is_axis_of_vector(axis: Any) -> bool:
+    """numpy refuses `0.0` and `False`, though they equal 0."""
+    return axis is None or (type(axis) is int and axis in (0, -1))
+
+
 def _has_no_nan(array: Any) -> None:
     if np.any(np.isnan(array)):
         unfollowed("passes scipy a nan")
@@ -84,7 +89,7 @@ def _demean(a: Any, mean: Any, axis: Any, *, xp: Any, precision_warning: bool = 
 @STAND_INS.replaces(_STATS, "zscore")
 def _zscore(a: Any, axis: Any = 0, ddof: Any = 0, nan_policy: str = "propagate") -> Any:
     array = _array(a)
-    if array.dtype != np.float64 or array.ndim != 1 or axis not in (0, -1, None):
+    if array.dtype != np.float64 or array.ndim != 1 or not _is_axis_of_vector(axis):
         unfollowed("takes the z-scores of something other than a vector of floats")
     if _contains_nan(array, nan_policy) or len(array) <= ddof or ddof < 0:
         unfollowed("passes scipy a sample that is too small")
@@ -122,7 +127,7 @@ def _on_vectors(real: FunctionType) -> Any:
         more = [name for name in optional if kwds.get(name) is not None]
         samples = [_array(kwds.pop(name)) for name in names[:count] + more]
         axis, policy = kwds.pop("axis", default_axis), kwds.pop("nan_policy", "propagate")
-        if axis not in (None, 0, -1) or policy not in _POLICIES or kwds.pop("keepdims", False):
+        if not _is_axis_of_vector(axis) or policy not in _POLICIES or kwds.pop("keepdims", False):
             unfollowed("this `axis`, `nan_policy` or `keepdims` is not followed")
         for sample in samples:
             if sample.ndim != 1 or sample.dtype != samples[0].dtype:

@@ -110,6 +110,8 @@ def _by_elimination(rows: list[list[Fraction]]) -> list[list[Fraction]]:
 def _by_cofactors(reader: SymbolicReader, matrix: Any, size: int) -> Any:
     if size > MAX_COFACTORS:
         raise Declined(f"an inverse of more than {MAX_COFACTORS} rows is only run")
+    if reader.may_be_ragged(matrix):
+        raise Declined("the rows of a matrix may differ in length")
     det = reader.function(Term("call", value="det"))
     rows = [[reader.index(reader.index(matrix, i), j) for j in range(size)] for i in range(size)]
 
