@@ -174,3 +174,18 @@ def test_a_compiled_signature_converts_the_result():
     with pytest.raises(TypeError):
         picked(RARE)
     assert verdict(picked) != "proven"
+
+
+def test_compiled_code_widens_an_int_for_a_path_that_is_not_taken():
+    numba = pytest.importorskip("numba")
+
+    @numba.njit
+    def zero(n):
+        return 0.5 if n < 0 else 0
+
+    def picked(k: int):
+        return [0, 0][zero(1)] if is_rare(k) else 0
+
+    with pytest.raises(TypeError):
+        picked(RARE)
+    assert verdict(picked) != "proven"

@@ -19,7 +19,7 @@ from .attributes import attribute
 from .host import as_number, host_of
 from .machine import LARGEST_INT64, Machine
 from .sorts import NONE, STR, not_understood, sort_of
-from .values import Closure, Keywords, Stream, is_float, is_number, kind_of
+from .values import COMPILED_INT, Closure, Keywords, Stream, is_float, is_number, kind_of
 
 _NUMBA = Axiom("numba", "", pack="does what the Python source says, with globals as they stand")
 _JITTED = "numba.core.registry", "CPUDispatcher"
@@ -51,7 +51,17 @@ def call(m: Machine, function: Any, args: Sequence[Value], kwargs: Keywords) -> 
         result = _follow(m, function._dispatcher, numbers, {})
         return m.split(result, _as_double) if function._frozen else result
 
-    return m.split_all([*args, *kwargs.values()], run)
+    result = m.split_all([*args, *kwargs.values()], run)
+    return result if m.compiled else m.split(result, _perhaps_widened)
+
+
+def _perhaps_widened(result: Value) -> Value:
+    """Numba makes an int a float if any other path, or another compiled loop, has one there."""
+    if type(result) is tuple:
+        return tuple(map(_perhaps_widened, result))
+    if not is_number(result) or kind_of(result) is bool or is_float(ir.number(result)):
+        return result
+    return ir.library(COMPILED_INT, apply("float", result))
 
 
 def _as_double(result: Value) -> Value:

@@ -273,6 +273,7 @@ def _stays_float(source: Node) -> bool:
     return all(is_float(end) for state, end in ends if state.type == "real")
 
 
+COMPILED_INT = "numba's int"  # marks an int that compiled code may have made a float
 _floats: dict[Node, Node | None] = {}  # or each operation would walk the whole graph below it
 
 
@@ -285,7 +286,7 @@ def _floatness(value: Node) -> Node | None:
         if each.op == "library" and each.data == "numpy.float64":
             return TRUE
         if each.op == "library":
-            return None if each.data in _KEEP_INTS else args[0]
+            return None if each.data in (*_KEEP_INTS, COMPILED_INT) else args[0]
         if each.op == "get":
             return TRUE if _stays_float(each.args[0]) else None
         if ir.OPS[each.op].result == "real" and each.op != "pow":
