@@ -1,7 +1,6 @@
 """Claims that are false at one input which no search draws, so only a right reading saves them."""
 
 import importlib.util
-import sys
 import textwrap
 
 import mathema
@@ -42,6 +41,17 @@ class AtMost:
 """
 
 # Each defines `g`, and is named with what `g(WITNESS)` really gives.
+
+class _Unprintable:
+    def __repr__(self):
+        raise KeyError
+
+
+try:  # only some versions of Python put the value into the message
+    [].index((_Unprintable(),))
+except (KeyError, ValueError) as error:
+    INDEX_RAISES = 2 if type(error) is KeyError else 1
+
 PROGRAMS = {
     "a default binds a local": (1, """
         def g(n):
@@ -106,7 +116,7 @@ PROGRAMS = {
         def g(n):
             a = Unequal()
             return int([a if n % 2 else Unequal()] == [a])"""),
-    "index writes out a tuple": (2 if sys.version_info < (3, 14) else 1, """
+    "index writes out a tuple": (INDEX_RAISES, """
         def g(n):
             try: [1].index((Unequal(),))
             except ValueError: return 1

@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 from pkgutil import resolve_name
 from typing import Any
 
@@ -35,6 +36,8 @@ MAX_LINES = 200_000  # of the project's code, in all the runs that the lifters o
 class LiftingContext:
     """The core's side of `plugin.Lifting`. It notes which axioms were used."""
 
+    max_lifters: int | None = None  # that are asked, the cheapest first
+
     def __init__(self, box: Box, lengths: Sequence[Node] = ()) -> None:
         self.box, self.lengths = box, lengths
         self._models: dict[int, tuple[Any, Any]] = {}
@@ -44,7 +47,7 @@ class LiftingContext:
     def lift(self, function: Any, args: Sequence[Value], kwargs: dict[str, Value]) -> Lifted:
         """The first lifter's graph of a call, or the first lifter's reason for having none."""
         declined = []
-        for provider, lifter in registry().loaded("lifters"):
+        for provider, lifter in islice(registry().loaded("lifters"), self.max_lifters):
             try:
                 lifted: Lifted = lifter(function, args, kwargs, self)
                 return lifted

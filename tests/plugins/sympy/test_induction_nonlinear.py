@@ -56,8 +56,8 @@ def test_a_true_claim_is_proven(name):
         ("endings:thirds", f"for n in N, {ENDS}"),
         ("endings:rows_of", f"for n in N, step in N, {ENDS}"),
         ("endings:stuck_root", f"for n in N, {ENDS}"),
-        ("integers:product", f"for a in Z, b in Z, {ENDS}"),
-        ("integers:binary_division", f"for a in N, b in N, {ENDS}"),
+        ("polynomials:product", f"for a in Z, b in Z, {ENDS}"),
+        ("polynomials:binary_division", f"for a in N, b in N, {ENDS}"),
     ],
 )
 def test_a_loop_that_may_not_end_is_not_proven_to(target, text):

@@ -51,6 +51,8 @@ class Instance:
 class OpaqueContext(LiftingContext):
     """A lifting context in which facts take the place of source, but for the `followed`."""
 
+    max_lifters = 1  # a tracer knows nothing of facts, and would only repeat its long work
+
     def __init__(
         self, helpers: Helpers, followed: Collection[Any], box: ir.Box, lengths: Sequence[Node] = ()
     ) -> None:
