@@ -14,6 +14,8 @@ from mathema.semantics.lifting import LiftingContext
 class FloatLifting(LiftingContext):
     """A library's model that finds `inexact` here may write a call as it is run in floats."""
 
+    max_lifters = 1  # a trace does not list what was computed, so it proves nothing in floats
+
     def __init__(self, box: Box, lengths: Sequence[Node] = ()) -> None:
         super().__init__(box, lengths)
         self.has_models = False

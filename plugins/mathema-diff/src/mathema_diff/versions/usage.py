@@ -166,7 +166,7 @@ def variants(usage: Usage, old: Sequence[Declared], new: Sequence[Declared]) -> 
     for each in old:
         is_passed = each in usage.passed
         if is_passed and each.default is not None and each.default != defaults.get(each.name):
-            passed = tuple(other for other in usage.passed if other is not each)
+            passed = tuple(other for other in usage.passed if other != each)
             clauses = tuple(c for c in usage.clauses if not c.startswith(f"for {each.name} "))
             yield replace(usage, clauses=clauses, passed=passed, call=call_of(old, passed))
         elif each.default == "None" and not is_passed:
