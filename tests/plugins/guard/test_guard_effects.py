@@ -215,7 +215,7 @@ def test_compiled_code_is_confined_too(project):
 
 def test_the_report_says_which_guard_is_in_force(either):
     either.write("m.py", "def f(x): return x")
-    has_landlock = LANDLOCK > 0 and "PYTHONPATH" not in either.env
+    has_landlock = LANDLOCK > 0 and either.env.get("PYTHONPATH") == os.environ.get("PYTHONPATH")
     said = "Landlock and the audit hook" if has_landlock else "the audit hook"
     assert f"guarded by {said}" in either.run("check", "m.py", *CLAIM)
     assert "guarded by" not in either.run("check", "m.py", *CLAIM, "--allow-effects")

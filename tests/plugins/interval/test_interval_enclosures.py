@@ -111,7 +111,9 @@ def test_library_functions_err_by_far_less_than_their_margins(name):
 
 
 def test_every_numeric_operation_has_an_enclosure():
-    numeric = {name for name, op in OPS.items() if op.run and not name.startswith("str.")}
+    numeric = {
+        name for name, op in OPS.items() if op.run and not name.startswith(("str.", "list."))
+    }
     assert numeric <= ENCLOSE.keys()
 
 

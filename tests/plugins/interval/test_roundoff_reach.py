@@ -7,6 +7,7 @@ the claim with a bound just under an error that really occurs must not be.
 import importlib.util
 import math
 import os
+import sys
 from fractions import Fraction
 from random import Random
 from types import SimpleNamespace
@@ -117,7 +118,8 @@ def test_a_premise_that_holds_only_in_floats_is_not_taken_for_exact(define):
         (LOOP, "dim(v) >= 10", "roundoff(f(v)) <= 1e-7", False),
         ("return sum(v) / len(v)", "dim(v) <= 100", "roundoff(f(v)) <= 1e-13", True),
         ("return sum(v, 1e17)", "dim(v) <= 100", "roundoff(f(v)) <= 1", False),
-        (LOOP + " - sum(v)", "dim(v) <= 100", "f(v) <= 0", False),
+        # Until Python 3.12, `sum` is that very loop.
+        (LOOP + " - sum(v)", "dim(v) <= 100", "f(v) <= 0", sys.version_info < (3, 12)),
         (LOOP + " - math.fsum(v)", "dim(v) <= 100", "f(v) <= 0", False),
         (LOOP.replace("+= x", "+= x * 1e307"), "dim(v) <= 100", "f(v) >= 0", False),
     ],

@@ -40,7 +40,11 @@ def explore(source: Source, claim: Claim, only_call: bool, progress: Any = None)
         with suppress(Declined):
             cases = [build_case(problem, fixed, only_call) for fixed in fixed_points(problem)]
             explorer.follow([_of_the_code(case) for case in cases])
-        explorer.sample(registry().providers("samplers"), DRAWS, SECONDS)
+        # Nobody wants a test on a vector of many thousands of elements.
+        samplers = [
+            each for each in registry().providers("samplers") if each.name != "long vectors"
+        ]
+        explorer.sample(samplers, DRAWS, SECONDS)
     if explorer.interruptions and not explorer.visits:
         point, stop = explorer.interruptions[0]
         shown = assignments(problem.presentable(point))
