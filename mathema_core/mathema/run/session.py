@@ -220,7 +220,7 @@ class Session:
             return []
         task = replace(task, siblings=claims, if_it_fits=bool(given) and not found.named)
         if given:
-            own = (each for each in named(given) if each.is_invariant or not found.is_class)
+            own = (each for each in named(given) if not found.is_class or each.is_invariant)
             return [replace(task, claim=c) for c in own if found.named or found.is_public]
         return [replace(task, claim=c) for c in claims] or ([] if found.is_class else [task])
 

@@ -379,7 +379,8 @@ def subjects():
     rows = {}
     for pack in ("numpy", "pandas", "polars", "scipy", "bottleneck"):
         resolve_name(pack)
-        for row in filter(covers_installed_version, reader.rows(pack)):
+        defining = (row for row in reader.rows(pack) if not row.fact)
+        for row in filter(covers_installed_version, defining):
             function = resolve_name(row.callable)
             rows.setdefault(id(function), (function, []))[1].append(signature_of(row.signature))
     for key, (function, signatures) in rows.items():

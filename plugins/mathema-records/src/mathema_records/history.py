@@ -7,7 +7,6 @@ import subprocess
 from pathlib import Path
 
 from mathema.errors import MathemaError
-from mathema.reporting import repository_of
 
 _OF_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
@@ -15,7 +14,7 @@ _OF_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 def git(root: Path, *args: str, stdin: bytes = b"", may_fail: bool = False) -> bytes:
     """What git prints, run in a folder."""
     # A hook is given these, and with them git takes any folder for the repository's top.
-    is_in_repository = (repository_of(root) / ".git").exists()
+    is_in_repository = any((each / ".git").exists() for each in (root, *root.parents))
     env = {n: v for n, v in os.environ.items() if not (is_in_repository and n in _OF_HOOKS)}
     try:
         done = subprocess.run(["git", *args], cwd=root, env=env, input=stdin, capture_output=True)

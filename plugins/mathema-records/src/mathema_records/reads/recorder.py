@@ -59,7 +59,7 @@ def is_installed(path: str) -> bool:
 def is_about_machine(variable: str) -> bool:
     """Whether a variable is one that shells and tools set for their own ends."""
     is_listed = variable in _MACHINE_NAMES or variable.startswith(_MACHINE_STARTS)
-    return is_listed or variable.endswith("_THREADS")
+    return is_listed or variable.endswith(("_THREADS", "_MALLOC_CONF"))
 
 
 def as_text(path: Any) -> str:
