@@ -81,6 +81,9 @@ def compounds(inner):
 
 
 terms = st.recursive(scalars | strings, compounds, max_leaves=8)
+# After `always`, a variable that is named like a keyword would be read as that keyword.
+own_fields = node(one("field"), node(one("name"), value=one("self")), value=one("rate"))
+invariants = node(one("compare"), own_fields, terms, value=one(("ge",), ("eq",)))
 
 
 def bindings(labels, values):
@@ -92,7 +95,7 @@ def bindings(labels, values):
 @given(
     st.builds(
         Statement,
-        terms | node(one("always"), terms),
+        terms | node(one("always"), invariants),
         bindings(["c", "g"], domains | terms),
         bindings(["x", "self.rate"], domains),
         st.lists(terms, max_size=2).map(tuple),

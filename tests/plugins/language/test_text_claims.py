@@ -170,7 +170,7 @@ FALSE = [
     (lambda s: s.replace("\r\n", "\n"), U + STABLE, "\r\r\n"),
     (lambda s: " ".join(s.split(" ")), U + '"  " not in f(s)', "  "),
     (lambda s: (s + ".txt").rstrip(".txt"), U + "f(s) == s", None),  # noqa: B005
-    (lambda s: s.encode().decode(), U + "f(s) == s", "\ud800"),
+    (lambda s: s.encode().decode(), U + "f(s) == s", None),  # any surrogate
     (lambda s: int(s) if s.isdigit() else 0, U + "f(s) >= 0", "²"),
     (lambda s: s if len(s) != 137 else "", U + "f(s) == s", "a" * 137),
     (lambda s, n: s[-n:], W + "len(f(s, n)) <= n", "a"),

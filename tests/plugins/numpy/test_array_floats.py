@@ -2,6 +2,7 @@
 
 import importlib.util
 import math
+import sys
 from types import SimpleNamespace
 
 import mathema
@@ -78,7 +79,10 @@ ZERO = "f(x) == 0"
         ("x.sum() - np.stack([x, x], 1).sum(axis=0)[0]", "[1, 2]^n", ZERO),
         ("x[:2] @ x[1:] - (x[0] * x[1] + x[1] * x[2])", "[1, 2]^3", ZERO),
         ("np.diff(np.stack([x, x]) @ x)[0]", "[1, 2]^3", ZERO),
-        ("sum([v for v in x]) - sum(x.tolist())", "[1, 2]^3", ZERO),
+        pytest.param(
+            *("sum([v for v in x]) - sum(x.tolist())", "[1, 2]^3", ZERO),
+            marks=pytest.mark.skipif(sys.version_info < (3, 12), reason="both sums are one loop"),
+        ),
         ("round(x[0], 2) - round(float(x[0]), 2)", "[1, 2]^3", ZERO),
         ("np.power(np.e, x[0]) - np.exp(x[0])", "[1, 2]^3", ZERO),
         # True over the reals alone.
