@@ -35,7 +35,9 @@ def corpus_function(folder, case):
 
 
 def lines(function, claim):
-    probes = mathema.check(function, [mathema.claim(claim, name="c")], isolate=False).probes
+    probes = mathema.check(
+        function, [mathema.claim(claim, name="c")], isolate=False, timeout=300
+    ).probes
     return [probe for probe in probes if probe.line != "policy"]
 
 
@@ -261,7 +263,9 @@ def test_rewritten_text_runs_as_python_to_the_same_value(seed):
 def test_half_the_largest_known_error_is_exceeded(name):
     case = corpus("roundoff", name)[name]
     claim = mathema.claim(case["claim"], route="probe")
-    probe = mathema.check(corpus_function("roundoff", case), [claim], isolate=False).probes[0]
+    probe = mathema.check(
+        corpus_function("roundoff", case), [claim], isolate=False, timeout=300
+    ).probes[0]
     assert (probe.verdict, probe.line) == ("falsified", "computation")
 
 

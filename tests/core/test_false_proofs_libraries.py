@@ -71,7 +71,7 @@ def is_proven(function, text):
 
 
 def verdicts(function, text):
-    probes = mathema.check(function, claims=[text], isolate=False).probes
+    probes = mathema.check(function, claims=[text], isolate=False, timeout=300).probes
     return [probe.verdict for probe in probes if probe.line != "policy"]
 
 

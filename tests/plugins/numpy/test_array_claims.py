@@ -268,7 +268,7 @@ def few_runs(monkeypatch):
 
 
 def mathematics(function, text):
-    return mathema.check(function, claims=[text], isolate=False).probes[0]
+    return mathema.check(function, claims=[text], isolate=False, timeout=300).probes[0]
 
 
 def names(cases):
@@ -289,14 +289,16 @@ def test_a_false_claim_is_falsified(function, text):
 
 def test_a_sketch_names_the_axiom_and_the_floats_are_not_proven():
     text = r"for returns in [-0.1, 0.1]^n \ {missing}, min(returns) <= f(returns) <= max(returns)"
-    maths, floats = mathema.check(mean_return, claims=[text], isolate=False).probes
+    maths, floats = mathema.check(mean_return, claims=[text], isolate=False, timeout=300).probes
     assert "`pandas.Series.mean` (pandas >=2.2,<4)" in maths.sketch
     assert (maths.verdict, floats.verdict) == ("proven", "holds")
 
 
 def test_an_overflow_is_the_fault_of_the_computation():
     text = "for x in [-1000, 1000]^n, sum(f(x)) == 1"
-    maths, floats, *_ = mathema.check(naive_softmax, claims=[text], isolate=False).probes
+    maths, floats, *_ = mathema.check(
+        naive_softmax, claims=[text], isolate=False, timeout=300
+    ).probes
     assert (maths.verdict, floats.verdict) == ("proven", "falsified")
 
 

@@ -235,7 +235,9 @@ def without_source(function):
 
 
 def is_caught(function, text, route="probe"):
-    record = mathema.check(function, claims=[mathema.claim(text, route=route)], isolate=False)
+    record = mathema.check(
+        function, claims=[mathema.claim(text, route=route)], isolate=False, timeout=300
+    )
     return any(probe.verdict == "falsified" for probe in record.probes)
 
 
