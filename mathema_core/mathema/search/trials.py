@@ -38,7 +38,8 @@ MAX_JUDGED = 150  # failing runs of each status that one phase evaluates exactly
 FAR_APART = 1e-3  # a miss, as a share of the sides
 MAX_COMPARED = 8  # calls of one run that are held against the formula
 LONG = 1100  # elements, beyond which a vector is not worth holding against a formula
-VERY_LONG = 20_000  # and beyond which it is not evaluated exactly
+MAX_NESTED = 100_000  # likewise, turns of a formula's nested reductions
+VERY_LONG = 20_000  # elements, beyond which a vector is not evaluated exactly
 MAX_SOLVING = 600  # steps that samplers may ask of the provers
 
 
@@ -280,6 +281,9 @@ class Trials:
     def _hold_against_graph(self, run: Run) -> None:
         case = self.case_of(run.point) if run.calls else None
         if case is None or self.is_long(run.point):
+            return
+        length = max(self.problem.sizes(run.point).values(), default=0)
+        if length and length ** max(each.height for each in case.nodes) > MAX_NESTED:
             return
         if case not in self._agreements:
             self._agreements[case] = [Agreement(call) for call in case.calls]

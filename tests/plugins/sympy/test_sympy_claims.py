@@ -297,7 +297,7 @@ def test_does_not_prove(proves, text, function):
     ]
 )
 def test_a_proof_stands_where_floats_are_imprecise(text, function):
-    assert mathema.check(function, text, isolate=False).probes[0].verdict == "proven"
+    assert mathema.check(function, text, isolate=False, timeout=300).probes[0].verdict == "proven"
 
 
 def test_unlifted_code_is_not_taken_for_a_side_without_values():
