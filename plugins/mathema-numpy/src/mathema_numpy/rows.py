@@ -75,6 +75,9 @@ def call(
             # Only a ufunc broadcasts and casts its result, and not every call takes `out`.
             must_fit = out is not None and not (row.form == "each" and type(function) is np.ufunc)
             if must_fit:
+                # Before 2.5, numpy's running sums and products crash on an `out` with no axes.
+                if not table_of(host, out).shape:
+                    raise Declined(_MISFIT)
                 outline(host, real or function, args, {**keywords, "out": out})
             table = use.table(made)
             if must_fit and not _holds(host, out, table):
