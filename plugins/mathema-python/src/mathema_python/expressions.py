@@ -142,7 +142,13 @@ def _spread(m: Machine, scope: Scope, nodes: Sequence[ast.expr]) -> Value:
     return result
 
 
-def _call(m: Machine, scope: Scope, node: ast.Call) -> Value:
+def _await(m: Machine, scope: Scope, node: ast.Await) -> Value:
+    if not isinstance(node.value, ast.Call):
+        raise Declined("awaits something other than a call")
+    return _call(m, scope, node.value, is_awaited=True)
+
+
+def _call(m: Machine, scope: Scope, node: ast.Call, is_awaited: bool = False) -> Value:
     function = evaluate(m, scope, node.func)
     # Python spreads a lone `*args` only after the keywords.
     lone = node.args[0] if len(node.args) == 1 and type(node.args[0]) is ast.Starred else None
@@ -163,7 +169,8 @@ def _call(m: Machine, scope: Scope, node: ast.Call) -> Value:
         if scope.first is None:
             raise Declined("`super()` outside a method's own body")
         args = tuple(names.load(m, scope, name) for name in ("__class__", scope.first))
-    return m.split(args, lambda each: m.call(function, *each, **kwargs))
+    call = m.awaited if is_awaited else m.call
+    return m.split(args, lambda each: call(function, *each, **kwargs))
 
 
 def _attribute(m: Machine, scope: Scope, node: ast.Attribute) -> Value:
@@ -282,6 +289,7 @@ _RULES: dict[type, Callable[[Machine, Scope, Any], Value]] = {
     ast.Compare: _compare,
     ast.IfExp: _conditional,
     ast.Call: _call,
+    ast.Await: _await,
     ast.Attribute: _attribute,
     ast.Subscript: _subscript,
     ast.Slice: _slice,

@@ -10,15 +10,15 @@ from mathema.ir import Declined, Value
 
 from . import expressions, names, statements
 from .machine import Machine
-from .source import definition_of, layout_of
+from .source import Definition, definition_of, layout_of
 from .values import UNBOUND, Closure, Consumer, Keywords, Scope
 
 
-def closure_of(function: FunctionType) -> Closure:
+def closure_of(function: FunctionType, definition: Definition | None = None) -> Closure:
     """A live function with its source."""
     defaults = tuple(map(names.outer, function.__defaults__ or ()))
     keywords = {name: names.outer(each) for name, each in (function.__kwdefaults__ or {}).items()}
-    return Closure(definition_of(function), Scope(function), defaults, keywords)
+    return Closure(definition or definition_of(function), Scope(function), defaults, keywords)
 
 
 def bind(m: Machine, callee: Closure, args: Sequence[Value], kwargs: Keywords) -> dict[str, Value]:

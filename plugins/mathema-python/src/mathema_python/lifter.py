@@ -10,7 +10,7 @@ from typing import Any
 from mathema.ir import TRUE, Declined, Failure, Instance, Lifted, Node, Unlifted, Value
 from mathema.plugin import Lifting
 
-from . import calls, expressions, in_place, operators, passing_on, powers
+from . import calls, coroutines, expressions, in_place, operators, passing_on, powers
 from .budgets import PYTHON_FRAMES
 from .machine import Machine, TooLarge
 from .results import Outcomes, outcomes
@@ -26,6 +26,9 @@ class Interpreter(Machine):
 
     def call(self, function: Value, /, *args: Value, **kwargs: Value) -> Value:
         return calls.call(self, function, args, kwargs)
+
+    def awaited(self, function: Value, /, *args: Value, **kwargs: Value) -> Value:
+        return coroutines.awaited(self, function, args, kwargs)
 
     def binary(self, op: str, a: Value, b: Value) -> Value:
         return operators.binary(self, op, a, b)
@@ -48,13 +51,15 @@ def lift(
     passing_on.check_arguments(m, [*args, *kwargs.values()])
     given = {name: _imported(value) for name, value in kwargs.items()}
     result_shares = False
+    is_coroutine = coroutines.is_coroutine_function(function)
 
     def run() -> Value:
         nonlocal result_shares
         if type(function) is in_place.InPlace:
             shapes, result_shares = in_place.run(m, function.function, args, dict(kwargs))
             return shapes
-        result = calls.call(m, function, [_imported(each) for each in args], given)
+        call = coroutines.awaited if is_coroutine else calls.call
+        result = call(m, function, [_imported(each) for each in args], given)
         if any(sort_of(each) is Family.ITERATOR for _, each in alternatives(result)):
             result = m.split(result, lambda one: _drawn(m, one))
         shapes = outcomes(m, result)
@@ -71,6 +76,8 @@ def lift(
         raise Declined("is nested too deeply to follow", span_of(m.where)) from None
     finally:
         sys.setrecursionlimit(limit)
+    if is_coroutine:
+        coroutines.check_failures(m)
     lifted = _finished(m, ends[0].value if ends else [])
     return (
         in_place.changes(m, lifted, result_shares) if type(function) is in_place.InPlace else lifted

@@ -131,6 +131,10 @@ class Machine(ABC):
         """The result of any call."""
 
     @abstractmethod
+    def awaited(self, function: Value, /, *args: Value, **kwargs: Value) -> Value:
+        """The result of a call that is awaited at once."""
+
+    @abstractmethod
     def binary(self, op: str, a: Value, b: Value) -> Value:
         """An arithmetic operator or a rich comparison."""
 

@@ -5,7 +5,6 @@ import __future__
 
 import ast
 import copy
-import inspect
 import linecache
 import os
 import sys
@@ -17,7 +16,7 @@ from typing import Any
 
 from mathema.ir import Declined, Span
 
-Definition = ast.FunctionDef | ast.Lambda
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
 _MUTATORS = {name for cls in (list, dict, set) for name in vars(cls)} - {
@@ -240,13 +239,19 @@ def home_of(function: object) -> str:
     return name if is_own and same_file else ""
 
 
-def definition_of(function: FunctionType) -> Definition:
+def definition_of(function: FunctionType) -> ast.FunctionDef | ast.Lambda:
+    """The syntax tree of a function whose body is run by calling it."""
+    definition = any_definition_of(function)
+    if isinstance(definition, ast.AsyncFunctionDef):
+        raise Declined(f"`{definition.name}` is asynchronous, and is not awaited at once")
+    return definition
+
+
+def any_definition_of(function: FunctionType) -> Definition:
     """The syntax tree of a function's own code."""
     code = function.__code__
     key = code.co_filename, code
     if key not in _verified:
-        if code.co_flags & (inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR):
-            raise Declined(f"`{code.co_name}` is asynchronous")
         file = file_named(code.co_filename, function.__globals__)
         if file is None:
             raise Declined(f"the source of `{code.co_name}` is not available")
