@@ -10,6 +10,7 @@ from typing import Any
 
 MAX_OPERATIONS = 3000  # after so many in one run, results are plain numbers again
 _REPEATS = 3  # an instruction in a loop counts as so many sites, for its first passes
+_OURS = ("mathema.", "mathema_search.")  # checking an input against its domain is no boundary
 
 Site = tuple[str, Any, int, int]  # a target's kind, the code, the instruction, and the pass
 
@@ -35,7 +36,7 @@ class Notes:
     def add(self, kind: str, value: Any) -> None:
         """Note a value at the instruction that called the watched number's method."""
         frame = sys._getframe(2)
-        if value == value and not frame.f_globals.get("__name__", "").startswith("mathema."):
+        if value == value and not frame.f_globals.get("__name__", "").startswith(_OURS):
             for turn in range(_REPEATS):
                 site = (kind, frame.f_code, frame.f_lasti, turn)
                 if site not in self.values:
