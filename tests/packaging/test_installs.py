@@ -83,7 +83,7 @@ class Environment:
 
     def assert_does_the_main_job(self):
         (self.folder / "shop.py").write_text(SOURCE, encoding="utf-8")
-        check = (shutil.which("mathema", path=self.scripts), "check", "shop.py", "--claim")
+        check = (shutil.which("mathema", path=self.scripts), "check", "-v", "shop.py", "--claim")
         proof = run(*check, TRUE, cwd=self.folder)
         assert any(line.split()[:2] == ["proven", "mathematics"] for line in proof.splitlines())
         assert "falsified" in run(*check, FALSE, cwd=self.folder, status=1)
