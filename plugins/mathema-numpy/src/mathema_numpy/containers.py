@@ -105,8 +105,10 @@ class Arrays:
     @property
     def bits(self) -> int:
         """The precision of its floats."""
-        is_float = self.dtype is not None and self.dtype.kind == "f"
-        return int(np.finfo(self.dtype if is_float else FLOAT).nmant) + 1
+        floats: np.dtype[Any] = FLOAT
+        if self.dtype is not None and self.dtype.kind == "f":
+            floats = self.dtype
+        return int(np.finfo(floats).nmant) + 1
 
     def neighbours(self, x: float) -> list[float]:
         """The nearest float that it can hold, and then those on either side of that."""
