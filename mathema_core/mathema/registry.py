@@ -126,7 +126,7 @@ class Registry:
         problem = f"{provider.name}: {type(error).__name__}: {error}"
         if problem not in plugin.problems:
             plugin.problems.append(problem)
-        return f"plugin {plugin.name} failed ({problem})"
+        return f"plugin {plugin.name} failed; to report that, run again with MATHEMA_DEBUG=1"
 
 
 def base_command(name: str) -> Any:

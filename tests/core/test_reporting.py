@@ -2,6 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from mathema import Finding, Probe, Record, Report, Result
+from mathema.output import text
 from mathema.reporting import Place, markdown_table, rows
 from mathema.results import WEAKEST_FIRST, Blame
 
@@ -53,3 +54,13 @@ def test_a_markdown_cell_stays_text(text):
     *_, cell, last = cells = [each for each in tokens if each.type == "inline"]
     assert len(cells) == 4 and last.content == "`end`"
     assert all(each.type == "code_inline" or each.content == "<br>" for each in cell.children)
+
+
+def test_the_brief_report_shows_no_made_up_name_or_hash():
+    probes = (Probe("c", "proven", method="algebra"),)
+    results = (Result("claim_0a1b2c", "f(x) >= 0", probes), Result("mine", "f(x) <= 1", probes))
+    records = [Record("m.f", results, form="0123abcd")]
+    brief, whole = (text.render(Report(records, brief=each)) for each in (True, False))
+    assert brief.startswith("m.f\n  proven     f(x) >= 0\n  proven     mine  f(x) <= 1\n")
+    assert "claim_0a1b2c" in whole
+    assert "form 0123abcd" in whole

@@ -229,4 +229,4 @@ def test_a_lock_follows_its_module_into_src_and_its_record_can_be_reconciled(loa
     assert "accept util.größe --as reconciled" in loans.run("verify", status=1)
     loans.run("accept", "util.größe", "--as", "reconciled", "--yes")
     loans.edit("src/util.py", "2", "3")
-    assert "form changed from" in loans.run("verify", status=1)
+    assert "its code changed" in loans.run("verify", status=1)

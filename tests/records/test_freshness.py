@@ -65,7 +65,7 @@ def test_cosmetic_and_unrelated_edits_leave_a_record_fresh(loans):
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [
-        ("price * kept", "kept * price", "form changed"),
+        ("price * kept", "kept * price", "its code changed"),
         ("0.05", "0.04", "dependency `loans.rate` changed"),
         ("net(price, years)", "net(price, years: int)", "its signature changed"),
         ("{0, 10}", "{0, 9}", "claims changed"),
@@ -86,16 +86,20 @@ def test_a_function_named_by_a_claim_is_a_dependency(project):
     assert "spec.reference" in project.run("verify", status=1)
 
 
-def test_a_new_library_version_is_checked_again(project):
+@pytest.mark.parametrize("home", ["lib.core", "lib"])
+def test_a_new_library_version_is_checked_again(project, home):
     project.run = project.start
     project.write("venv/pyvenv.cfg", "")
     library = "venv/site-packages/lib.py"
-    project.write(library, "__version__ = '1.0'\ndef one(): return 1")
+    series = "class Series: __module__ = 'lib.core'"  # an upgrade may move it, as pandas 3 did
+    project.write(library, f"__version__ = '1.0'\ndef one(): return 1\n{series}")
     project.write("venv/site-packages/lib-1.0.dist-info/METADATA", "Name: lib\nVersion: 1.0")
     project.env["PYTHONPATH"] = str(project.root / "venv/site-packages")
-    project.write("m.py", f"import lib\ndef f(x):\n    {DOC}\n    return lib.one()\n".encode())
+    head = "import lib\ndef f(x, s: lib.Series = None):"
+    project.write("m.py", f"{head}\n    {DOC}\n    return lib.one()\n".encode())
     project.run("verify")
     project.edit(library, "1.0", "1.10")
+    project.edit(library, "lib.core", home)
     folder = project.root / "venv/site-packages"
     (folder / "lib-1.0.dist-info").rename(folder / "lib-1.10.dist-info")
     assert why(project) == {"m.f": "lib went from 1.0 to 1.10"}

@@ -262,7 +262,7 @@ def test_a_run_killed_at_any_write_is_finished_by_the_next(loans, writes):
     loans.run("verify")
     assert os.listdir(loans.record.parent) == ["loans.left.yaml"]
     loans.edit("loans.py", "price * kept", "kept * price")
-    assert "form changed from" in loans.run("verify", status=1)
+    assert "its code changed" in loans.run("verify", status=1)
 
 
 def test_runs_at_once_lose_nothing(loans):

@@ -83,7 +83,7 @@ def test_only_proven_and_fresh_claims_are_exported(project):
     assert "not written by an export" in project.run(*export, "-o", ".", status=2)
     project.edit("lib.py", "x / 2", "x * 2")
     project.edit("lib.py", "2 * n", "3 * n")
-    assert "`below` is not verified (form changed" in project.run(*export, status=2)
+    assert "`below` is not verified (its code changed" in project.run(*export, status=2)
 
 
 def test_status_lists_the_methods_of_values_whose_class_is_plain(project):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
@@ -21,6 +22,7 @@ _COLOURS = {
     "weakened": "yellow",
     "finding": "red",
 }
+_MADE_UP_NAME = re.compile(r"claim_[0-9a-f]{6}")  # of a claim that was given none
 _NARROW = 60  # below this, details go under their heading and not beside it
 
 
@@ -75,7 +77,8 @@ def _caveats(result: Result) -> list[str]:
 
 
 def _result_lines(record: Record, result: Result, report: Report) -> Iterator[str]:
-    label = f"{printable(result.name)}  "
+    is_nameless = report.brief and _MADE_UP_NAME.fullmatch(result.name)
+    label = "" if is_nameless else f"{printable(result.name)}  "
     remarks = [result.statement]
     if result.accepted:
         lapsed = "its acceptance lapsed, because the form, the claim or the verdict changed"
@@ -109,13 +112,14 @@ def _result_lines(record: Record, result: Result, report: Report) -> Iterator[st
 def record_text(record: Record, report: Report | None = None) -> str:
     """One function's lines."""
     report = report or Report()
-    effects = (
-        f"side effects: {', '.join(record.effects[:3])}" if record.effects else "no side effects"
-    )
-    if any(r.name == "is_state_safe" and r.verdict == "falsified" for r in record.results):
-        effects = effects if record.effects else "changes state"
+    effects = "" if report.brief else "no side effects"
+    if record.effects:
+        effects = f"side effects: {', '.join(record.effects[:3])}"
+    elif any(r.name == "is_state_safe" and r.verdict == "falsified" for r in record.results):
+        effects = "changes state"
+    form = f"form {record.form}" if record.form and not report.brief else ""
     parts = [record.key, effects if record.form or not record.why else ""]
-    parts += [record.form and f"form {record.form}", record.lock and f"locked by {record.lock}"]
+    parts += [form, record.lock and f"locked by {record.lock}"]
     heading = " · ".join(filter(None, [*parts, record.why]))
     lines = textwrap.wrap(printable(heading), max(report.width, 20), subsequent_indent="    ")
     lines = [click.style(line, bold=True) if report.colour else line for line in lines]

@@ -32,7 +32,7 @@ from ..semantics.value_reader import (
     Refused,
     Truth,
 )
-from .overruns import largest
+from .overruns import NeverReturns, largest
 
 Status = Literal[
     "passed",
@@ -240,6 +240,8 @@ def outcome_text(call: Logged) -> str:
     """What a logged call did."""
     if isinstance(call.error, SystemExit):
         return f"called sys.exit({literal(call.error.code, 40)})"
+    if isinstance(call.error, NeverReturns):
+        return f"did not return; {str(call.error) or 'it was stopped'}"
     if call.error is not None:
         message = str(call.error).partition("\n")[0][:200]
         return f"raised {type(call.error).__name__}" + (f": {message}" if message else "")

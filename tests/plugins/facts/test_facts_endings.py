@@ -50,6 +50,7 @@ def test_a_loop_that_steps_past_its_end_is_found_though_no_state_repeats(endings
     mathematics, _ = lines(endings.thirds, "for n in [0, 99] subset Z, terminates(f)")
     assert mathematics.verdict == "falsified"
     assert mathematics.witness["n"] % 3
+    assert ") did not return; it was stopped, as the loop" in mathematics.counterexample
 
 
 def test_a_bisection_that_stalls_falsifies_only_the_computation(endings):

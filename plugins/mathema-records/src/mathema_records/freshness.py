@@ -132,16 +132,25 @@ def code_change(record: Stored | None, now: Fingerprint, claims: Sequence[Claim]
     if record is None or not record.platform:
         return "no record yet"
     if record.form != now.form:
-        return f"form changed from {record.form} to {now.form}"
+        return "its code changed"
     if not record.declared:
         return f"renamed from {record.renamed_from}" if record.renamed_from else "to be confirmed"
     if change := rules_change(record):  # first, since other rules may take other fingerprints
         return change
     if record.depends != now.depends:
-        return changes(record.depends, now.depends)
+        return _upgrades(record, now) or changes(record.depends, now.depends)
     if set_up := _differing(record.setups, now.setups):
         return f"a change in {set_up[0]}"
     return "claims changed" if record.declared != declared_digest(claims) else ""
+
+
+def _upgrades(record: Stored, now: Fingerprint) -> str:
+    """A library's new version may move its classes, which the user's own code then seems to do."""
+    return ", ".join(
+        f"{name} went from {record.versions[name]} to {version}"
+        for name, version in now.libraries.items()
+        if record.versions.get(name, version) != version
+    )
 
 
 def unsettled(record: Stored, now: Fingerprint, owned: Collection[str]) -> str:
