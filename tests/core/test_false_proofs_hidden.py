@@ -42,6 +42,7 @@ class AtMost:
 
 # Each defines `g`, and is named with what `g(WITNESS)` really gives.
 
+
 class _Unprintable:
     def __repr__(self):
         raise KeyError

@@ -90,6 +90,32 @@ def test_nothing_that_is_said_or_stored_holds_one(secretive):
     assert_clean(secretive.run("verify", "--format", "html", status=1))
 
 
+SURVEYED = """import os
+TOKEN, RATE = os.environ["API_TOKEN"], float(os.environ["RATE"])
+def looked_up(x): return getattr(x, TOKEN)
+def parsed(x): return x + float(TOKEN)
+def stepped(x): return x * (1 - RATE) if x > RATE else x * 7
+def in_call(x): return x * float(os.environ["RATE"])
+"""
+
+
+def test_an_audit_repeats_none(secretive):
+    secretive.write("s.py", SURVEYED)
+    assert_clean(secretive.run("audit", "s.py", "m.py", "--format", "json"))
+
+
+def test_a_trace_repeats_none(secretive):
+    pytest.importorskip("mathema_numpy")
+    secretive.write("s.py", SURVEYED)
+    found = secretive.json("trace", "s.stepped", "1.5", "--explore")
+    assert found["assumptions"] == ["x > <RATE>"]
+    assert found["cases"][0]["call"] == "stepped(1.5)"
+    assert "681729" not in secretive.stdout  # 1 - RATE
+    assert_clean(secretive.stdout)
+    assert_clean(secretive.run("trace", "s.in_call", "1.0"))
+    assert_clean(secretive.run("trace", "s.parsed", "1.0", status=2))
+
+
 def test_a_record_holds_no_hash_of_one_yet_is_not_fresh_when_it_changes(project):
     body = 'def f(x):\n    """Claims:\n    c: for x in {1}, f(x) > 0\n    """\n    return x * K'
     project.write("m.py", f"import os\nK = int(os.environ['PIN'])\n{body}".encode())

@@ -183,3 +183,24 @@ def test_a_lock_is_shown_with_the_form_that_it_pins(project):
         [form],
     ]
     assert f"tester at {form}" in project.run("audit")
+
+
+def test_the_methods_that_a_dataclass_is_given_are_not_listed(project):
+    project.write(
+        "shapes.py",
+        """
+        from dataclasses import dataclass
+        from typing import NamedTuple
+
+        @dataclass(order=True, frozen=True)
+        class Box:
+            side: float
+            def area(self): return self.side**2
+            def __float__(self): return self.side
+
+        class Pair(NamedTuple):
+            x: float
+        """,
+    )
+    keys = [each["key"] for each in project.json("audit")["functions"]]
+    assert keys == ["shapes.Box.area", "shapes.Box.__float__"]

@@ -15,7 +15,7 @@ from ..sandbox.calling import Interrupted, Raised, call, guarding
 from ..settings import Settings, project_settings
 from ..sources.claim import Claim, named
 from ..sources.places import project_root
-from ..sources.targets import Found, Location
+from ..sources.targets import Found
 from .confining import Confined
 from .session import Session, parsed
 from .supervisor import Lost, Pool
@@ -34,6 +34,10 @@ class Function:
     form: str
     claims: tuple[Claim, ...]
     _found: Found = field(repr=False, compare=False)
+
+    def veil(self, public: str = "") -> Any:
+        """In a worker: what hides its private values, other than those that `public` spells out."""
+        return registry().service("veil")(self._found.location, [Claim(public)])
 
 
 class Project:
@@ -122,7 +126,7 @@ class Project:
 
     def run(self, function: Function, work: Callable[..., T], *args: Any) -> T:
         """`work(the live function, *args)`, in a worker and under the guard on side effects."""
-        arguments = [function._found.location, work, args, self._settings.allow_effects]
+        arguments = [function, work, args, self._settings.allow_effects]
         try:
             result: T = self._pool.run(_apply, arguments, self._settings)
         except Lost as lost:
@@ -149,14 +153,15 @@ def _tasks(run: Session, function: Function, claims: Sequence[Claim]) -> list[Ta
     return run.tasks(found, claims or function.claims)
 
 
-def _apply(location: Location, work: Any, args: Any, allow_effects: bool, progress: Any) -> Any:
-    function = location.load()[0]
+def _apply(function: Function, work: Any, args: Any, allow_effects: bool, progress: Any) -> Any:
+    live = function._found.location.load()[0]
     try:
         with guarding(allow_effects):
-            return call(work, [function, *args], {})
+            return call(work, [live, *args], {})
     except Interrupted as stopped:
-        raise MathemaError(f"`{location.key}` {stopped.what}") from None
+        cause = f"`{function.key}` {stopped.what}"
     except Raised as raised:
         if isinstance(raised.error, MathemaError):
             raise raised.error from None
-        raise MathemaError(f"{type(raised.error).__name__}: {raised.error}") from None
+        cause = f"{type(raised.error).__name__}: {raised.error}"
+    raise MathemaError(function.veil().text(cause))

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from mathema import ir
 from mathema.errors import ClaimError
+from mathema.registry import registry
 from mathema.semantics.cases import build_case, fixed_points
 from mathema.semantics.lifting import LiftingContext
 from mathema.semantics.parameters import VARIADIC, Parameter, parameters, region_of
@@ -64,11 +65,16 @@ def inspect_function(found: Found) -> Inspection:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return _inspect(found, found.location.load()[0])
-    except Exception as error:  # the worker's boundary: one odd object must not end the audit
+            seen = _inspect(found, found.location.load()[0])
+        reason, file, line = seen.lift.blocker
+        if reason:  # which may quote a value from the environment
+            veil = registry().service("veil")(found.location, found.claims)
+            seen.lift.blocker = veil.text(reason), file, line
+        return seen
+    except Exception:  # the worker's boundary: one odd object must not end the audit
         if os.environ.get("MATHEMA_DEBUG"):
             raise
-        return unfinished(f"failed ({type(error).__name__}: {error})")
+        return unfinished("failed; to report that, run again with MATHEMA_DEBUG=1")
 
 
 def _inspect(found: Found, function: Any) -> Inspection:

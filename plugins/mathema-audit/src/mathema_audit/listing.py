@@ -51,7 +51,14 @@ def listing(run: Session, targets: Sequence[str]) -> Listing:
     skipped = [each for each in run.errors if each.startswith(excused)]
     skipped += [each.message.removeprefix("skipped: ") for each in run.findings]
     run.errors[:] = [each for each in run.errors if not each.startswith(excused)]
-    return Listing(_distinct([each for each in found if not each.is_class]), skipped)
+    written = [each for each in found if not each.is_class and not _is_generated(each)]
+    return Listing(_distinct(written), skipped)
+
+
+def _is_generated(found: Found) -> bool:
+    """Whether it is a method that nobody wrote, such as the `__eq__` of a dataclass."""
+    is_method = "." in found.location.qualname
+    return is_method and found.file.startswith("<") and not (found.named or found.claims)
 
 
 def is_test(path: Path, folder: Path) -> bool:

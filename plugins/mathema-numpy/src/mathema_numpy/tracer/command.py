@@ -5,11 +5,12 @@ from __future__ import annotations
 import ast
 import json
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import click
 import mathema
-from mathema.plugin import Project
+from mathema.plugin import Function, Project
 from mathema.signatures import signature
 
 
@@ -58,7 +59,9 @@ def describe(
     functions = project.functions([target])
     if len(functions) != 1:
         raise mathema.TargetError(f"`{target}` must name one function, not {len(functions)}")
-    return {"function": functions[0].key, **project.run(functions[0], _work, args, kwargs, explore)}
+    [target_function] = functions
+    found = project.run(target_function, _work, target_function, args, kwargs, explore)
+    return {"function": target_function.key, **found}
 
 
 def _literal(text: str) -> Any:
@@ -70,8 +73,26 @@ def _literal(text: str) -> Any:
         ) from None
 
 
+def _veiled(veil: Any, expression: Any) -> Any:
+    """With a name in place of each number that may come from the environment or from a file."""
+    import sympy
+
+    if not veil:
+        return expression
+    sizes = {n: abs(int(n) if n.is_Integer else float(n)) for n in expression.atoms(sympy.Number)}
+    names = {n: veil.name_of(size) for n, size in sizes.items() if not veil.is_public(size)}
+    with sympy.evaluate(False):  # two numbers that are withheld have one name, and must not cancel
+        return expression.xreplace(
+            {n: sympy.Symbol(name) if n > 0 else -sympy.Symbol(name) for n, name in names.items()}
+        )
+
+
 def _work(
-    function: Callable[..., Any], args: list[Any], kwargs: dict[str, Any], explore: bool
+    function: Callable[..., Any],
+    target: Function,
+    args: list[Any],
+    kwargs: dict[str, Any],
+    explore: bool,
 ) -> dict[str, Any]:
     import numpy as np
     import sympy
@@ -85,18 +106,26 @@ def _work(
             bound.arguments[name] = float(given)
 
     def shown(value: Any) -> str:
-        return repr(value.tolist() if isinstance(value, np.ndarray | np.generic) else value)
+        plain = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+        return str(veil.text(repr(plain)))
 
     def entry(case: Any) -> dict[str, Any]:
         given = [*map(shown, case.args), *(f"{k}={shown(x)}" for k, x in case.kwargs.items())]
-        call, conditions = f"{function.__name__}({', '.join(given)})", [*map(str, case.conditions)]
-        return {"kind": case.kind, "call": call, "conditions": conditions, "note": case.note}
+        return {
+            "kind": case.kind,
+            "call": f"{function.__name__}({', '.join(given)})",
+            "conditions": [str(_veiled(veil, each)) for each in case.conditions],
+            "note": veil.text(case.note),
+        }
 
+    typed = repr([args, kwargs])
     try:
         traced = mathema.to_sympy(function, *bound.args, **bound.kwargs)
         cases = mathema.explore(function, *bound.args, **bound.kwargs) if explore else None
     except NotImplementedError as refusal:
-        return {"refused": str(refusal)}
+        return {"refused": target.veil(typed).text(str(refusal))}
+    veil = target.veil(typed)  # only now is it known what the calls read
+    traced._mask(partial(_veiled, veil))
     named = [f"{sympy.latex(n)} = {sympy.latex(x)}" for n, x in traced.definitions.items()]
     return {
         "formula": str(traced.formula),

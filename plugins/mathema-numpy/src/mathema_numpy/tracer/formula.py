@@ -30,13 +30,19 @@ class Trace:
         self.checked = checked  #: the number of fresh inputs on which the formula was right
         self.definitions: dict[Any, Any] = {}  #: the shared parts of a long formula, in order
         self._folder = folder
+        self._masked: Callable[[Any], Any] = lambda expression: expression
+
+    def _mask(self, masked: Callable[[Any], Any]) -> None:
+        """Change each expression, so that the trace is only for show."""
+        self.formula, self._masked = masked(self.formula), masked
+        self.definitions = {name: masked(each) for name, each in self.definitions.items()}
 
     def _tests(self) -> Iterator[Any]:
         for tests, outcomes in self._folder.tape.tests:
             for test, outcome in zip(tests.tolist(), outcomes.tolist(), strict=True):
                 with _deep():
                     condition = self._folder.condition(test, outcome)
-                yield from _conjuncts(condition)
+                yield from map(self._masked, _conjuncts(condition))
 
     @cached_property
     def assumptions(self) -> list[Any]:
