@@ -127,7 +127,7 @@ def record_text(record: Record, report: Report | None = None) -> str:
     for result in sorted(stated, key=report.passes) if report.brief else stated:
         lines += _result_lines(record, result, report)
     builtin = [each for each in record.results if each.builtin]
-    rows = registry().service("builtin_rows")(builtin, report.strict) if builtin else ()
+    rows = registry().service("builtin_rows")(builtin, report) if builtin else ()
     for verdict, names, paragraphs in rows:
         label = names and f"{printable(names)}  "
         beside = verdict not in ("warning", "falsified") and len(label) <= 20
@@ -180,6 +180,10 @@ def _in_brief(record: Record, report: Report) -> str | None:
 
 def render(report: Report) -> str:
     """The whole run."""
+    guards = sorted({f"guarded by {record.guard}" for record in report.records if record.guard})
+    last = [textwrap.fill(each, max(report.width, 20)) for each in (*guards, summary(report))]
+    if report.brief and any(each.builtin for record in report.records for each in record.results):
+        report = registry().service("builtin_digest")(report)
     briefs = [(record, _in_brief(record, report)) for record in report.records]
     blocks = ["\n".join(brief for _, brief in briefs if brief)]
     shown = [record for record, brief in briefs if brief is None]
@@ -191,6 +195,4 @@ def render(report: Report) -> str:
         said = [": ".join(filter(None, [each.key, each.message]))]
         kind, place = ("finding", pressing) if each.fails else ("note", blocks)
         place.append("\n".join(_block(report, "", kind, "", said)))
-    guards = sorted({f"guarded by {record.guard}" for record in report.records if record.guard})
-    last = [textwrap.fill(each, max(report.width, 20)) for each in (*guards, summary(report))]
     return "\n\n".join(filter(None, [*pressing, *blocks, "\n".join(last).strip()]))

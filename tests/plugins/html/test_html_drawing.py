@@ -108,6 +108,17 @@ def test_any_floats_can_be_plotted(points):
     assert not re.search(r"nan|inf|#0001", re.sub(r'(id|href|clip-path)="[^"]*"', "", svg))
 
 
+@pytest.mark.parametrize(("miss", "hidden"), [(1e-9, 2), (1.0, 2), (3e5, None)])
+def test_a_miss_that_the_values_hide_gets_a_plot_that_shows_it(miss, hidden):
+    xs, name = (0.0, 1.0, 2.0), Term("name", value="f")
+    sides = (name, (1.0, 1e6 + miss, 5e5)), (name, (0.0,) * 3), (name, (1e6,) * 3)
+    data = Slice("x", "", xs, sides, (False, True, False), (0.0,) * 3, 1.0)
+    assert plots.hidden_side(data) == hidden
+    curves = re.findall(r'<path d="([^"]*)"[^>]*var\(--side\d', plots.gap_plot(data, 2, ""))
+    gap, zero = ([*map(float, re.findall(r"[\d.]+", each)[1::2])] for each in curves)
+    assert zero[0] - gap[1] > 0.1 * (max(gap) - min(gap))
+
+
 def test_a_long_function_shows_its_start_and_what_was_blamed(tmp_path):
     body = "".join(f"    x = x + {i}\n" for i in range(100))
     (file := tmp_path / "long.py").write_text(f'def f(x):\n    """Doc."""\n{body}')

@@ -5,9 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from mathema.results import Result
+from mathema.results import Report, Result
 
 Row = tuple[str, str, list[str]]  # verdict, names, paragraphs
+_MEASUREMENTS = re.compile(r"; at \d+ well-conditioned inputs.*")  # of a rewrite
+_LONG_REWRITE = re.compile(r"; try `[^`]{160,}`.*")
+
+
+def is_fault(result: Result) -> bool:
+    """Whether a built-in claim's result is a warning."""
+    return result.verdict == "falsified" and not result.description
 
 
 def names(results: Iterable[Result]) -> str:
@@ -21,14 +28,18 @@ def names(results: Iterable[Result]) -> str:
     return ", ".join(head + f"[{', '.join(of)}]" * bool(of) for head, of in groups.items())
 
 
-def rows(results: Sequence[Result], strict: bool) -> Iterator[Row]:
-    """Where the function is defined, its faults, what is unknown, what passed, and its shape."""
+def rows(results: Sequence[Result], report: Report) -> Iterator[Row]:
+    """Its faults, where the function is defined, what is unknown, what passed, and its shape."""
+    every = _rows(results, report)
+    yield from sorted(every, key=lambda row: row[0] not in ("warning", "falsified"))
+
+
+def _rows(results: Sequence[Result], report: Report) -> Iterator[Row]:
     groups: dict[tuple[str, str], list[Result]] = {}
     for result in (each for each in results if not each.description):
         probe = next(each for each in result.probes if each.verdict == result.verdict)
         if result.verdict in ("falsified", "unknown"):  # one cause is told once
-            is_fault = result.verdict == "falsified"
-            cause = result.name.partition("[")[0] if is_fault else probe.reason + probe.note
+            cause = result.name.partition("[")[0] if is_fault(result) else probe.reason + probe.note
             groups.setdefault((result.verdict, cause), []).append(result)
         elif result.name == "is_defined":
             yield result.verdict, result.name, [result.statement]
@@ -39,21 +50,21 @@ def rows(results: Sequence[Result], strict: bool) -> Iterator[Row]:
             groups.setdefault((result.verdict, ""), []).append(result)
     for wanted in ("falsified", "unknown", "proven", "holds"):
         for group in (group for (verdict, _), group in groups.items() if verdict == wanted):
-            yield _row(group, strict)
+            yield _row(group, report)
     if shape := _shape([each for each in results if each.description]):
         yield "shape", "", shape
 
 
-def _row(group: Sequence[Result], strict: bool) -> Row:
+def _row(group: Sequence[Result], report: Report) -> Row:
     verdict = group[0].verdict
     probe = next(each for each in group[0].probes if each.verdict == verdict)
     if verdict == "falsified":
-        places = dict.fromkeys(p.note for each in group for p in each.probes)
-        paragraphs = [
-            probe.counterexample,
-            *(f"also {n}" if i else n for i, n in enumerate(places)),
-        ]
-        return verdict if strict else "warning", names(group), paragraphs
+        first, *others = dict.fromkeys(p.note for each in group for p in each.probes)
+        notes = "\n".join([first, *(f"also {each}" for each in others if each)])
+        if report.brief:
+            notes = _LONG_REWRITE.sub("; -v shows a rewrite", _MEASUREMENTS.sub("", notes))
+        paragraphs = [probe.counterexample, *notes.split("\n")]
+        return verdict if report.strict else "warning", names(group), paragraphs
     if verdict == "unknown":
         return verdict, names(group), [f"[{probe.reason}] {probe.note}"]
     return verdict, "", [names(group)]

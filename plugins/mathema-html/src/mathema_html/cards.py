@@ -32,6 +32,8 @@ class Figures:
     legend: list[Markup]
     errors: Markup | None
     worst: str  # the largest relative error
+    gap: Markup | None  # between two sides, if the values are too close to show the failure
+    gap_side: int | None
 
 
 @dataclass(frozen=True)
@@ -150,11 +152,13 @@ def _figures(record: Record, result: Result) -> Figures | None:
     from . import plots  # matplotlib takes longer to import than a plain page takes to write
 
     salt, known = f"{record.key} {result.name}", [e for e in data.errors if not math.isnan(e)]
-    worst = max(known, default=0.0)
+    worst, side = max(known, default=0.0), plots.hidden_side(data)
     return Figures(
         data,
         plots.values_plot(data, salt),
         [mathml.math(term) for term, _ in data.sides[: plots.MAX_SIDES]],
         plots.error_plot(data, salt) if worst else None,
         "" if not known else plots.short(worst, 2).replace("inf", "∞"),
+        plots.gap_plot(data, side, salt) if side else None,
+        side,
     )

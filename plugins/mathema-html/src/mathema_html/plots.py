@@ -6,6 +6,7 @@ import io
 import math
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
@@ -17,6 +18,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 MAX_SIDES = 3
+VISIBLE = 0.05  # of a plot's height
 UNIT = 2.0**-53  # the most that one rounding costs
 _FLOOR, _CEILING = -18, 0  # of the error's axis, as powers of ten
 # matplotlib needs real colours; these stand for the style sheet's, which follow the theme.
@@ -34,6 +36,27 @@ _STYLE: dict[Any, Any] = {
 def values_plot(data: Slice, salt: str) -> Markup:
     """Each side of the claim, with the failing runs shaded and the witness marked."""
     return _svg(data, _draw_values, f"{salt} values")
+
+
+def hidden_side(data: Slice) -> int | None:
+    """The side that the first misses at the witness, if by too little to see among the values."""
+    if data.witness is None:
+        return None
+    places, _ = _values_axis(data)
+    at = data.xs.index(data.witness)
+    first, *others = places[at :: len(data.xs)]
+    misses = {
+        side: abs(data.sides[side][1][at] - data.sides[0][1][at])
+        for side, place in enumerate(others, 1)
+        if abs(place - first) < VISIBLE
+    }
+    return min(misses, key=misses.__getitem__, default=None)
+
+
+def gap_plot(data: Slice, side: int, salt: str) -> Markup:
+    """The first side less another, on a scale that shows the witness's miss."""
+    gaps = [a - b for a, b in zip(data.sides[0][1], data.sides[side][1], strict=True)]
+    return _svg(data, partial(_draw_gaps, gaps), f"{salt} gaps")
 
 
 def error_plot(data: Slice, salt: str) -> Markup:
@@ -120,10 +143,28 @@ def _knee(values: Sequence[float]) -> float:
     return max(sizes[len(sizes) // 10], sizes[-1] / 1e300)
 
 
-def _draw_values(axes: Any, data: Slice, xs: list[float]) -> None:
+def _values_axis(data: Slice) -> tuple[list[float], list[tuple[float, str]]]:
     values = [y for _, side in data.sides[:MAX_SIDES] for y in side]
     # Magnified noise would look like a failure where there is none.
-    places, ticks = _axis(values, _knee(values), 1e-14 if any(data.broken) else 1e-8)
+    return _axis(values, _knee(values), 1e-14 if any(data.broken) else 1e-8)
+
+
+def _draw_values(axes: Any, data: Slice, xs: list[float]) -> None:
+    _draw_sides(axes, data, xs, *_values_axis(data))
+
+
+def _draw_gaps(gaps: list[float], axes: Any, data: Slice, xs: list[float]) -> None:
+    miss = abs(gaps[data.xs.index(data.witness)])
+    largest = max(abs(each) for each in gaps if math.isfinite(each))
+    # Each decade has the same height, so the more lie above the miss, the more it gets below.
+    is_slight = 0 < miss < 0.2 * largest
+    knee = max(miss * (miss / largest) ** 0.3, largest / 1e300, 1e-300) if is_slight else 0.0
+    _draw_sides(axes, data, xs, *_axis([*gaps, *[0.0] * len(gaps)], knee))
+
+
+def _draw_sides(
+    axes: Any, data: Slice, xs: list[float], places: list[float], ticks: list[tuple[float, str]]
+) -> None:
     axes.set_yticks(*zip(*ticks, strict=True))
     widest = max(len(label) for _, label in ticks)
     left = max(0.135, 0.03 + 0.0165 * widest)
