@@ -4,15 +4,24 @@ from __future__ import annotations
 
 import math
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .errors import MathemaError
+from .errors import MathemaError, did_you_mean
 
 DEFAULT_TIMEOUT = 30.0
 LARGE = 1000  # a call that is slow only on numbers beyond this is taken to be counting up to them
 UNLIFTABLE = "lifting the code did not end"
+_SWITCH = "true or false", lambda value: type(value) is bool
+SETTINGS: dict[str, tuple[str, Callable[[Any], bool]]] = {
+    "jobs": ("a whole number from 1 to 256", lambda n: type(n) is int and 1 <= n <= 256),
+    "seed": ("a whole number", lambda n: type(n) is int),
+    "timeout": ("a positive number", lambda t: type(t) in (int, float) and 0 < t < math.inf),
+    "require": ('"holds" or "proven"', lambda word: str(word).lower() in ("holds", "proven")),
+    **dict.fromkeys(["strict", "lenient", "allow-effects"], _SWITCH),
+}
 
 
 @dataclass(frozen=True)
@@ -37,8 +46,22 @@ class Settings:
 
 
 def project_settings(root: Path) -> dict[str, Any]:
-    """The project's `[tool.mathema]` table."""
-    return project_table(root, "tool", "mathema")
+    """The project's `[tool.mathema]` table, with each setting checked and in its usual spelling."""
+    file, settings = root / "pyproject.toml", {}
+    for written, value in project_table(root, "tool", "mathema").items():
+        name = written.lower().replace("_", "-")
+        if name in SETTINGS:
+            wanted, is_allowed = SETTINGS[name]
+            if not is_allowed(value):
+                cause = f"`{written}` in [tool.mathema] is {wanted}, not {value!r}"
+                raise MathemaError(f"{file}: {cause}")
+            settings[name] = value.lower() if isinstance(value, str) else value
+        elif isinstance(value, dict):
+            settings[written] = value  # a plugin's table
+        else:
+            hint = did_you_mean(name, SETTINGS) or f"; there are {', '.join(SETTINGS)}"
+            raise MathemaError(f"{file}: [tool.mathema] has no setting `{written}`{hint}")
+    return settings
 
 
 def project_table(root: Path, *keys: str) -> dict[str, Any]:
@@ -53,7 +76,8 @@ def project_table(root: Path, *keys: str) -> dict[str, Any]:
     try:
         table = tomllib.loads(path.read_text("utf-8-sig"))
         for key in keys:
-            table = table.get(key, {})
-        return dict(table)
-    except (OSError, ValueError, TypeError, AttributeError, RecursionError) as error:
+            if not isinstance(table := table.get(key, {}), dict):
+                raise MathemaError(f"{path}: `{key}` is a table, not {table!r}")
+        return table
+    except (OSError, ValueError, RecursionError) as error:
         raise MathemaError(f"cannot read {path}: {error}") from None

@@ -1,6 +1,9 @@
 import json
+import re
 
 import pytest
+from mathema import MathemaError
+from mathema.plugin import Project
 
 PAYROLL = '''
 def net(gross: float, rate: float) -> float:
@@ -154,3 +157,22 @@ def test_describe_gives_the_formula_and_where_it_is_defined(project):
     assert "no formula: m.py:2" in text
     assert "defined everywhere" in project.run("describe", "m.f", "--for", "x in [2, 3]")
     assert r"\frac{x}{1 - x}" in project.run("describe", "m.f", "--format", "latex")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('timeout = "60"', "`timeout` in [tool.mathema] is a positive number, not '60'"),
+        ("Allow_Effects = 1", "`Allow_Effects` in [tool.mathema] is true or false, not 1"),
+        ("jobs = {}", "`jobs` in [tool.mathema] is a whole number"),
+    ],
+)
+def test_a_bad_setting_names_its_file_and_key_to_any_tool(project, line, cause):
+    file = project.write("pyproject.toml", f"[tool.mathema]\n{line}")
+    with pytest.raises(MathemaError, match=re.escape(f"{file}: {cause}")):
+        Project(project.root)
+
+
+def test_a_setting_is_read_in_any_letter_case_by_any_tool(project):
+    project.write("pyproject.toml", '[tool.mathema]\nRequire = "PROVEN"')
+    assert Project(project.root).settings == {"require": "proven"}

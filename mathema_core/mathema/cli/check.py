@@ -63,7 +63,8 @@ def command(
     if every and not share:
         click.echo("this shard is empty", err=True)
     elif not records and not run.errors:
-        run.errors.append(f"nothing found to check in {', '.join(targets) or run.root}")
+        hint = f"{run.root}: it has no claim yet; name a file to get the built-in ones"
+        run.errors.append(f"nothing found to check in {', '.join(targets) or hint}")
     elif not run.errors and all(
         r.builtin and r.verdict == "unknown" for e in records for r in e.results
     ):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 import re
 import shutil
@@ -21,23 +20,12 @@ from ..registry import registry
 from ..results import Report
 from ..run.session import Session
 from ..run.supervisor import Pool
-from ..settings import DEFAULT_TIMEOUT, Settings, project_settings
+from ..settings import DEFAULT_TIMEOUT, SETTINGS, Settings, project_settings
 from ..sources.places import project_root
 
 Decorator = Callable[[Any], Any]
 Renderer = Callable[[Report], str]
 MAX_DEFAULT_JOBS = 8
-SETTINGS: dict[str, tuple[type, ...]] = {
-    **dict.fromkeys(["jobs", "seed"], (int,)),
-    **dict.fromkeys(["strict", "lenient", "allow-effects"], (bool,)),
-    "timeout": (float, int),
-    "require": (str,),
-}
-_ALLOWED: dict[str, tuple[Callable[[Any], bool], str]] = {
-    "jobs": (lambda value: 1 <= value <= 256, "from 1 to 256"),
-    "timeout": (lambda value: 0 < value < math.inf, "a positive number of seconds"),
-    "require": (lambda value: value.lower() in ("holds", "proven"), '"holds" or "proven"'),
-}
 
 
 def _stacked(*options: Decorator) -> Decorator:
@@ -56,23 +44,8 @@ def root_of(given: Path | None) -> Path:
 
 def _take_defaults(context: click.Context, option: click.Parameter, root: Path | None) -> Any:
     """Let `[tool.mathema]` set the defaults of the other options."""
-    context.default_map, file = {}, root_of(root) / "pyproject.toml"
-    for written, value in project_settings(root_of(root)).items():
-        name = written.lower().replace("_", "-")
-        if isinstance(value, dict):
-            continue  # a plugin's table
-        if name not in SETTINGS:
-            hint = did_you_mean(name, SETTINGS)
-            raise MathemaError(f"{file}: [tool.mathema] has no setting `{written}`{hint}")
-        if type(value) not in SETTINGS[name]:
-            kind = SETTINGS[name][0].__name__
-            raise MathemaError(
-                f"{file}: `{written}` in [tool.mathema] takes a {kind}, not {value!r}"
-            )
-        if name in _ALLOWED and not _ALLOWED[name][0](value):
-            wanted = _ALLOWED[name][1]
-            raise MathemaError(f"{file}: `{written}` in [tool.mathema] is {wanted}, not {value!r}")
-        context.default_map[name.replace("-", "_")] = value
+    settings = project_settings(root_of(root)).items()
+    context.default_map = {k.replace("-", "_"): v for k, v in settings if k in SETTINGS}
     return root
 
 

@@ -177,6 +177,7 @@ class Session:
                 if missing.exists()
                 else "is not a file, a folder or a dotted name"
             )
+            near = "; put --claim before a claim" if "f(" in target else near
             raise TargetError(f"`{missing}` {cause}{near}")
         if head:
             return [Location(head, name, import_paths(self.root))]

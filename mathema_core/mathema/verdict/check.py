@@ -132,7 +132,7 @@ class Check:
             return unserved
         for region in self.problem.regions.values():
             if is_empty(region):
-                return "empty-domain", f"the domain of `{region.name}` is empty"
+                return "empty-domain", f"the domain of `{region.name}` is empty; check its bounds"
         return None
 
     def _lift(self) -> list[Case]:

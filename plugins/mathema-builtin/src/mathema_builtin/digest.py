@@ -20,6 +20,7 @@ def digest(report: Report) -> Report:
     bare = [each for each in report.records if _is_bare(each)]
     stated = [each for each in report.records if not _is_bare(each)]
     warned = [each for each in bare if any(map(is_fault, each.results))]
+    warned.sort(key=_only_loses_digits)  # a crash matters to everyone, and the last digits to some
     rest = [each for each in bare if not any(map(is_fault, each.results))]
     if len(bare) <= MAX_WHOLE:
         return replace(report, records=[*warned, *stated, *rest])
@@ -36,6 +37,10 @@ def digest(report: Report) -> Report:
 
 def _is_bare(record: Record) -> bool:
     return not record.why and all(each.builtin for each in record.results)
+
+
+def _only_loses_digits(record: Record) -> bool:
+    return all(each.name == "is_numerically_stable" for each in filter(is_fault, record.results))
 
 
 def _is_unanswered(record: Record) -> bool:

@@ -12,7 +12,7 @@ from mathema.cli import main
 from mathema.errors import MathemaError
 from mathema.registry import registry
 from mathema.reporting import printable
-from mathema.settings import project_settings
+from mathema.settings import project_table
 from mathema.sources.docstrings import mentions_claims
 from mathema.sources.places import claims_files, is_project, source_files, walk
 
@@ -57,9 +57,10 @@ def _has_gate(folder: Path) -> bool:
     if not is_project(folder):
         return False
     try:
-        tables = [name for name, value in project_settings(folder).items() if type(value) is dict]
+        settings = project_table(folder, "tool", "mathema")
     except MathemaError:
         return False  # if it has claims, `verify` says what is wrong
+    tables = [name for name, value in settings.items() if type(value) is dict]
     return bool(tables or registry().providers("gates", os.listdir(folder)))
 
 

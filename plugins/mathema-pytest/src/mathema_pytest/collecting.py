@@ -31,8 +31,7 @@ class Claims:
             root = Project(None if inside else config.rootpath)
         except MathemaError as error:
             raise pytest.UsageError(str(error)) from None
-        settings = {name.replace("_", "-"): value for name, value in root.settings.items()}
-        self._project = Project(root.root, allow_effects=settings.get("allow-effects") is True)
+        self._project = Project(root.root, allow_effects=root.settings.get("allow-effects", False))
         config.add_cleanup(self._project.__enter__().__exit__)
 
     @cached_property

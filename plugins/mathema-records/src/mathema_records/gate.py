@@ -50,7 +50,8 @@ def gate(
     if functions and not run.share(functions):
         report.findings.append(Finding("shard", "", "this shard is empty", fails=False))
     elif not (report.records or report.errors or any(each.fails for each in report.findings)):
-        report.errors.append(f"nothing found to verify in {', '.join(keys) or run.root}")
+        hint = "write a claim under `Claims:` in a docstring, or in a *.claims.yaml file"
+        report.errors.append(f"nothing found to verify in {', '.join(keys) or run.root}; {hint}")
     return report
 
 
@@ -82,7 +83,8 @@ def plugin_gates(root: Path, errors: list[str]) -> Iterator[tuple[str, Gate]]:
         return
     providers = registry().providers("gates", present)
     for table in sorted({*tables} - {trigger for each in providers for trigger in each.triggers}):
-        errors.append(f"no installed plugin reads [tool.mathema.{table}]; is its extra installed?")
+        cause = f"no installed plugin reads [tool.mathema.{table}]; is its extra installed?"
+        errors.append(f"{root / 'pyproject.toml'}: {cause}")
     for provider in providers:
         if (loaded := registry().load(provider)) is None:
             errors.append(f"the `{provider.name}` gate failed to load; `mathema plugins` says why")
