@@ -79,11 +79,12 @@ def precision_of(value: Any) -> int:
 
 def leaves(value: Any) -> Iterator[Any]:
     """The scalars inside a value."""
-    if isinstance(value, list | tuple | set | frozenset):
-        for each in value:
-            yield from (each,) if type(each) is float else leaves(each)
-    elif isinstance(value, dict):
-        yield from leaves(list(value.values()))
+    if isinstance(value, (dict, list, tuple, set, frozenset)):
+        for each in list(value.values()) if isinstance(value, dict) else value:
+            if type(each) in _SCALARS:
+                yield each
+            else:
+                yield from leaves(each)
     elif dataclasses.is_dataclass(value) and not isinstance(value, type):
         fields = (getattr(value, each.name, None) for each in dataclasses.fields(value))
         yield from (each for each in fields if type(each) in _SCALARS)

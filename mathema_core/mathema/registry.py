@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -52,8 +53,7 @@ class Registry:
         installed = entry_points()
         found = {entry.name: entry for group in GROUPS for entry in installed.select(group=group)}
         for name, entry in sorted(found.items()):
-            version = entry.dist.version if entry.dist else ""
-            self.add(Plugin(name, version, entry.group == GROUPS[0]), entry.load)
+            self.add(Plugin(name, _version(entry.dist), entry.group == GROUPS[0]), entry.load)
 
     def add(self, plugin: Plugin, load: Any) -> None:
         """Register the module that `load()` returns, and ask each of its hooks what it offers."""
@@ -107,7 +107,9 @@ class Registry:
 
     def service(self, name: str, default: Any = None) -> Any:
         """What a plugin offers behind one of the core's names. Raises unless there is a default."""
-        offered = (each for each in self.providers("services") if each.name == name)
+        services = (p.provides.get("services", ()) for p in self.plugins.values())
+        named = (each for own in services for each in own if each.name == name)
+        offered = sorted(named, key=lambda each: each.cost)
         found = next(filter(None, map(self.load, offered)), default)
         if found is None:
             raise MathemaError(f"no plugin that provides `{name}` loaded; see `mathema plugins`")
@@ -127,6 +129,12 @@ class Registry:
         if problem not in plugin.problems:
             plugin.problems.append(problem)
         return f"plugin {plugin.name} failed; to report that, run again with MATHEMA_DEBUG=1"
+
+
+def _version(distribution: Any) -> str:
+    """Asking a distribution loads an email parser, which takes as long as the rest of a scan."""
+    stated = re.search(r"^Version: (\S+)", distribution.read_text("METADATA") or "", re.M)
+    return str(stated[1] if stated else distribution.version)
 
 
 def base_command(name: str) -> Any:

@@ -1,9 +1,10 @@
 """Wall time beside PyPI's mathema, measured in the same run, and how we scale.
 
-    python tests/benchmarks/speed.py PEER_PYTHON [--only project|corpus|scale]
+    python tests/benchmarks/speed.py PEER_PYTHON [--only project|scale] [--rounds N]
 
 PEER_PYTHON is the interpreter of a separate environment that holds `mathema[all]==0.6.2.1`. Both
-environments need tests/corpus/requirements.txt. Memory is read on Linux only.
+environments need tests/corpus/requirements.txt. Each figure is the median of runs that alternate
+between the two. Memory is read on Linux only.
 """
 
 import argparse
@@ -13,30 +14,54 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
+from statistics import median
+from typing import NamedTuple
 
 CORPUS = Path(__file__).resolve().parents[1] / "corpus"
 ENV = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 ONE_CLAIM = ["check", "proj/m000.py:fee_0", "--claim", "for amount in [0, 9], f(amount) <= amount"]
 
 
-def measure(command, folder):
-    """Seconds, the main process's peak memory in MB, and the last line printed."""
-    with tempfile.TemporaryFile("w+", encoding="utf-8") as output:
-        start, peak = time.perf_counter(), 0
-        process = subprocess.Popen(command, cwd=folder, env=ENV, stdout=output, stderr=output)
-        while True:
-            try:
-                process.wait(0.02)
-                break
-            except subprocess.TimeoutExpired:
-                peak = max(peak, peak_memory(process.pid))
-        seconds = time.perf_counter() - start
-        output.seek(0)
-        last = output.read().strip().splitlines()[-1]
-    assert process.returncode in (0, 1), f"{command}: {last}"
-    return seconds, peak, last
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float  # the main process's peak
+
+
+class Project:
+    """A generated project, and the mathema that works on it."""
+
+    def __init__(self, python, folder, size):
+        subprocess.run([sys.executable, CORPUS / "make_project.py", str(size), folder], check=True)
+        self.folder, self.mathema = folder, shutil.which("mathema", path=os.path.dirname(python))
+
+    def run(self, *args):
+        peaks, has_ended = [0.0], threading.Event()
+
+        def watch():
+            while not has_ended.wait(0.02):
+                peaks.append(peak_memory(process.pid))
+
+        start = time.perf_counter()
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        process = subprocess.Popen([self.mathema, *args], cwd=self.folder, env=ENV, **streams)
+        threading.Thread(target=watch, daemon=True).start()
+        output = process.communicate()[0]
+        has_ended.set()
+        assert process.returncode == 0, output.decode()[-500:]
+        return Cost(time.perf_counter() - start, max(peaks))
+
+    def verify_without(self, name):
+        shutil.rmtree(self.folder / name, ignore_errors=True)
+        return self.run("verify")
+
+    def verify_after_a_comment(self):
+        """Every other module imports this one."""
+        path = self.folder / "proj/m000.py"
+        path.write_text(f"# A comment.\n{path.read_text()}")
+        return self.run("verify")
 
 
 def peak_memory(pid):
@@ -47,56 +72,53 @@ def peak_memory(pid):
     return int(found[1]) / 1024 if found else 0
 
 
-def project_work(python, folder, size):
-    """Each piece of work on a generated project, measured. A short one is the best of three."""
-    subprocess.run([sys.executable, CORPUS / "make_project.py", str(size), folder], check=True)
-    mathema = shutil.which("mathema", path=os.path.dirname(python))
-
-    def in_a_clone():
-        shutil.rmtree(folder / ".mathema/cache", ignore_errors=True)
-        return measure([mathema, "verify"], folder)
-
-    yield "one claim", min(measure([mathema, *ONE_CLAIM], folder) for _ in range(3))
-    yield "audit", measure([mathema, "audit", "proj"], folder)
-    yield "first verify", measure([mathema, "verify"], folder)
-    yield "unchanged verify", min(measure([mathema, "verify"], folder) for _ in range(3))
-    yield "unchanged verify, no cache", min(in_a_clone() for _ in range(3))
+WORK = {
+    "one claim": lambda project: project.run(*ONE_CLAIM),
+    "`audit`": lambda project: project.run("audit", "proj"),
+    "first `verify`": lambda project: project.verify_without(".mathema"),
+    "unchanged `verify`": lambda project: project.run("verify"),
+    "the same in a fresh clone": lambda project: project.verify_without(".mathema/cache"),
+    "after a comment is edited": Project.verify_after_a_comment,
+}
 
 
-def corpus_work(python, folder, size):
-    folder.mkdir()
-    yield "score.py claims", measure([python, CORPUS / "score.py", CORPUS / "claims"], folder)
+def medians(projects, rounds):
+    """Each piece of work, with its cost on each project."""
+    for name, work in WORK.items():
+        costs = [[work(each) for each in projects] for _ in range(rounds)]
+        by_project = zip(*costs, strict=True)
+        yield name, [Cost(*map(median, zip(*own, strict=True))) for own in by_project]
 
 
-def compare(work, peer, scratch):
-    ours = work(sys.executable, scratch / f"ours-{work.__name__}", 200)
-    theirs = work(peer, scratch / f"peer-{work.__name__}", 200)
-    for (name, (mine, _, said)), (_, (its, _, it_said)) in zip(ours, theirs, strict=True):
-        print(f"| {name} | {mine:.2f} s | {its:.1f} s | {its / mine:.1f}x |", flush=True)
-        print(f"  ours: {said[:150]}\n  peer: {it_said[:150]}", file=sys.stderr)
+def compare(peer, scratch, rounds):
+    projects = Project(sys.executable, scratch / "ours", 200), Project(peer, scratch / "peer", 200)
+    print("| Work | mathema | Peer | Faster by |\n|---|---|---|---|")
+    for name, (ours, theirs) in medians(projects, rounds):
+        ratio = theirs.seconds / ours.seconds
+        print(
+            f"| {name} | {ours.seconds:.2f} s | {theirs.seconds:.1f} s | {ratio:.1f}x |", flush=True
+        )
 
 
-def scale(scratch):
-    small, large = (project_work(sys.executable, scratch / str(n), n) for n in (200, 2000))
+def scale(scratch, rounds):
+    projects = [Project(sys.executable, scratch / str(size), size) for size in (200, 2000)]
     print("\n| Work | 200 functions | 2,000 functions |\n|---|---|---|")
-    for (name, first), (_, second) in zip(small, large, strict=True):
-        cells = (f"{seconds:.2f} s, {memory:.0f} MB" for seconds, memory, _ in (first, second))
+    for name, costs in medians(projects, rounds):
+        cells = (f"{each.seconds:.2f} s, {each.megabytes:.0f} MB" for each in costs)
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("peer", help="the peer's Python")
-    parser.add_argument("--only", choices=["project", "corpus", "scale"])
+    parser.add_argument("--only", choices=["project", "scale"])
+    parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if args.only != "scale":
-            print("| Work | mathema | Peer | Faster by |\n|---|---|---|---|")
-        for name, work in (("project", project_work), ("corpus", corpus_work)):
-            if args.only in (None, name):
-                compare(work, os.path.abspath(args.peer), Path(scratch))
-        if args.only in (None, "scale"):
-            scale(Path(scratch))
+            compare(os.path.abspath(args.peer), Path(scratch), args.rounds)
+        if args.only != "project":
+            scale(Path(scratch), args.rounds)
 
 
 if __name__ == "__main__":

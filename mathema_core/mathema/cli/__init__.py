@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import errno
 import gc
 import io
@@ -51,6 +52,8 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             click.echo("interrupted", err=True)
             ctx.exit(130)
+        finally:
+            atexit.register(gc.freeze)  # spares the interpreter a last search for cycles
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

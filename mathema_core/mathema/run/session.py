@@ -101,7 +101,8 @@ class Session:
         wanted = [e for e in locations if e not in (idle if targets else unclaimed)]
         every = list(self._discover(wanted, failed, unclaimed))
         keys = {each.location.key for each in every if targets}
-        due = [e for e in entries if any(map(Path(e.place).is_relative_to, scope))]
+        is_due = cache(lambda folder: any(map(Path(folder).is_relative_to, scope)))
+        due = [e for e in entries if is_due(os.path.dirname(e.place))]
         keyed = [p for e in due if e.key not in keys for p in self._locate_key(e.key, e)]
         every += [replace(each, named=not targets) for each in self._discover(keyed, failed)]
         found: dict[tuple[str, str], Found] = {}
@@ -187,8 +188,8 @@ class Session:
         """A dotted name; or the end of one, if just one function of the project has it."""
         first, *rest = key.split(".")
         paths, place = import_paths(self.root), entry.place if entry else ""
-        tops = (Path(path, name) for path in paths for name in (first, f"{first}.py"))
-        if any(top.exists() and (not entry or entry.may_mean(str(top))) for top in tops):
+        tops = (os.path.join(path, name) for path in paths for name in (first, f"{first}.py"))
+        if any(not entry or entry.may_mean(top) for top in filter(os.path.exists, tops)):
             return [Location(key, "", paths)]
         defines = re.compile(
             rb"^\s*(?:def|class)\s+%s\s*[(\[:]" % re.escape([first, *rest][-1].encode()), re.M

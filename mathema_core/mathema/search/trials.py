@@ -183,8 +183,10 @@ class Trials:
             return math.inf
 
     def _inside(self, point: Point) -> bool:
-        is_too_large = self.set_aside and largest(point) > self.runner.ceiling
-        return not is_too_large and self._in_domains(point)
+        return not self._is_too_large(point) and self._in_domains(point)
+
+    def _is_too_large(self, point: Point) -> bool:
+        return bool(self.set_aside) and largest(point) > self.runner.ceiling
 
     def _in_domains(self, point: Point) -> bool:
         if len(point) != len(self.domains):
@@ -240,7 +242,7 @@ class Trials:
         point = {name: point[name] for name in self.domains}
         try:
             run: Run | None = self.endings.endless(point)
-            if run or not self._inside(point):
+            if run or self._is_too_large(point):
                 return run
             made: Run = self.endings.run(point)
         except Interrupted as interruption:
@@ -270,8 +272,9 @@ class Trials:
 
     def is_long(self, point: Point) -> bool:
         """Whether a vector of the point, or its run, is too long to follow step by step."""
-        has_long_vector = any(size > LONG for size in self.problem.sizes(point).values())
-        return has_long_vector or self.endings.is_endless(point)
+        if self.problem.dimensions and max(self.problem.sizes(point).values()) > LONG:
+            return True
+        return bool(self.endings.is_endless(point))
 
     def put_aside(self, point: Point) -> None:
         """Note a run that was merely too long. From here on, only smaller inputs are run."""
@@ -498,7 +501,7 @@ def _library_scalar_passed_on(run: Run) -> str:
     """The type of a scalar such as `np.uint8` that one call handed to another. Graphs lose it."""
     for logged in run.calls[1:MAX_COMPARED]:
         for value in islice(leaves(logged.values), MAX_COMPARED):
-            if not isinstance(value, int | float) and isinstance(plain(value), int | float):
+            if not isinstance(value, (int, float)) and isinstance(plain(value), int | float):
                 return type(value).__name__
     return ""
 

@@ -25,6 +25,8 @@ class Entry:
     key: str
     place: str  # file:line
     claims: list[Claim] = field(default_factory=list)
+    # What `may_mean` has found on the disk, shared by the entries of one file.
+    answers: dict[tuple[str, str], bool] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def home(self) -> Path:
@@ -34,12 +36,14 @@ class Entry:
 
     def may_mean(self, file: str) -> bool:
         """If its key starts with a module that lies beside it, it means none further off."""
-        first = self.key.partition(".")[0]
-        near = (self.home / src / name for src in ("", "src") for name in (first, f"{first}.py"))
-        own = [each.resolve() for each in near if each.is_file() or any(each.glob("*.py"))]
-        return not (own and is_project_file(file)) or any(
-            map(Path(file).resolve().is_relative_to, own)
-        )
+        question = self.key.partition(".")[0], file
+        if question not in self.answers:
+            names = question[0], f"{question[0]}.py"
+            near = (self.home / src / name for src in ("", "src") for name in names)
+            own = [each.resolve() for each in near if each.is_file() or any(each.glob("*.py"))]
+            is_own = any(map(Path(file).resolve().is_relative_to, own))
+            self.answers[question] = is_own or not (own and is_project_file(file))
+        return self.answers[question]
 
     def names(self, key: str) -> bool:
         """Whether this is about the function with that dotted name, in full or by its ending."""
@@ -58,6 +62,7 @@ def read_entries(roots: Iterable[Path], deep: bool = False) -> list[Entry]:
 def read_file(path: Path, content: bytes | None = None) -> list[Entry]:
     """The entries of one claims file. A stub has none: its claims must be its module's too."""
     entries = []
+    answers: dict[tuple[str, str], bool] = {}
     for document in () if path.suffix == ".pyi" else read_documents(path, content):
         for key, (key_node, body) in mapping(path, document, "a claims file").items():
             if key.lower() == "version" and isinstance(body, yaml.ScalarNode):
@@ -65,7 +70,7 @@ def read_file(path: Path, content: bytes | None = None) -> list[Entry]:
                     raise fault(path, body, f"format version {body.value} needs a newer mathema")
                 continue
             place = f"{path}:{key_node.start_mark.line + 1}"
-            entries.append(Entry(key.replace(":", "."), place, _claims(path, body)))
+            entries.append(Entry(key.replace(":", "."), place, _claims(path, body), answers))
     return entries
 
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 import ast
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from importlib.util import resolve_name
 from pathlib import Path
 from types import FunctionType, ModuleType
@@ -40,8 +41,13 @@ def setup_of(module: ModuleType) -> Setup:
     return _setups[module]
 
 
-def loaded_with(module: ModuleType) -> dict[str, ModuleType]:
+def loaded_with(module: ModuleType) -> Mapping[str, ModuleType]:
     """The project's modules that importing this one loads, whatever else was imported."""
+    return _loaded_with(module, tuple(map(id, sys.modules.values())))
+
+
+@lru_cache(maxsize=4)
+def _loaded_with(module: ModuleType, every_module: object) -> Mapping[str, ModuleType]:
     found: dict[str, ModuleType] = {}
     pending = [module.__name__]
     while pending:

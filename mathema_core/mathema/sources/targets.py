@@ -25,7 +25,7 @@ from .docstrings import declared_in
 from .setups import is_meddled_with
 
 _search_paths: list[str] = []  # what this process last put in front of `sys.path`
-_latest: list[ModuleType] = []  # the module last asked for
+_latest: dict[Location, ModuleType] = {}  # the module last asked for
 _by_file: dict[str, ModuleType] = {}  # modules whose name something else has taken
 _early: set[str] = set()  # modules that were loaded ahead of the user's code
 
@@ -70,6 +70,7 @@ class Found:
 def forget_project_modules() -> None:
     """Make the next import of the user's code read it afresh."""
     _by_file.clear()
+    _latest.clear()
     for name, module in list(sys.modules.items()):
         is_ours = is_project_module(module) or is_project_folder(module)
         if name != "__main__" and is_ours and not _has_extensions(name):
@@ -103,13 +104,17 @@ def _has_extensions(name: str) -> bool:
 
 def imported(location: Location) -> ModuleType:
     """A location's module, as it is when nothing else of the project was imported before."""
+    place = Location(location.module, "", location.paths, location.file)
+    if place in _latest and sys.modules.get(_latest[place].__name__) is _latest[place]:
+        return _latest[place]
     module = _imported(location)
-    if module not in _latest:
+    if module not in _latest.values():
         registry().service("vet_import")(module)
         if is_meddled_with(module):
             forget_project_modules()
             module = _imported(location)
-    _latest[:] = [module]
+    _latest.clear()
+    _latest[place] = module
     return module
 
 
@@ -273,5 +278,5 @@ def locate_file(path: Path, root: Path, qualname: str = "") -> Location:
 
 def import_paths(root: Path) -> tuple[str, ...]:
     """Where a project's dotted names are looked up."""
-    folders = (root, root / "src", Path.cwd())
-    return tuple(dict.fromkeys(str(each.resolve()) for each in folders if each.is_dir()))
+    folders = (root, os.path.join(root, "src"), os.getcwd())
+    return tuple(dict.fromkeys(map(os.path.realpath, filter(os.path.isdir, folders))))

@@ -14,8 +14,9 @@ from mathema.run.session import Session
 from mathema.sources.places import source_files
 from mathema.sources.targets import Found
 
+from . import stored
+from .inspections import Inspection, is_fixed, unfinished
 from .listing import in_workers, is_public, is_test, listing
-from .stored import Locks, Store, Stored, kept_claims
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,6 @@ class Audit:
 
     def summary(self) -> dict[str, Any]:
         """Counts, and the blockers of numeric public functions, the commonest first."""
-        from .guessing import is_fixed
-
         rows, numeric = self.rows, [row for row in self.rows if row.numeric and row.public]
         blockers = Counter(_kind(row.blocker) for row in numeric if row.blocker)
         return {
@@ -80,21 +79,19 @@ class Audit:
 
 def audit(run: Session, targets: Sequence[str] = ()) -> Audit:
     """Import the targets, or the whole project, and look at each function without calling it."""
-    run.pool.warm(run.jobs)
-    from .inspecting import inspect_function, unfinished
-
-    listed, store, tests = listing(run, targets), Store(run.root), _Tests(run.root)
+    run.pool.warm(run.jobs, for_checking=True)
+    listed, store, tests = listing(run, targets), stored.Store(run.root), _Tests(run.root)
     records = store.read_all()
-    locks = Locks(store, records)
+    locks = stored.Locks(store, records)
 
     def shown(path: str) -> str:
         return store.shown(path) if path and is_project_file(path) else path
 
     rows = []
-    for found, seen in in_workers(run, inspect_function, listed.functions, unfinished):
+    for found, seen in in_workers(run, _inspect, listed.functions, unfinished):
         key, (blocker, file, line) = found.location.key, seen.lift.blocker
         record = records.get(key)
-        kept = kept_claims(record if isinstance(record, Stored) else None)
+        kept = stored.kept_claims(record if isinstance(record, stored.Stored) else None)
         claims = {claim.name or claim.text for claim in (*found.claims, *kept)}
         lock = locks.entries.get(key, {})
         locked = "disputed" if key in locks.disputed else lock.get("by", "")
@@ -104,6 +101,12 @@ def audit(run: Session, targets: Sequence[str] = ()) -> Audit:
         cells = *own, *lifting, seen.has_doctest or tests.name(found), locked, lock.get("form", "")
         rows.append(Row(*cells))
     return Audit(rows, listed.skipped)
+
+
+def _inspect(found: Found) -> Inspection:
+    from .inspecting import inspect_function  # only in a worker
+
+    return inspect_function(found)
 
 
 def _kind(blocker: str) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice, product
@@ -15,6 +14,7 @@ from mathema.semantics.parameters import VARIADIC, Parameter, region_of
 from mathema.semantics.problem import clauses_of
 from mathema.sources.claim import Claim
 
+from .inspections import is_fixed
 from .traits import Traits
 
 MAX_CLAIMS, MAX_EXAMPLES, MAX_UNKNOWNS, MAX_LENGTH = 3, 2, 2, 12
@@ -53,11 +53,6 @@ def domains(
         if is_fixed(text := _text({name: kind for name, kind in kinds.items() if kind})):
             yield text
     yield from _at_fixed_sizes(required, usual)
-
-
-def is_fixed(domain: str) -> bool:
-    """Whether a domain holds a length or a word at one value."""
-    return bool(re.search(r'\^\(?\d|\{"', domain))
 
 
 def _at_fixed_sizes(required: Sequence[Parameter], usual: Mapping[str, str]) -> Iterator[str]:

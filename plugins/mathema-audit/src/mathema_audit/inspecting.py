@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from mathema import ir
 from mathema.errors import ClaimError
@@ -18,33 +17,13 @@ from mathema.semantics.problem import any_call
 from mathema.signatures import annotations_of
 from mathema.sources.targets import Found
 
-from .guessing import domains, is_fixed
+from .guessing import domains
+from .inspections import Inspection, Lift, is_fixed, unfinished
 from .traits import traits_of
 
-Lifts = Literal["no", "partly", "yes"]
 MAX_CASES = 8
 _MISUSED = "on a guessed type, it"
 _BEST_LAST = ("no", "partly", "yes")
-
-
-@dataclass
-class Lift:
-    """How far lifting got."""
-
-    liftable: Lifts = "no"
-    blocker: tuple[str, str, int] = ("", "", 0)  # what first stopped it, with its file and line
-    domain: str = ""  # on which it lifts, besides what the annotations say
-
-
-@dataclass
-class Inspection:
-    """`pure` is None if the source shows no effect, but the function does not lift whole."""
-
-    lift: Lift
-    numeric: bool = False
-    pure: bool | None = None
-    effect: str = ""
-    has_doctest: bool = False
 
 
 class Reading(LiftingContext):
@@ -52,12 +31,6 @@ class Reading(LiftingContext):
 
     def run(self, function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
         raise ir.Declined("only running it would tell")
-
-
-def unfinished(how: str) -> Inspection:
-    """The result for a function on which the work hung or crashed."""
-    # It counts as numeric, or giving up on a function would raise the share that lifts.
-    return Inspection(Lift(blocker=(f"lifting it {how}", "", 0)), numeric=True)
 
 
 def inspect_function(found: Found) -> Inspection:

@@ -162,6 +162,8 @@ class Endings:
 
     def endless(self, point: Point, is_stuck: bool = False) -> Run | None:
         """A real run that had to be stopped, if it is shown that it would never end."""
+        if not (is_stuck or self._found or self._may_not_end(self.trials.case_of(point))):
+            return None
         has_long_vector = self.trials.is_long(point) and not self.is_endless(point)
         if has_long_vector or not (is_stuck or self._has_room):
             return None
@@ -179,6 +181,9 @@ class Endings:
         self._found.add(repr(dict(point)))
         return Run(run.point, "broke", run.calls[: stopped + 1])
 
+    def _may_not_end(self, case: Case | None) -> bool:
+        return case is not None and any(map(_is_about_ending, case.model.failures))
+
     def _by_watching(self, point: Point) -> Run | None:
         too_long = NeverReturns()
         with following(self._repeats):
@@ -195,8 +200,6 @@ class Endings:
         if case is None:
             raise Unclear
         failures = _up_to_last_unlifted(case.model.failures)
-        if not (self._is_stuck or self._found or any(map(_is_about_ending, failures))):
-            return None
         env = self.trials.environment(point)
         found = self._floats.first_failure(failures, env)
         if found is None:

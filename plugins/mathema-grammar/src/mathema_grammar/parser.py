@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
@@ -46,8 +47,17 @@ class _Fed(Lexer):
 @cache
 def _parser() -> tuple[Lark, dict[str, str]]:
     """The parser, and Lark's name for each token that the grammar spells out."""
-    grammar = Path(__file__).with_name("claim.lark").read_text(encoding="utf-8")
-    lark = Lark(grammar, parser="lalr", lexer=_Fed, transformer=Builder(), keep_all_tokens=True)
+    grammar = Path(__file__).with_name("claim.lark")
+    # The tables are a pickle, so they are kept with the bytecode and never in a shared folder.
+    tables = grammar.parent / "__pycache__" / f"claim.{sys.implementation.cache_tag}.lalr"
+    lark = Lark(
+        grammar.read_text(encoding="utf-8"),
+        parser="lalr",
+        lexer=_Fed,
+        transformer=Builder(),
+        keep_all_tokens=True,
+        cache=str(tables),
+    )
     return lark, {terminal.pattern.value: terminal.name for terminal in lark.terminals}
 
 

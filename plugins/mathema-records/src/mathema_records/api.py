@@ -3,10 +3,12 @@
 from .forms import definitions, definitions_in, innermost, source_of
 from .freshness import Environment, code_change, unsettled
 from .history import ends, git
+from .last_survey import Surveyed
 from .locks import Locks
-from .reach import changes, fingerprint, value_fingerprint
+from .prints import changes
+from .reach import fingerprint, value_fingerprint
 from .store import Damaged, Store, Stored, replace_file
-from .survey import Survey, Surveyed, kept_claims
+from .survey import Survey, kept_claims
 from .writing import add_claim, home_of, replace_whole, restate_claim
 
 __all__ = [

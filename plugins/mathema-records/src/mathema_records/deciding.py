@@ -9,10 +9,10 @@ from dataclasses import replace
 from mathema.errors import MathemaError, TargetError, did_you_mean
 
 from . import acceptances, entries
+from .last_survey import Surveyed
 from .locks import Locks, mirror, reaches, sealed, set_entry
 from .people import stamp
 from .store import Damaged, Data, Store, Stored
-from .survey import Surveyed
 from .verifying import Verification
 
 Attest = Callable[[Data], Data]

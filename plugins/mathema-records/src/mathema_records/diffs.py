@@ -16,7 +16,7 @@ from .entries import claim_of, identity, verdicts
 from .gate import plugin_gates
 from .history import ends, git
 from .locks import sealed
-from .reach import changes as changed_dependencies
+from .prints import changes as changed_dependencies
 from .store import Damaged, Data, Stored, key_of_file, parse_record, read_versioned
 
 _RECORDS = Path(".mathema/verified")

@@ -14,8 +14,9 @@ from mathema.sources.claim import Claim
 from mathema.sources.targets import Found, Location, forget_project_modules, imported
 
 from .constants import constants
+from .prints import Fingerprint
 from .private.origins import origins_of
-from .reach import Fingerprint, Reach, reach_of, summary
+from .reach import Reach, reach_of, summary
 from .reads import installed
 from .reads.journal import is_the_users, journal, nodes_of, watching
 from .reads.states import LOCALE, ZONE, keyed

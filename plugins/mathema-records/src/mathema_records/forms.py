@@ -15,6 +15,7 @@ from functools import cached_property, lru_cache
 from hashlib import sha256
 from itertools import groupby
 from pathlib import Path
+from types import CodeType, FunctionType
 from typing import Any
 
 from mathema.sources.targets import source_place
@@ -79,13 +80,14 @@ def definitions_in(source: bytes) -> list[Defined]:
 def tree_of(path: str | Path) -> ast.Module:
     """A source file's syntax, which is empty if it cannot be read."""
     try:
-        return _parsed(Path(path).read_bytes())
+        return tree_in(Path(path).read_bytes())
     except (OSError, SyntaxError, ValueError, RecursionError):
         return ast.Module([], [])
 
 
 @lru_cache(maxsize=64)
-def _parsed(source: bytes) -> ast.Module:
+def tree_in(source: bytes) -> ast.Module:
+    """The same, of a file's contents. Raises what `ast.parse` does."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         return ast.parse(source)
@@ -93,7 +95,7 @@ def _parsed(source: bytes) -> ast.Module:
 
 @lru_cache(maxsize=64)
 def _definitions(source: bytes) -> list[Defined]:
-    pending: list[tuple[ast.AST, str]] = [(_parsed(source), "")]
+    pending: list[tuple[ast.AST, str]] = [(tree_in(source), "")]
     found = []
     while pending:
         node, prefix = pending.pop()
@@ -107,15 +109,23 @@ def _definitions(source: bytes) -> list[Defined]:
 def source_of(function: Any) -> list[Defined]:
     """The definition of a function's code; several if they are lambdas on one line."""
     code = getattr(function, "__code__", None)
-    file = code and getattr(function, "__globals__", {}).get("__file__")
     if code is None:
         return []
+    find = _remembered_source if type(function) is FunctionType else _source_of
+    return find(function, code)
+
+
+def _source_of(function: Any, code: CodeType) -> list[Defined]:
+    file = getattr(function, "__globals__", {}).get("__file__")
     found = definitions(file if file and code.co_filename[:7] == "<frozen" else code.co_filename)
     return [
         each
         for each in found
         if each.line == code.co_firstlineno and each.qualname.rpartition(".")[2] == code.co_name
     ]
+
+
+_remembered_source = lru_cache(maxsize=256)(_source_of)
 
 
 def form_of(function: Any, module: Any = None, qualname: str = "") -> str:

@@ -15,7 +15,7 @@ from mathema.sources.claim import Claim
 
 from .entries import identity
 from .forms import digest
-from .reach import Fingerprint, changes
+from .prints import Fingerprint, changes
 from .store import Store, Stored
 
 # The revision of the rules by which a verdict is given. Raise it whenever a change can turn a

@@ -8,7 +8,7 @@ from pathlib import Path
 from mathema.errors import MathemaError
 from mathema.results import Finding
 
-from .reach import SIGNATURE, Fingerprint, changes
+from .prints import SIGNATURE, Fingerprint, changes
 from .reads.states import keyed
 from .store import VERSION, Damaged, Data, Store, Stored, checksum, read_versioned
 

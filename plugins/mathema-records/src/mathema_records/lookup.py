@@ -9,10 +9,11 @@ from mathema.run.session import Session
 from mathema.sources.claim import Claim
 
 from . import acceptances
+from .last_survey import Surveyed
 from .locks import Locks
 from .renames import Renames
 from .store import Damaged, Store, Stored
-from .survey import Survey, Surveyed
+from .survey import Survey
 
 
 class Lookup:

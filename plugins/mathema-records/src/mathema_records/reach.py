@@ -9,9 +9,8 @@ import pickle
 import re
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from hashlib import sha256
@@ -29,11 +28,11 @@ from mathema.sources.setups import loaded_with, setup_of
 from .forms import Defined, Form, definitions, digest, form_of, innermost, source_of, statement_form
 from .libraries import OUTSIDE, is_library_class, library_name, version
 from .objects import attributes_of, bound_by_import, contents, instructions, is_authored, try_import
+from .prints import BINDINGS, SIGNATURE, Fingerprint
 
 if TYPE_CHECKING:
     from .private.origins import Origins
 
-SIGNATURE, BINDINGS = "(signature)", "(bindings)"  # the function's own, among its dependencies
 MAX_VALUES = 2_000_000
 _WRAPPERS = ("staticmethod", "classmethod", "_lru_cache_wrapper")
 _PYTHONS_OWN = re.compile(
@@ -43,36 +42,6 @@ _NOT_CONFIGURED = {"builtins", "logging", "sys", "warnings"}  # in a way that ch
 _SCALARS = (type(None), bool, float, complex, str, bytes, type(...), type(NotImplemented))
 _ADDRESS = re.compile(r" at 0x\w+")
 _ABSENT = ("absent",)
-
-
-@dataclass
-class Fingerprint:
-    """All that a function's verdicts depend on, apart from its claims and mathema itself."""
-
-    form: str
-    depends: dict[str, str] = field(default_factory=dict)
-    libraries: dict[str, str] = field(default_factory=dict)
-    unpinned: str = ""  # what it reaches that no hash can stand for
-    file: str = ""  # of its module
-    builds: dict[str, str] = field(default_factory=dict)  # of its libraries, and of theirs
-    setups: dict[str, str] = field(default_factory=dict)  # what it does not reach, but may feel
-    constants: dict[str, str] = field(default_factory=dict)  # those that its own body reads
-    # The rest is never committed. Reads have the names of `reads.states`.
-    private: dict[str, str] = field(default_factory=dict)  # a keyed hash of each masked dependency
-    key: str = ""
-    sources: list[str] = field(default_factory=list)  # the modules that it is known to need
-    reads: list[str] = field(default_factory=list)  # at import, and with no hash to stand for them
-    watched: list[str] = field(default_factory=list)  # all that its import read
-
-
-def changes(then: Mapping[str, str], now: Mapping[str, str]) -> str:
-    """Which dependencies differ, in words."""
-    names = [name for name in {**now, **then} if then.get(name) != now.get(name)]
-    own = {SIGNATURE: "its signature", BINDINGS: "its defaults, decorators or imports"}
-    others = [f"`{name}`" for name in names if name not in own]
-    shown = others[:4] + ([f"{len(others) - 4} more"] if others[4:] else [])
-    shown = [f"dependency {', '.join(shown)}"] if shown else [own[name] for name in names]
-    return f"{' and '.join(shown)} changed" if shown else ""
 
 
 def fingerprint(function: Any, module: Any, qualname: str, claims: Sequence[Claim]) -> Fingerprint:

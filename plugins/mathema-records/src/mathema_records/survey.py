@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
 from functools import cached_property, partial
-from pathlib import Path
 from typing import Any
 
 from mathema.errors import MathemaError, TargetError
@@ -15,32 +12,16 @@ from mathema.run.session import Session
 from mathema.run.supervisor import Lost
 from mathema.sources.claim import Claim
 from mathema.sources.places import claims_files, source_files
-from mathema.sources.targets import Found, Location, locate_file
+from mathema.sources.targets import Found, locate_file
 
+from . import last_survey
 from .entries import claim_of
 from .forms import definitions, digest
 from .freshness import installation
+from .last_survey import Surveyed
 from .local import states_for
-from .reach import Fingerprint
 from .reads.states import States, content_hash
 from .store import Store, Stored
-
-# A module that may take a constant from the clock, from chance or from a file
-# whose reading Python does not see, is imported on every run.
-_UNREPEATABLE = re.compile(
-    rb"\b(time\.\w+\(|random\.\w|(time|now|today|utcnow|urandom|uuid\d|getpid|default_rng)\("
-    rb"|(random|secrets|time) import|import (random|secrets|time) as|getmtime|getsize"
-    rb"|(exists|is_?file|is_?dir|stat|(read|scan)_(csv|parquet|ipc|n?d?json))\("
-    rb"|environ\b(?!\[|\.get|\.setdefault))"
-)
-
-
-@dataclass
-class Surveyed:
-    """A function as it is now."""
-
-    found: Found
-    fingerprint: Fingerprint
 
 
 class Survey:
@@ -63,19 +44,30 @@ class Survey:
         sources = [*source_files(self.run.root), *claims_files(self.run.root)]
         wanted = [(key, each.file, kept_claims(each)) for key, each in recorded.items()]
         hashes = {str(path): content_hash(path) for path in sources}
-        stamp = digest((hashes, installation(), self.states.key))
-        if self._recall(stamp, wanted, hashes):
+        stamp = digest((sorted(hashes), installation(), self.states.key))
+        cached = self.store.recall("last survey")
+        if cached and cached["stamp"] == stamp and self._recall(cached, wanted, hashes):
             return
         self.run.pool.warm(min(self.run.jobs, 2))
         self.add(self.run.find(()), recorded)
         declared = list(self.functions)
         self.add_recorded([each for key, each in recorded.items() if key not in declared], recorded)
-        if not (self.run.errors or self.run.missing or self._is_unrepeatable()):
-            functions = {key: asdict(each) for key, each in self.functions.items()}
-            read = self.states.taken(e for e in sorted(self._read) if not e.startswith("source:"))
-            cached = {"stamp": stamp, "run": self._sources, "read": read, "functions": functions}
-            extra = _beyond(wanted, declared)
-            self.store.remember("survey", {**cached, "declared": declared, "extra": extra})
+        if self.run.errors or self.run.missing:
+            return
+        layouts = last_survey.layouts(self._sources, cached["layouts"] if cached else {})
+        if layouts is not None:
+            read = (each for each in sorted(self._read) if not each.startswith("source:"))
+            kept = {
+                "stamp": stamp,
+                "hashes": hashes | self._sources,
+                "run": list(self._sources),
+                "layouts": layouts,
+                "read": self.states.taken(read),
+                "functions": last_survey.packed(self.functions),
+                "declared": declared,
+                "extra": _beyond(wanted, declared),
+            }
+            self.store.remember("last survey", kept)
 
     def _homes(self, record: Stored) -> Iterator[str]:
         """Targets for a recorded function: in its file, or else in one that has its module name."""
@@ -142,27 +134,15 @@ class Survey:
                 raise MathemaError(f"{self.store.shown(name)} changed during the run; run again")
             self._unmoved[name] = mark
 
-    def _is_unrepeatable(self) -> bool:
-        files = (Path(name) for name in self._sources if name.endswith(".py"))
-        return any(path.is_file() and _UNREPEATABLE.search(path.read_bytes()) for path in files)
-
-    def _recall(self, stamp: str, wanted: list[Any], hashes: Mapping[str, str]) -> bool:
-        cached = self.store.recall("survey")
-        if not cached or cached["stamp"] != stamp:
-            return False
+    def _recall(self, cached: Any, wanted: list[Any], hashes: Mapping[str, str]) -> bool:
         if cached["extra"] != _beyond(wanted, cached["declared"]):
             return False
-        if any((hashes.get(n) or content_hash(n)) != then for n, then in cached["run"].items()):
+        now = {name: hashes.get(name) or content_hash(name) for name in cached["hashes"]}
+        moved = last_survey.moves(cached["hashes"], now, cached["layouts"])
+        if moved is None or self.states.changed(cached["read"]):
             return False
-        if self.states.changed(cached["read"]):
-            return False
-        for key, each in cached["functions"].items():
-            found, place = each["found"], each["found"]["location"]
-            location = Location(**{**place, "paths": tuple(place["paths"])})
-            claims = [Claim(**claim) for claim in found["claims"]]
-            found = Found(**{**found, "location": location, "claims": claims})
-            self.functions[key] = Surveyed(found, Fingerprint(**each["fingerprint"]))
-        self._sources = cached["run"]
+        self.functions = last_survey.unpacked(cached["functions"], moved)
+        self._sources = {name: now[name] for name in cached["run"]}
         return True
 
 

@@ -16,14 +16,15 @@ from mathema.sources.claim import Claim, named
 from . import acceptances, entries
 from .forms import digest
 from .freshness import Environment, code_change, declared_digest, rules_change, unsettled
+from .last_survey import Surveyed
 from .local import Local
 from .locks import Locks, mirror
 from .lookup import Lookup
 from .people import registered_keys
-from .reach import Fingerprint
+from .prints import Fingerprint
 from .reads.states import portable
 from .store import Damaged, Stored, checksum
-from .survey import Surveyed, kept_claims
+from .survey import kept_claims
 
 
 @dataclass
