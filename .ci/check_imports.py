@@ -47,7 +47,7 @@ LAYERS = [
     "sandbox",
     "libraries",
     "contracts",
-    "results | settings | plain_data | scaffolds | examples",
+    "results | settings | plain_data | scaffolds",
     "claims",
     "registry",
     "hookspecs",

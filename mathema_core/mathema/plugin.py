@@ -26,10 +26,10 @@ from .contracts import (
     Session,
     Subject,
 )
-from .examples import examples
 from .ir import Failure, Lifted, Node, Span, conjuncts
 from .registry import registry
 from .results import Change, Finding, Record, Result
+from .sources.docstrings import examples
 
 __all__ = [
     "ALLOWANCE",

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from .output.text import details, printable, summary
+from .output.text import details, next_step, printable, summary
 from .results import Exhibit, Record, Report, Result, Slice
 
 __all__ = [
-    "Exhibit", "Place", "Row", "Slice", "headline", "markdown_table", "printable", "repository_of",
-    "rows",
+    "Exhibit", "Place", "Row", "Slice", "headline", "markdown_table", "next_step", "printable",
+    "repository_of", "rows",
 ]  # fmt: skip
 
 # An error or a failure makes the exit code 2 or 1; no other level does.
@@ -91,6 +91,7 @@ def _row(report: Report, record: Record, result: Result, place: Place) -> Row:
     for probe in result.probes:
         said = "; ".join(filter(None, details(probe)))
         lines.append(f"{probe.line} {probe.verdict}" + (f": {said}" if said else ""))
+    lines.append(next_step(result))
     if result.accepted == "lapsed":
         lines.append("its acceptance lapsed, because the form, the claim or the verdict changed")
     elif result.accepted:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from fractions import Fraction
 
 from .evaluate import nearest_float
@@ -16,20 +18,28 @@ _INFIX = {
     "floordiv": ("//", 6), "mod": ("%", 6), "pow": ("^", 8), "ipow": ("^", 8),
 }  # fmt: skip
 _Text = tuple[str, int]  # with its precedence
+# Gives the text of each call in the claim that is being proven, by the graph of its result.
+call_names: ContextVar[Callable[[], Mapping[Node, str]]] = ContextVar("call_names", default=dict)
 
 
 def show(root: Node, limit: int = 2000) -> str:
-    """The node as text of about `limit` characters at most."""
+    """The node as text of about `limit` characters. A long one has calls for their formulas."""
+    text = _text(root, limit)
+    return text if len(text) <= limit else _text(root, limit, call_names.get()())
+
+
+def _text(root: Node, limit: int = 2000, names: Mapping[Node, str] | None = None) -> str:
     texts: dict[Node, _Text] = {}
     taken = {each.data.partition("#")[0] for each in root.free}
     for each in postorder([root]):
-        text, precedence = _show(each, texts, taken)
+        name = names and names.get(each)
+        text, precedence = (name, _ATOM) if name else _show(each, texts, taken)
         texts[each] = (text if len(text) <= limit else text[:limit] + "...", precedence)
     return texts[root][0]
 
 
 # Set here because `nodes` cannot import this module, which imports it.
-Node.__repr__ = show  # type: ignore[assignment]
+Node.__repr__ = _text  # type: ignore[assignment]
 
 
 def _number(value: Fraction) -> _Text:

@@ -63,6 +63,11 @@ def details(probe: Probe) -> list[str]:
     return [probe.counterexample, *probe.note.split("\n")]
 
 
+def next_step(result: Result) -> str:
+    """What to do about a verdict, unless its notes say so."""
+    return "" if result.verdict == "proven" else str(registry().service("next_step")(result))
+
+
 def _caveats(result: Result) -> list[str]:
     """What a claim that passes rests on, and what keeps it from being proven."""
     lines = [probe for probe in result.probes if probe.line != "policy"] or [*result.probes]
@@ -84,7 +89,7 @@ def _result_lines(record: Record, result: Result, report: Report) -> Iterator[st
         lapsed = "its acceptance lapsed, because the form, the claim or the verdict changed"
         remarks.append(lapsed if result.accepted == "lapsed" else f"accepted as {result.accepted}")
     is_quiet = report.brief and result.verdict in ("proven", "holds") and report.passes(result)
-    remarks += _caveats(result) if is_quiet else []
+    remarks += [*_caveats(result), next_step(result)] if is_quiet else []
     yield from _block(report, "  ", result.status or result.verdict, label, remarks)
     shown: list[str] = []
     for probe in () if is_quiet else result.probes:
@@ -93,7 +98,8 @@ def _result_lines(record: Record, result: Result, report: Report) -> Iterator[st
             paragraphs = [f"by {probe.method}", probe.assumes, probe.note]
         elif report.brief and (probe.line, probe.verdict) == ("policy", "holds"):
             continue
-        repeated = paragraphs[:1] == shown[:1] and probe.verdict in ("falsified", "unknown")
+        is_open = probe.verdict in ("falsified", "unknown")
+        repeated = is_open and paragraphs[0] and "".join(shown[:1]).startswith(paragraphs[0])
         same = ["at the same input" if probe.verdict == "falsified" else "for the same reason"]
         yield from _block(
             report,
@@ -103,6 +109,8 @@ def _result_lines(record: Record, result: Result, report: Report) -> Iterator[st
             same + paragraphs[1:] if repeated else paragraphs,
         )
         shown = paragraphs
+    if not is_quiet and (step := next_step(result)):
+        yield from _block(report, " " * 6, "next", "", [step])
     if not report.passes(result):
         remedy = registry().service("remedy", lambda *_: "")(record, result, report)
         if remedy:

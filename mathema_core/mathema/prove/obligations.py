@@ -11,6 +11,7 @@ from typing import Any
 from .. import ir
 from ..contracts import Disproof, Goal, Proof
 from ..ir import Declined, Node, apply
+from ..registry import registry
 from ..routing import ProofSession, Shared, combine, over_the_reals
 from ..search.trials import Trials
 from ..semantics.cases import Case, build_case, fixed_points
@@ -99,9 +100,8 @@ class Obligations:
             safe = over_the_reals(Goal(apply("not", failure.condition)), done).conclusion
             outcome = self.session.prove(goal.showing(safe))
             if not isinstance(outcome, Proof):
-                return self._stopped(
-                    _failure_text(failure), None if failure.error is ir.Unlifted else outcome
-                )
+                obstacle = _failure_text(self.problem, failure)
+                return self._stopped(obstacle, None if failure.error is ir.Unlifted else outcome)
             if outcome.method not in ("bounds", "premises") and len(defined) < MAX_FACTS:
                 defined.append(outcome)
                 goal = goal.assuming(safe)
@@ -242,14 +242,14 @@ def _grid(case: Case) -> dict[str, range] | None:
     return grid
 
 
-def _failure_text(failure: ir.Failure) -> str:
+def _failure_text(problem: Problem, failure: ir.Failure) -> str:
     place = f"{failure.span} " if failure.span else ""
     if failure.error is ir.Unlifted:
         return f"{place}{failure.note}"
     what = f"`{failure.span.text}` " if failure.span and failure.span.text else ""
-    unless = ir.show(apply("not", failure.condition), 80)
+    unless = registry().service("premise")(problem, apply("not", failure.condition))
     how = failure.note or failure.error.__name__
-    return f"{place}{what}may fail ({how}); a premise such as `{unless}` would help"
+    return f"{place}{what}may fail ({how})" + (unless and f"; `assuming {unless}` would help")
 
 
 def _hardest(case: Case) -> str:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import inspect
 import re
 import sys
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from ..errors import ClaimError
 from ..registry import registry
@@ -111,3 +113,8 @@ def declared_in(function: object) -> list[Claim]:
         return docstring_claims(docstring)
     opening = (i for i, line in enumerate(lines) if re.match(r"\s*[rRuU]?['\"]", line))
     return docstring_claims(docstring, file, start + next(opening, 0))
+
+
+def examples(function: Any, parameters: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    """The arguments of each `>>>` call of the function that passes only constants."""
+    yield from registry().service("declarations").examples(function, parameters)

@@ -13,6 +13,7 @@ from ..claims import Point
 from ..contracts import Proof
 from ..errors import did_you_mean
 from ..ir import Declined, postorder
+from ..ir.text import call_names
 from ..prove.obligations import Attempt, Obligations
 from ..registry import registry
 from ..results import Line, Probe, Result
@@ -85,11 +86,15 @@ class Check:
                 trials.replay(point)
         trials.sample([s for s in samplers if s.cost < 50], self.draws[0])
         wants_proof = self.claim.route != "probe" and "mathematics" in self.lines
-        if wants_proof and self.settings.lifts and not (trials.refuting or trials.disagreement):
-            self.progress(self._weigh(), False)
-            self._prove(lemmas)
-        if self.claim.route != "probe" and "computation" in self.lines:
-            self._prove_computation()
+        naming = call_names.set(cache(lambda: registry().service("call_names")(trials.cases)))
+        try:
+            if wants_proof and self.settings.lifts and not (trials.refuting or trials.disagreement):
+                self.progress(self._weigh(), False)
+                self._prove(lemmas)
+            if self.claim.route != "probe" and "computation" in self.lines:
+                self._prove_computation()
+        finally:
+            call_names.reset(naming)
         trials.settled = trials.proven and isinstance(self.proofs.in_floats, Proof)
         draws = self.draws[1 if trials.proven else 2]
         draws = min(draws, SETTLED_DRAWS) if trials.settled else draws

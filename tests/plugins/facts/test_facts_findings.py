@@ -275,6 +275,37 @@ def test_a_failure_that_surprises_nobody_is_described_and_fails_only_if_stated(f
     assert not stated(function, name).passes()
 
 
+def test_only_a_stated_claim_passes_true_for_a_number():
+    def negated(t: float):
+        return float(t is not True) * t
+
+    assert not warnings(negated)
+    assert stated(negated, "is_representation_safe").verdict == "falsified"
+
+
+def test_a_function_that_returns_nothing_may_change_state():
+    def remember(x):
+        SEEN.append(x)
+
+    assert not warnings(remember)
+    assert stated(remember, "is_state_safe").verdict == "falsified"
+
+
+def test_an_example_may_do_arithmetic_on_its_numbers():
+    def discount(rate):
+        """>>> discount(0.05 / 12)"""
+        return 1 / (1 + rate)
+
+    assert not warnings(discount)
+
+
+def test_an_overflow_is_plain_if_only_a_zero_amount_has_an_answer():
+    def grown(amount: float, years: float):
+        return amount * math.exp(years * years)
+
+    assert "is_overflow_safe" not in warnings(grown)
+
+
 def test_the_domain_is_proven_and_the_pole_is_run():
     record = mathema.check(gain, isolate=False)
     defined, pole = record.results[:2]

@@ -9,10 +9,10 @@ from itertools import islice, product
 from typing import Any
 
 from mathema.errors import ClaimError
-from mathema.examples import examples
 from mathema.semantics.parameters import VARIADIC, Parameter, region_of
 from mathema.semantics.problem import clauses_of
 from mathema.sources.claim import Claim
+from mathema.sources.docstrings import examples
 
 from .inspections import is_fixed
 from .traits import Traits

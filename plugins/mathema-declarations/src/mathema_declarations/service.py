@@ -3,6 +3,7 @@
 from .accounting import unchecked
 from .classes import class_claims, class_place
 from .entries import attach, holds_claims
+from .examples import examples
 from .trees import written_docstring
 from .triage import declares, mentioning, triage
 
@@ -13,6 +14,7 @@ class Declarations:
     attach = staticmethod(attach)
     class_claims = staticmethod(class_claims)
     class_place = staticmethod(class_place)
+    examples = staticmethod(examples)
     holds_claims = staticmethod(holds_claims)
     declares = staticmethod(declares)
     mentioning = staticmethod(mentioning)

@@ -77,10 +77,13 @@ def is_representation_safe(survey: Survey) -> Iterator[Result]:
     if not names:
         return
 
+    # Nobody passes True for a number, so only someone who states the claim is told about that.
+    twins = partial(_twins, names=names, with_bools=bool(survey.subject.asked))
+
     def judge(outcome: Outcome) -> Fault | bool:
         if not is_sound(outcome):
             return is_evidence(outcome)
-        for twin in _twins(outcome.point, names):
+        for twin in twins(outcome.point):
             other = survey.scope.run(twin)
             if _disagrees(survey, outcome, other):
                 first = survey.scope.describe(outcome)
@@ -94,7 +97,7 @@ def is_representation_safe(survey: Survey) -> Iterator[Result]:
     drawn = (values.drawn() for _ in range(300 if survey.subject.declared else 0))
     rounded = ({**p, **{n: mapped(p[n], _nearest_whole) for n in names}} for p in drawn)
     points = chain(alone, survey.varied(_WHOLE, names[:1]), together, rounded)
-    whole = [point for point in survey.admitted(points) if any(True for _ in _twins(point, names))]
+    whole = [point for point in survey.admitted(points) if any(True for _ in twins(point))]
     yield survey.never(
         "is_representation_safe", judge, whole[: None if survey.subject.asked else 70]
     )
@@ -104,7 +107,7 @@ def _nearest_whole(x: float) -> float:
     return type(x)(round(x)) if abs(x) <= 1000 else x
 
 
-def _twins(point: Point, names: list[str]) -> Iterator[Point]:
+def _twins(point: Point, names: list[str], with_bools: bool) -> Iterator[Point]:
     """The same point with its whole numbers in another type: each variable's, then all."""
 
     def other_type(x: Any) -> Any:
@@ -114,7 +117,7 @@ def _twins(point: Point, names: list[str]) -> Iterator[Point]:
         return bool(x) if x in (0, 1) else x
 
     seen = {repr(point)}
-    scalars = [name for name in names if not isinstance(point[name], list)]
+    scalars = [name for name in names if with_bools and not isinstance(point[name], list)]
     for change, among in ((other_type, names), (as_bool, scalars)):
         for chosen in (*([name] for name in among), among):
             twin = {**point, **{name: mapped(point[name], change) for name in chosen}}

@@ -59,7 +59,10 @@ def is_overflow_safe(survey: Survey) -> Iterator[Result]:
         # Where the true result is itself too large for a float, there is no better answer.
         exacts = [_Exact(survey, f) for f in survey.formulas if applies(f, outcome)]
         is_infinite = any(each in (math.inf, -math.inf) for each in numbers(outcome.result))
-        has_answer = exacts[0].at(outcome.point) is not None if exacts else not is_infinite
+        # Nor is an answer worth much that is only there because an amount is exactly 0.
+        zeros = {name: survey.anchors[0][name] for name, x in outcome.point.items() if x == 0}
+        points = [outcome.point, *survey.admitted([{**outcome.point, **zeros}])]
+        has_answer = all(exacts[0].at(p) is not None for p in points) if exacts else not is_infinite
         return survey.is_intended(outcome.point) and has_answer
 
     result = survey.warn("is_overflow_safe", judge, matters, survey.everywhere)

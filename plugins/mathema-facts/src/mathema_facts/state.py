@@ -9,6 +9,7 @@ import sys
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import replace
 from itertools import islice
 from types import FunctionType, ModuleType
 from typing import Any
@@ -115,7 +116,11 @@ def is_state_safe(survey: Survey, untouched: Snapshot) -> Result:
             return Fault(f"{call}{', and' * (not outcome.stopped)} {' and '.join(changes[:3])}")
         return is_evidence(outcome)
 
-    return survey.never("is_state_safe", judge, _some_points(survey))
+    result = survey.never("is_state_safe", judge, _some_points(survey))
+    # A function that returns nothing is there for what it changes.
+    is_procedure = all(each.returned and each.result is None for each in survey.usage.anchors)
+    is_plain = is_procedure and result.verdict == "falsified" and not survey.subject.asked
+    return replace(result, description=True) if is_plain else result
 
 
 def _changed_arguments(survey: Survey, outcome: Outcome) -> Iterator[str]:

@@ -161,7 +161,8 @@ def _in_turn(goal: Goal, session: ProofSession) -> list[Proof]:
     for part in ir.conjuncts(goal.conclusion):
         outcome = session.prove(over_the_reals(goal.showing(part)))
         if not isinstance(outcome, Proof):
-            raise Declined(f"no prover showed `{ir.show(part, 60)}` at every float")
+            what = "what the loops need" if part.height else f"`{ir.show(part, 60)}`"
+            raise Declined(f"no prover showed {what} at every float")
         if outcome.method not in ("bounds", "premises"):
             proofs.append(outcome)
             goal = goal.assuming(part)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import mathema
 from markupsafe import Markup
 from mathema import MathemaError, Record, Report, Result
-from mathema.reporting import Slice
+from mathema.reporting import Slice, next_step
 
 from . import mathml
 from .formulas import equations
@@ -143,6 +143,8 @@ def _remarks(result: Result, fails: bool) -> Iterator[str]:
         yield f"Accepted as {result.accepted}{', which needs `--lenient`' * fails}."
     if result.verdict == "holds" and fails:
         yield "`holds` does not pass `--require proven`."
+    if step := next_step(result):
+        yield f"Next: {step}."
 
 
 def _figures(record: Record, result: Result) -> Figures | None:

@@ -27,9 +27,9 @@ _STUBS = """\
 # `for x in [0, 1], f(x) >= 0`. `mathema claims --help` shows how to get suggestions.
 """
 _NO_SOURCE = (
-    "this mathema was not installed from a URL that CI can reach, and a local path cannot work "
-    "there. The job fails until you set MATHEMA_SOURCE in it to mathema's git URL, such as "
-    "git+https://HOST/OWNER/mathema@COMMIT. Never install it by name: PyPI's is another project"
+    "this mathema was not installed from a URL that CI can reach.\n"
+    "  The job fails until you set MATHEMA_SOURCE in it to mathema's git URL, such as\n"
+    "  git+https://HOST/OWNER/mathema@COMMIT. Never install it by name: PyPI's is another project."
 )
 
 

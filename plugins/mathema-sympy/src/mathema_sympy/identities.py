@@ -89,8 +89,13 @@ def _by_simplifying(goal: Goal, laws: Laws, difference: Ratio) -> Proof | None:
     sketch = f"the two sides of `{show(before, 80)}` differ by "
     if simpler is TRUE:
         return Proof("algebra", f"{sketch}a product of factors whose signs are known")
-    sketch += f"positive factors times `{show(simpler.args[0] if simpler.args else simpler, 80)}`"
-    return Proof(outcome.method, sketch, (outcome,))
+    left = show(simpler.args[0] if simpler.args else simpler, 80)
+    if len(left) > 80:  # nobody wrote it, and nobody could follow an argument about it
+        sketch = (
+            f"`{show(before, 80)}` is simplified, and what is left is shown by {outcome.method}"
+        )
+        return Proof(outcome.method, sketch)
+    return Proof(outcome.method, f"{sketch}positive factors times `{left}`", (outcome,))
 
 
 def _by_undoing(goal: Goal, laws: Laws) -> Proof | None:

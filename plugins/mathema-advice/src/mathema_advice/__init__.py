@@ -1,0 +1,13 @@
+"""Words results in the user's own terms, and says what to do next."""
+
+from mathema import Provider, hookimpl
+
+
+@hookimpl
+def mathema_services() -> list[Provider]:
+    """The next step for a verdict, a premise to offer, and the names of a claim's calls."""
+    return [
+        Provider("next_step", f"{__name__}.steps:next_step"),
+        Provider("premise", f"{__name__}.wording:premise"),
+        Provider("call_names", f"{__name__}.wording:call_names"),
+    ]

@@ -1,0 +1,55 @@
+"""What to do about a claim that is neither proven nor plainly false."""
+
+from __future__ import annotations
+
+import re
+
+from mathema.results import Probe, Result
+
+# By what stopped the proof over the reals. The first that matches counts.
+_FOR_A_PROOF = {
+    r"no proof was asked for|extra may prove it|would help": "",  # the note has the step
+    r"may never end": "add `assuming terminates(f)` to ask only about calls that return",
+    r"not exactly true": "state the leeway, as in `within 1e-9` after the comparison",
+    r"the assumed claim": "get the assumed claim proven first",
+    r"no axiom describes": (
+        "for a proof, describe that call in an axiom pack, or pass its result in as an argument"
+    ),
+    r"no prover|did not finish|may fail": (
+        "for a proof, narrow the ranges, or state a claim on the helper that does that work"
+    ),
+    r"was discarded|no run could confirm": "please report this, with the function",
+    r"\.py:\d+|not lifted": "for a proof, rewrite that, or state the claim on a part without it",
+}
+_FOR_THE_REALS = "if the reals are enough, give it `route: derive` in a claims file"
+# By the reason for `unknown`. The notes of the other reasons end in their own step.
+_TO_SETTLE = {
+    "contradictory-premises": "correct the `assuming` clause, or widen the ranges",
+    "too-few-runs": "narrow the `for` ranges to the inputs that the claim is about",
+    "unproven-premise": "settle the assumed claim first",
+    "unreproduced": "leave that point out, by a range or by `assuming`",
+    "crash": "please report this, with the output of a run with MATHEMA_DEBUG=1",
+}
+_MISUSE = re.compile(r"=-?\d[\d.e+-]*[,)].* raised (TypeError|AttributeError): .*\bfloat\b")
+_GIVE_A_TYPE = (
+    "a parameter with no annotation and no `for` is given floats; if it takes something else, "
+    "say so, as in `for n in Z`, `for s in L[ascii]` or `for xs in R^n`"
+)
+
+
+def next_step(result: Result) -> str:
+    """One step for the line that decides a claim; empty if its note has it, or none helps."""
+    if result.builtin or not result.provable or result.verdict == "proven":
+        return ""
+    probe = next(each for each in result.probes if each.verdict == result.verdict)
+    if probe.verdict == "falsified":
+        return _GIVE_A_TYPE if _MISUSE.search(probe.counterexample) else ""
+    if probe.verdict == "unknown" and probe.reason not in ("unproven", "not-lifted"):
+        return _TO_SETTLE.get(probe.reason, "")
+    if probe.line == "computation" and result.probes[0].verdict == "proven":
+        return _FOR_THE_REALS
+    return _for_a_proof(probe)
+
+
+def _for_a_proof(probe: Probe) -> str:
+    return next((step for said, step in _FOR_A_PROOF.items() if re.search(said, probe.note)), "")
