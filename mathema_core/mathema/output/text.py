@@ -89,7 +89,8 @@ def _result_lines(record: Record, result: Result, report: Report) -> Iterator[st
         lapsed = "its acceptance lapsed, because the form, the claim or the verdict changed"
         remarks.append(lapsed if result.accepted == "lapsed" else f"accepted as {result.accepted}")
     is_quiet = report.brief and result.verdict in ("proven", "holds") and report.passes(result)
-    remarks += [*_caveats(result), next_step(result)] if is_quiet else []
+    step = next_step(result)
+    remarks += [*_caveats(result), step and f"next: {step}"] if is_quiet else []
     yield from _block(report, "  ", result.status or result.verdict, label, remarks)
     shown: list[str] = []
     for probe in () if is_quiet else result.probes:
@@ -109,7 +110,7 @@ def _result_lines(record: Record, result: Result, report: Report) -> Iterator[st
             same + paragraphs[1:] if repeated else paragraphs,
         )
         shown = paragraphs
-    if not is_quiet and (step := next_step(result)):
+    if step and not is_quiet:
         yield from _block(report, " " * 6, "next", "", [step])
     if not report.passes(result):
         remedy = registry().service("remedy", lambda *_: "")(record, result, report)

@@ -220,7 +220,7 @@ class Resolver:
                 raise self.error("a built-in claim can only be joined to another, by `and`", term)
             terms = [each for p in registry().providers("terms") for each in p.triggers]
             named = [*self.callees, *FUNCTIONS, *_FORMS, *filter(str.isidentifier, terms), *facts]
-            hint = did_you_mean(name, named)
+            hint = did_you_mean(name, named) or f"; begin with `let {name} = MODULE.{name},`"
             raise self.error(f"unknown function `{name}`{hint}", term)
         args = term.args
         if args and args[-1].kind == "keyword" and args[-1].value in ("ddof", "ndigits", "base"):

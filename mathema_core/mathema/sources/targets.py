@@ -181,6 +181,8 @@ def _attribute(holder: Any, qualname: str, module: str) -> Any:
     for name in filter(None, qualname.split(".")):
         if not hasattr(holder, name):
             known = [each for each in dir(holder) if callable(getattr(holder, each, None))]
+            owners = [each for each in known if inspect.isclass(getattr(holder, each))]
+            known += [f"{each}.{name}" for each in owners if name in vars(getattr(holder, each))]
             raise NotFound(f"`{module}` has no function `{qualname}`{did_you_mean(name, known)}")
         holder = getattr(holder, name)
     return holder.fget if isinstance(holder, property) else holder

@@ -59,6 +59,19 @@ def test_a_float_for_a_parameter_with_no_type_is_pointed_out():
     assert "no annotation" in next_step(checked(lambda text: len(text), "f(text) >= 0"))
 
 
+def test_a_misspelt_variable_is_pointed_out():
+    result = checked(fee, "for notion in [0, 9], rate in [0, 1], f(notional, rate) <= 99")
+    assert (
+        next_step(result) == "`notion` has a `for`, but nothing uses it; did you mean `notional`?"
+    )
+
+
+def test_a_refused_input_is_left_out_by_its_next_step():
+    text = "for x in [0, 1], y in [0, 1], f(x, y) <= 0"
+    assert "`assuming is_defined(f)`" in next_step(checked(log_of, text))
+    assert checked(log_of, f"assuming is_defined(f), {text}").passes()
+
+
 def test_a_premise_is_offered_only_if_the_claim_reads_with_it():
     problem = Problem(log_of, mathema.claim("for x in [0, 1], y in [0, 1], f(x, y) <= 0"))
     x, y, other = (ir.var(name, "real") for name in ("x", "y", "other"))

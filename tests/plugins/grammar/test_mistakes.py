@@ -24,6 +24,8 @@ from mathema_grammar.parser import parse
         ("|x►", "`|` is never closed"),
         ("x <=►", "ends too soon"),
         ("x + ►* 2", "expected a term"),
+        ("for h in [40%►, 100%], f(h) > 0", "is a remainder"),
+        ("f(x) raises ►ValueError", "write `raises(f(x), ValueError)`"),
         ("x ►!== y", "write `!=`"),
         ("n►!! > 0", "double factorial"),
         ("a ►&& b", "write `and`"),

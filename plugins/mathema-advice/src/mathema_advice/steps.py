@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import re
 
+from mathema import ClaimError
+from mathema.errors import did_you_mean
 from mathema.results import Probe, Result
+from mathema.sources.claim import parse
 
 # By what stopped the proof over the reals. The first that matches counts.
 _FOR_A_PROOF = {
@@ -35,6 +38,13 @@ _GIVE_A_TYPE = (
     "a parameter with no annotation and no `for` is given floats; if it takes something else, "
     "say so, as in `for n in Z`, `for s in L[ascii]` or `for xs in R^n`"
 )
+_REFUSAL = re.compile(r"^[^;]*\) raised (?!(ZeroDivision|Overflow|Recursion|Memory)Error)\w")
+_LEAVE_OUT = (
+    "if it is meant to refuse that input, leave it out of the ranges, "
+    "or add `assuming is_defined(f)`"
+)
+_NO_ORDER = re.compile(r"returned (\w+)\(.*(not supported between|unsupported operand).*'\1'")
+_READ_A_FIELD = "the result is an object: compare a field, as in `f(x).value`, or `float(f(x))`"
 
 
 def next_step(result: Result) -> str:
@@ -43,12 +53,40 @@ def next_step(result: Result) -> str:
         return ""
     probe = next(each for each in result.probes if each.verdict == result.verdict)
     if probe.verdict == "falsified":
-        return _GIVE_A_TYPE if _MISUSE.search(probe.counterexample) else ""
+        return _if_the_claim_is_at_fault(result, probe)
+    if probe.reason == "unevaluable" and _NO_ORDER.search(probe.note):
+        return _READ_A_FIELD
     if probe.verdict == "unknown" and probe.reason not in ("unproven", "not-lifted"):
         return _TO_SETTLE.get(probe.reason, "")
     if probe.line == "computation" and result.probes[0].verdict == "proven":
         return _FOR_THE_REALS
     return _for_a_proof(probe)
+
+
+def _if_the_claim_is_at_fault(result: Result, probe: Probe) -> str:
+    """A counterexample needs no step, unless it may be an input that the author did not mean."""
+    if misspelt := _misspelt_variable(result.statement, probe):
+        return misspelt
+    if _MISUSE.search(probe.counterexample):
+        return _GIVE_A_TYPE
+    is_about_raising = re.search(r"\b(raises|is_\w+|missing|always)\b", result.statement)
+    is_refusal = _REFUSAL.search(probe.counterexample) and not probe.blame
+    return _LEAVE_OUT if is_refusal and not is_about_raising else ""
+
+
+def _misspelt_variable(text: str, probe: Probe) -> str:
+    """A `for` that nothing uses, beside a variable of a like name that has none."""
+    try:
+        ranged = [each.name for each in parse(text).domains]
+    except ClaimError:  # a plugin's result need not be in the claim language
+        return ""
+    unranged = [name for name in probe.witness or () if name not in ranged]
+    calls = probe.counterexample.partition("(")[2]
+    for name in filter(str.isidentifier, ranged):
+        is_idle = len(re.findall(rf"\b{name}\b", text)) == 1 and f"{name}=" not in calls
+        if is_idle and (hint := did_you_mean(name, unranged)):
+            return f"`{name}` has a `for`, but nothing uses it{hint}"
+    return ""
 
 
 def _for_a_proof(probe: Probe) -> str:

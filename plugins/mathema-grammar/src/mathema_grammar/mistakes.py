@@ -36,6 +36,10 @@ def explain(tokens: Sequence[Lexeme], stop: int, expected: Collection[str]) -> s
         return _NO_ELSE
     if token.kind == "for" and "TIMES" in expected and _is_in_brackets(tokens[:stop]):
         return "a comprehension needs brackets of its own, as in `sum(x for x in xs)`"
+    if before.text == "%" and stop > 1 and tokens[stop - 2].kind == "NUMBER":
+        return "`%` is a remainder; write a share as the number that the function takes"
+    if "raises" in (before.text, token.text) and token.kind in _OPERANDS:
+        return "write `raises(f(x), ValueError)` to claim that a call raises"
     if token.kind in _ADVICE:
         return _ADVICE[token.kind]
     if token.kind == "THEN" and "THEN" not in expected and tokens[0].kind not in CLAUSES:

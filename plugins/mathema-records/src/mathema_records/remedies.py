@@ -14,7 +14,9 @@ from mathema.sources.targets import import_paths, locate_file
 def remedy(record: Record, result: Result, report: Report) -> str:
     """The line that a report prints under a claim that can be accepted."""
     command = accept_command(record, result, report)
-    return command and f"to accept the loss: {command}"
+    is_rounding = any(probe.verdict == "proven" or probe.blame for probe in result.probes)
+    lead = "to accept the loss" if is_rounding else "if it is only rounding, to accept the loss"
+    return command and f"{lead}: {command}"
 
 
 def accept_command(record: Record, result: Result, report: Report) -> str:
