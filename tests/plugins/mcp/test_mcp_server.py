@@ -68,7 +68,7 @@ def test_the_whole_loop_over_stdio(project):
             tripped = await ask(client, "verify")
             assert not tripped["ok"] and tripped["items"][0]["finding"] == "lock"
             again = await ask(client, "lock_target", failing=True, target="shop.discount")
-            assert "its form changed" in again["error"]
+            assert "its code changed" in again["error"]
             (pending,) = (await ask(client, "pending_decisions"))["items"]
             assert pending["person"] == "mathema unlock shop.discount"
 
