@@ -1,7 +1,7 @@
 """The examples in the docs do what they show.
 
 Each page runs in its own copy of docs/examples, block after block. In what a block shows, `...`
-stands for anything, and all white space is alike.
+stands for anything, all white space is alike, and what `VARYING` matches is not compared.
 """
 
 import doctest
@@ -11,15 +11,29 @@ import runpy
 import shutil
 import subprocess
 import sys
+from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
+import mathema
 import pytest
+from markdown_it import MarkdownIt
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 EXAMPLES = ROOT / "docs/examples"
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-GUARD = re.compile(r"^guarded by .*\n", re.M)  # which depends on the system
+READMES = [*ROOT.glob("plugins/*/README.md"), ROOT / "compendium/README.md"]
+LINKED = [*PAGES, *sorted(READMES), *sorted(ROOT.glob(".github/*.md"))]
+VARYING = re.compile(
+    r"""
+      ^guarded\ by\ .*\n              # the system's
+    | (?<=since\ )[0-9a-f]{7,}        # a commit
+    | \d[\d,]*(?=\s+runs)             # the search takes another path under another library
+    | (?:float\s+)?(?=division\s+by)  # Python 3.14 leaves this word out
+    """,
+    re.M | re.X,
+)
 
 
 def blocks(page, language):
@@ -34,6 +48,10 @@ def pages_with(language):
 @pytest.fixture
 def shell(tmp_path):
     folder = shutil.copytree(EXAMPLES, tmp_path / "examples")
+    for settings in folder.rglob("pyproject.toml"):
+        if "[tool.mathema" not in (text := settings.read_text("utf-8")):
+            # A busy machine must not turn a verdict into `unknown`.
+            settings.write_text(f"{text}\n[tool.mathema]\ntimeout = 300\n", "utf-8")
     env = {
         **os.environ,
         "PATH": os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]]),
@@ -46,7 +64,7 @@ def shell(tmp_path):
 
     def run(command, stdin=""):
         nonlocal folder
-        if entered := re.fullmatch(r"cd ([\w.]+)", command):
+        if entered := re.fullmatch(r"cd ([\w./]+)", command):
             folder, command = folder / entered[1], "true"
         streams = {"input": stdin, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         return subprocess.run(
@@ -65,7 +83,7 @@ def test_commands_print_what_is_shown(page, shell):
             done = shell(command.replace("$?", str(status)))
             status = done.returncode
             same = doctest.OutputChecker().check_output(
-                GUARD.sub("", shown), GUARD.sub("", done.stdout), FLAGS
+                VARYING.sub("", shown), VARYING.sub("", done.stdout), FLAGS
             )
             assert same, f"$ {command}\n{done.stdout}"
 
@@ -85,11 +103,48 @@ def test_a_listing_that_names_its_file_is_from_it(page):
             assert block[named.end() :] in (EXAMPLES / named[1]).read_text("utf-8")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    prose = re.sub(r"^```.*?^```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.M | re.S)
-    targets = re.findall(r"\]\((?!\w+:)([^)#]+)", prose)
-    assert [each for each in targets if not (page.parent / each).exists()] == []
+@pages_with("claim")
+def test_claims_parse(page):
+    for text in "".join(blocks(page, "claim")).splitlines():
+        assert mathema.claim(text).statement.text
+
+
+@cache
+def tokens(page):
+    return MarkdownIt().enable("table").parse(page.read_text("utf-8"))
+
+
+def anchors(page):
+    """The names that GitHub gives a page's headings."""
+    pairs = pairwise(tokens(page))
+    titles = [text.content for start, text in pairs if start.type == "heading_open"]
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+def leads_somewhere(page, link):
+    path, _, anchor = link.partition("#")
+    target = (page.parent / path).resolve() if path else page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
+def test_links_and_their_anchors_lead_somewhere():
+    links = [
+        (page, link)
+        for page in LINKED
+        for block in tokens(page)
+        for each in block.children or ()
+        if (link := each.attrs.get("href") or each.attrs.get("src")) and "://" not in link
+    ]
+    assert len(links) > len(PAGES)
+    assert [each for each in links if not leads_somewhere(*each)] == []
+
+
+def test_pages_that_the_source_names_exist():
+    sources = [*ROOT.glob("mathema_core/mathema/**/*.py"), *ROOT.glob("plugins/*/src/**/*.py")]
+    text = "\n".join(each.read_text("utf-8") for each in [*sources, *LINKED])
+    named = set(re.findall(r"(?<![\w/])docs/[\w-]+\.md(?:#[\w-]+)?", text))
+    assert named
+    assert [each for each in named if not leads_somewhere(PAGES[0], each)] == []
 
 
 def test_the_readme_lists_every_page():

@@ -1,2 +1,0 @@
-def discount(price: float, rate: float) -> float:
-    return price * (1 - rate)
