@@ -27,10 +27,11 @@ READMES = [*ROOT.glob("plugins/*/README.md"), ROOT / "compendium/README.md"]
 LINKED = [*PAGES, *sorted(READMES), *sorted(ROOT.glob(".github/*.md"))]
 VARYING = re.compile(
     r"""
-      ^guarded\ by\ .*\n              # the system's
-    | (?<=since\ )[0-9a-f]{7,}        # a commit
-    | \d[\d,]*(?=\s+runs)             # the search takes another path under another library
-    | (?:float\s+)?(?=division\s+by)  # Python 3.14 leaves this word out
+      ^guarded\ by\ .*\n                  # the system's
+    | (?<=since\ )[0-9a-f]{7,}            # a commit
+    | \d[\d,]*(?=\s+runs)                 # the search takes another path under another library
+    | worst\s+miss\s+seen\s+is\s+[\d.e-]+ # likewise
+    | (?:float\s+)?(?=division\s+by)      # Python 3.14 leaves this word out
     """,
     re.M | re.X,
 )
