@@ -1,13 +1,20 @@
 """Helpers' proven claims serve their callers, and pure calls with no model cost no proof."""
 
 import math
+import time
 import unicodedata
 import zlib
 from fractions import Fraction
+from types import SimpleNamespace
 
 import mathema
 import pytest
+from mathema.prove.obligations import Obligations
+from mathema.semantics.problem import Problem
+from mathema.settings import Settings
 from mathema.verdict import check as checking
+from mathema_lemmas.helpers import Helpers
+from mathema_lemmas.proving import _lifted
 
 SECRET = pow(5, 777_777, 1_000_003)  # no solver and no search finds the exponent
 
@@ -222,3 +229,27 @@ ROOTS = {
 def test_a_contract_says_no_more_than_is_so(name):
     curve, relation = ROOTS[name]
     assert mathematics(root_of(curve), f"for y in [1, 9], {relation}").verdict != "proven"
+
+
+def refuses_one(n: int) -> int:
+    """Claims:
+    left: for n in [-1e9, 1e9] subset Z, sqrt(n - 778) >= -f(n)
+    """
+    if n == 777:
+        raise ValueError
+    return n % 3
+
+
+def clamped_rest(n: int) -> int:
+    return min(1, max(0, refuses_one(n)))
+
+
+@pytest.mark.parametrize(("low", "is_proven"), [(0, False), (778, True)])
+def test_a_claim_does_not_vouch_for_inputs_at_which_its_own_terms_have_no_value(low, is_proven):
+    claim = mathema.claim(f"for n in [{low}, 1e9] subset Z, 0 <= f(n) <= 1")
+    problem = Problem(clamped_rest, claim)
+    (lifted,) = _lifted(problem, Helpers(problem, Settings(), time.monotonic() + 3600), ())
+    assert [len(each.facts) for each in lifted.context.calls.values()] == [1]
+    trials = SimpleNamespace(faults=[], attempt_near=lambda *_: None)
+    attempt = Obligations(problem, trials, [], math.inf, 300).each_case([lifted.case])
+    assert bool(attempt.proof) is is_proven

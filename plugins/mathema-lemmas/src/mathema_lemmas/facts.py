@@ -11,7 +11,7 @@ from mathema.claims import Term
 from mathema.errors import ClaimError
 from mathema.ir import Node, apply
 from mathema.plugin import Axiom
-from mathema.semantics.graph_reader import Call, SymbolicReader, symbolic
+from mathema.semantics.graph_reader import Call, ClaimUndefined, Excluded, SymbolicReader, symbolic
 from mathema.semantics.lifting import signature_of
 from mathema.semantics.problem import Problem
 from mathema.sources.claim import Claim
@@ -123,11 +123,22 @@ class Fact:
             inside += region.range.conditions(values[name])
             inside += [apply("ne", values[name], symbolic(each)) for each in region.excluded]
         inside += map(holds, (*problem.exact_ends, *problem.premises))
+        inside += self._with_values(values, result)
         # Where one of its own terms has no value, a fact says nothing.
         relation = reader.condition(problem.relation, problem.allowances)
         truth, failures = reader.capture(lambda: relation(values))
         stated = ir.disjunction([*(each.condition for each in failures), truth])
         return ir.conjunction(inside), stated, list(zip(made, reader.calls, strict=True))
+
+    def _with_values(self, values: Values, result: Callable[[Arguments], Node]) -> list[Node]:
+        """That its terms on the inputs have values. Elsewhere a call was never shown to return."""
+
+        def lift(function: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> ir.Lifted:
+            return ir.Lifted([(ir.TRUE, result(self.bind(args, kwargs)))])
+
+        reader = SymbolicReader(lift, ClaimUndefined)
+        reader.condition(self.problem.relation, self.problem.allowances)(values)
+        return [apply("not", e.condition) for e in reader.failures if isinstance(e, Excluded)]
 
 
 def stand_in(row: Axiom, function: Any, annotations: Mapping[str, Any]) -> Callable[..., Any]:
