@@ -22,7 +22,7 @@ Environment = Mapping[str, Any]  # a value for each variable's name; a list for 
 Evaluator = Callable[[Environment], tuple[Any, ...]]
 Jitter = Callable[[float, float], float]  # (result, magnitude of its terms) -> another result
 
-MAX_STEPS = 200_000  # iterations and recursive calls in one evaluation
+MAX_STEPS = 200_000  # iterations and recursive calls in one evaluation; bytes of an int in them
 PRECISIONS = (192, 1536, 6144)
 _LAZY = frozenset(["and", "or", "ite"])
 # What an operation raises where it has no value, or where an operand is `UNDEFINED`.
@@ -55,8 +55,8 @@ def _functions(exact: bool) -> Mapping[str, Callable[..., Any]]:
 
 
 class _Compiler:
-    def __init__(self, exact: bool, jitter: Jitter | None) -> None:
-        self.exact, self.jitter = exact, jitter
+    def __init__(self, exact: bool, jitter: Jitter | None, limit: int = MAX_STEPS) -> None:
+        self.exact, self.jitter, self.limit = exact, jitter, limit
         self.functions = _functions(exact)
         self.lines: list[str] = []
         self.ids = count()
@@ -142,10 +142,13 @@ class _Compiler:
         if each.op == "recursion":
             local, caller = {n: name for n, name in local.items() if n.op == "var"}, function
         local.update({bound: self.name() for bound in each.binds})
+        # An int that each turn squares would take for ever, long before the turns ran out.
+        grown = [local[v] for v in each.binds if v.type == "int" and each.type == "tuple"]
+        sizes = ["steps[0]", *(f"{name}.__sizeof__()" for name in grown)]
         self.lines += [
             f"{pad}def {function}({', '.join(local[bound] for bound in each.binds)}):",
             f"{pad} steps[0] += 1",
-            f"{pad} if steps[0] > {MAX_STEPS}: raise RecursionError",
+            f"{pad} if {' + '.join(sizes)} > {self.limit}: raise RecursionError",
         ]
         self.block(body, local, pad + " ", caller)
         args = [names[arg] for arg in outer]
@@ -235,12 +238,15 @@ def evaluate_step(each: Node, args: Sequence[Any], exact: bool) -> Any:
     return UNDEFINED
 
 
-def float_evaluator(roots: Sequence[Node], jitter: Jitter | None = None) -> Evaluator:
+def float_evaluator(
+    roots: Sequence[Node], jitter: Jitter | None = None, limit: int = MAX_STEPS
+) -> Evaluator:
     """A function from an environment to each root's value, computed as Python would.
 
-    `jitter` disturbs each result whose order of rounding the graph does not fix.
+    `jitter` disturbs each result whose order of rounding the graph does not fix. Loops that
+    take more than about `limit` turns in all have no value.
     """
-    return _Compiler(False, jitter).compile(roots)
+    return _Compiler(False, jitter, limit).compile(roots)
 
 
 def _exactly(value: Any) -> Any:

@@ -6,8 +6,11 @@ from pathlib import Path
 
 import mathema
 import pytest
+from mathema import ir
+from mathema.plugin import Inputs
 from mathema.sandbox.calling import Raised, call
 from mathema.sandbox.lines import following
+from mathema.search.trials import Trials
 from mathema.semantics.cases import build_case
 from mathema.semantics.problem import Problem
 from mathema_builtin.endings import assuming_ends
@@ -143,3 +146,28 @@ def test_variables_that_repeat_while_something_else_moves_show_nothing(function)
 def test_an_endless_loop_that_is_not_lifted_falsifies_terminates():
     mathematics, _ = lines(squeezed, "for n in [0, 9] subset Z, terminates(f)")
     assert (mathematics.verdict, mathematics.witness) == ("falsified", {"n": 3})
+
+
+def test_inputs_leave_out_a_call_that_is_assumed_to_end_and_does_not(endings):
+    inputs = Inputs(endings.thirds, "for n in Z, assuming terminates(f), f(n) >= 0, 3*f(n) == n")
+    assert [inputs.admits({"n": n}) for n in (6, 7, -3, 9)] == [True, False, False, True]
+
+
+def test_a_premise_may_make_a_call_that_is_assumed_to_end(endings):
+    text = "for n in [0, 40] subset Z, assuming terminates(f), f(n) >= 1, f(n) < n"
+    assert Trials(Problem(endings.thirds, mathema.claim(text)), [], 0).shortfall({"n": 7})
+
+
+def squared_for_ever(base: int, n: int) -> int:
+    while n != 0:
+        base *= base
+        n //= 2
+    return base
+
+
+@pytest.mark.parametrize("evaluator", [ir.float_evaluator, ir.exact_evaluator])
+def test_a_formula_whose_ints_explode_has_no_value(evaluator):
+    problem = Problem(squared_for_ever, mathema.claim("for base in Z, n in Z, f(base, n) >= 0"))
+    evaluate = evaluator([build_case(problem, {}).model.conclusion])
+    assert evaluate({"base": 3, "n": 5})[0] is True
+    assert evaluate({"base": 3, "n": -1})[0] is ir.UNDEFINED

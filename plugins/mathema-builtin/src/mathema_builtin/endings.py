@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from types import FrameType
@@ -78,11 +78,20 @@ class Endings:
         self._long = ""  # the last point that the formula could not follow to its end
         self._stops = 0
         self._repeats = Repeats()
-        if self.assumed:  # the size of the results is measured by calls at inputs of its own
-            sizing = trials.runner.sizing
-            sizing.size, sizing.settle_floors = map(_limited, (sizing.size, sizing.settle_floors))
+        self._limits_sizing = False
+        if self.assumed:
+            self._limit_sizing(PATIENCE[-1])
+            runner: Any = trials.runner  # a premise may make a call, and is also tested by itself
+            runner.shortfall = _raising_after(CONFIRMING_LINES, NeverReturns())(runner.shortfall)
         problem = trials.problem
         self._is_about_ending = problem.claim.name == "terminates" and "raises" in problem.kinds()
+
+    def _limit_sizing(self, lines: int) -> None:
+        """The size of the results is measured by calls at inputs of its own."""
+        if not self._limits_sizing:
+            sizing, limited = self.trials.runner.sizing, _raising_after(lines, NeverReturns())
+            sizing.size, sizing.settle_floors = limited(sizing.size), limited(sizing.settle_floors)
+        self._limits_sizing = True
 
     @property
     def have_enough(self) -> bool:
@@ -99,6 +108,8 @@ class Endings:
 
     def restate(self, cases: Sequence[Case]) -> list[Case]:
         """The cases, less the calls that the claim assumes to end."""
+        if any(_is_about_ending(each) for case in cases for each in case.model.failures):
+            self._limit_sizing(COUNTLESS_LINES)
         return [assuming_ends(each, self.assumed) if self.assumed else each for each in cases]
 
     def run(self, point: Point) -> Run:
@@ -116,6 +127,13 @@ class Endings:
         if _stopped_call(run) is not None:
             raise Interrupted("timeout", "did not return in time")
         return run
+
+    def admits(self, point: Point) -> bool:
+        """Whether a point is inside the claim. A call that is assumed to end must do so soon."""
+        if not self.assumed:
+            return self.trials.runner.run(point).status != "outside"
+        run = self._stopped_after(point, CONFIRMING_LINES, NeverReturns())
+        return run.status != "outside" and _stopped_call(run, NeverReturns, RecursionError) is None
 
     def repeat(self, point: Point) -> None:
         """A run that counts for nothing, and whose values may be stand-ins."""
@@ -231,14 +249,14 @@ def _stopped_call(run: Run, *kinds: type[BaseException]) -> int | None:
     return next((place for place, is_stopped in enumerate(errors) if is_stopped), None)
 
 
-def _limited(work: Callable[..., Any]) -> Callable[..., Any]:
-    return _raising_after(PATIENCE[-1], NeverReturns())(work)
-
-
 @contextmanager
 def _raising_after(lines: int, stop: NeverReturns) -> Iterator[None]:
-    """End each call inside once it has run so many lines, in a way that lets it be logged."""
-    ambient = guard.ambient
+    """End each call inside once it has run so many lines, in a way that lets it be logged.
+
+    It takes the place of an outer limit, which would go on to raise while this one is undone.
+    """
+    before = guard.ambient
+    ambient = getattr(before, "unlimited", before)
 
     @contextmanager
     def limited() -> Iterator[None]:
@@ -252,8 +270,9 @@ def _raising_after(lines: int, stop: NeverReturns) -> Iterator[None]:
         with ambient(), following(lambda frame: count):
             yield
 
+    vars(limited)["unlimited"] = ambient
     guard.ambient = limited
     try:
         yield
     finally:
-        guard.ambient = ambient
+        guard.ambient = before

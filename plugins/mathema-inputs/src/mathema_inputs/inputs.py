@@ -11,7 +11,7 @@ from mathema.errors import ClaimError, MathemaError, did_you_mean
 from mathema.registry import registry
 from mathema.run.supervisor import Lost, shared_pool
 from mathema.sandbox.calling import guard
-from mathema.search.runs import Runner
+from mathema.search.trials import Trials
 from mathema.semantics.domains import is_empty
 from mathema.semantics.problem import Problem, any_call, clauses_of
 from mathema.semantics.resolver import passed
@@ -36,7 +36,8 @@ class Inputs:
         for name, region in self._problem.regions.items():
             if is_empty(region):
                 raise ClaimError(f"the domain of `{name}` is empty")
-        self._runner = Runner(self._problem)
+        self._trials = Trials(self._problem, [], 0)
+        self._runner = self._trials.runner
         self.domains: Mapping[str, Domain] = self._problem.domains
 
     def admits(self, point: Point) -> bool:
@@ -49,7 +50,7 @@ class Inputs:
             if isinstance(size, str) and len(point[name]) != sizes[size]:
                 return False
         if self._problem.only_where_defined:
-            return self._runner.run(point).status != "outside"
+            return bool(self._trials.endings.admits(point))
         try:
             self.build(point)
         except NoEvidence:  # a constructor refused the fields

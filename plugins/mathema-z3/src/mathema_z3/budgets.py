@@ -59,6 +59,7 @@ def seconds(steps: float) -> float:
 # Lists at any length.
 INPUTS, MAX_DRAWS = 80, 600  # small inputs that guesses are made from, and tries to find them
 MAX_TURNS = 16  # of one sampled run
+SAMPLED_TURNS = 2000  # of all the loops in one evaluation, as an inner one may never end
 MAX_STATES = 160  # of one loop; with fewer, more false guesses reach z3
 MAX_VARIABLES = 16  # of one loop; more are a list of fixed length, written out
 MAX_NUMBERS, MAX_LISTS = 24, 5  # that the guesses for one loop speak of

@@ -34,7 +34,7 @@ class Samples:
         self.moves: dict[Frame, list[tuple[Env, Env]]] = {}
 
     def _drawn(self, premises: Sequence[Node], variables: list[Node]) -> list[Env]:
-        meets = ir.float_evaluator([ir.conjunction(premises)])
+        meets = ir.float_evaluator([ir.conjunction(premises)], limit=budgets.SAMPLED_TURNS)
         counts = [each for each in variables if self._is_count(each)]
         found: list[Env] = []
         sizes: Counter[tuple[int, ...]] = Counter()
@@ -94,7 +94,7 @@ class Samples:
         for each in reversed(frame.lineage):
             if not each.is_loop:
                 nodes = ir.substitute_all(nodes, each.whole_calls)
-        return ir.float_evaluator(nodes)
+        return ir.float_evaluator(nodes, limit=budgets.SAMPLED_TURNS)
 
     def states(self, frame: Frame) -> list[Env]:
         """Some states at the start of a turn or a call, with the result in the second case."""
