@@ -62,3 +62,21 @@ def test_a_true_claim_is_proven(name):
 )
 def test_a_loop_that_may_not_end_is_not_proven_to(target, text):
     assert not is_proven(target, text)
+
+
+TEXTBOOK = yaml.safe_load((CORPUS.parent / "textbook/cases.yaml").read_text("utf-8"))
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("nonlinear-bit-count", "nonlinear-floor-log2", "nonlinear-root-by-search"),
+        "lists-bits-of-again",
+        pytest.param("nonlinear-newton-root", marks=pytest.mark.slow),
+        pytest.param("nonlinear-alternating-sum", marks=pytest.mark.slow),
+    ],
+)
+def test_a_textbook_claim_is_proven(name, monkeypatch):
+    monkeypatch.syspath_prepend(CORPUS.parent / "textbook")
+    (case,) = (each for each in TEXTBOOK if each["id"] == name)
+    assert is_proven(case["target"], case["claim"])

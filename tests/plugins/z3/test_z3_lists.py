@@ -18,6 +18,7 @@ from mathema.semantics.problem import Problem
 from mathema.testing import lift, prove
 
 pytest.importorskip("z3")
+without_lists = pytest.importorskip("mathema_z3.lists.fusing").without_lists
 
 PROGRAMS = SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name("list_programs.py"))))
 DEAR = {
@@ -117,3 +118,39 @@ def test_no_other_prover_is_shown_a_list_that_changes():
 def test_a_sort_is_proven_from_start_to_finish():
     result = mathema.check(PROGRAMS.insertion_sort, PROGRAMS.SORTS, isolate=False)
     assert [each.verdict for each in result.probes[:2]] == ["proven", "proven"]
+
+
+def digits_but_one(n: int) -> list[int]:
+    digits = []
+    while n > 0:
+        if n != 918_273:
+            digits.append(n % 10)
+        n //= 10
+    return digits
+
+
+def digits_with_a_carry(n: int) -> list[int]:
+    digits = []
+    while n > 0:
+        digits.append(n % 10)
+        if n == 918_273:
+            digits[0] += 1
+        n //= 10
+    return digits
+
+
+WEIGHED = "for n in N, sum(d * 10^i for i, d in enumerate(f(n))) == n"
+
+
+def test_a_sum_over_a_list_that_is_appended_to_becomes_a_state_of_the_loop():
+    model = build_case(Problem(digits_but_one, mathema.claim(WEIGHED)), {}).model
+    plain = without_lists(Goal(model.conclusion, model.box)).conclusion
+    assert not ir.operations(plain) & ir.LISTS
+    evaluate = ir.exact_evaluator([model.conclusion, plain])
+    found = [evaluate({"n": n}) for n in (0, 7, 1203, 918_273, 9_182_735)]
+    assert found == [(each, each) for each in (True, True, True, False, False)]
+
+
+def test_a_list_that_is_also_stored_into_is_kept():
+    model = build_case(Problem(digits_with_a_carry, mathema.claim(WEIGHED)), {}).model
+    assert without_lists(Goal(model.conclusion, model.box)) is None

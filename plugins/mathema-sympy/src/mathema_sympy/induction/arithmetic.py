@@ -80,6 +80,8 @@ def _power(power: Node) -> Iterator[Node]:
     yield implies(apply("eq", exponent, 0), apply("eq", power, 1))
     yield implies(apply("eq", exponent, 1), apply("eq", power, base))
     yield implies(apply("eq", base, 1), apply("eq", power, 1))
+    if base is ir.const(-1):
+        yield apply("or", apply("eq", power, 1), apply("eq", power, -1))
     for op in ("gt", "ge", "ne"):
         yield implies(apply(op, base, 0), apply(op, power, 0))
     small = apply("le", apply("abs", base), 1)

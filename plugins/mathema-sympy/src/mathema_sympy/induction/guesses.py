@@ -75,13 +75,27 @@ class Guesses:
         for pair in invariants.euclidean(loop.steps):
             yield apply("eq", apply("gcd", *pair), apply("gcd", *map(loop.starts.get, pair)))
         moved = {loop.starts[s]: loop.now(s) for s in loop.states if loop.starts[s].op == "var"}
+        if loop.limit is None and loop.turn in self.claim.free:  # the result counts the turns
+            yield from invariants.accumulated(self.claim, loop.turn, moved)
+        for state in states:
+            yield from invariants.divided(state, loop)
+            yield from invariants.derived(state, loop.steps)
         for position, state in enumerate(states):
             if state in self.claim.free:
-                yield from invariants.accumulated(self.claim, state, moved)
+                yield from invariants.accumulated(self.claim, state, moved, self._signs)
             yield from invariants.bounds(scope, state, states[position:], strictly=True)
             yield from invariants.brackets(state, loop.steps[state])
+        results = [each for each in states if each in self.claim.free]
+        if loop.limit is None:  # two states may close in on the result, one from each side
+            yield from (ir.substitute(self.claim, {results[0]: e}) for e in self._alike(results))
         forks = [each.args[0] for each in surface(*loop.steps.values()) if each.op == "ite"]
         yield from invariants.sides_kept(scope, *(each for each in forks if not each.height))
+
+    @cached_property
+    def _signs(self) -> list[Node]:
+        """The powers of -1 that the loop keeps."""
+        powers = filter(is_power, surface(*self.loop.solved.values()))
+        return [each for each in powers if each.args[0] is ir.const(-1)]
 
     def _equations(self, sampled: Callable[[], ProofScope], degree: int) -> Iterator[Node]:
         """Polynomial equations between the states, the inputs and the terms that the turn sets."""
@@ -89,6 +103,9 @@ class Guesses:
         seen = surface(self.claim, *loop.solved.values())
         grown = [n for n in seen if is_power(n) and loop.turn in n.args[1].free]
         scaled = [form for form in loop.solved.values() if any(n in grown for n in surface(form))]
+        stepped = surface(*loop.steps.values())
+        if not scaled:  # a step may weigh its term by a power that no state holds
+            scaled = [n for n in stepped if is_power(n) and n.args[1].free == {loop.turn}][:1]
         atoms = [*self._powers(), *self._partial_sums(), *self.inputs, *scaled]
         room = max(0, budgets.MAX_EQUATION_ATOMS - len(states) - 1)
         if states:
@@ -100,8 +117,8 @@ class Guesses:
         yield apply("or", loop.test, claim)
         yield from (apply("or", apply("le", loop.turn, 0), each) for each in self._claims())
         results = [each for each in self.states if each in claim.free]
-        for other in self.states if len(results) == 1 else ():
-            for n, now in self._shortened if other.type == results[0].type else ():
+        for other in self._alike(results):
+            for n, now in self._shortened:
                 for shift in (0, 1, -1):
                     yield ir.substitute(claim, {n: apply("add", now, shift), results[0]: other})
         sides = [side for _, *pair in terms.comparisons(claim) for side in pair]
@@ -109,6 +126,10 @@ class Guesses:
         ends += [side for side in sides if side.free.isdisjoint([loop.turn, *self.states])]
         for state in self.states:
             yield from invariants.bounds(self.scope, state, ends)
+
+    def _alike(self, results: list[Node]) -> list[Node]:
+        """The states that could stand in the place of the one result."""
+        return [each for each in self.states if [each.type] == [r.type for r in results]]
 
     def _partial_sums(self) -> list[Node]:
         """The sums so far of the elements read and their squares, if the claim has a sum."""

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from mathema import ir
 from mathema.ir import Node, apply, literal
 
 from .. import budgets
 from . import terms
+from .folds import Loop
 from .scope import ProofScope, narrow
 from .terms import comparison, comparisons, numeric, surface, unique
 
@@ -69,10 +70,12 @@ def limits(scope: ProofScope, *roots: Node) -> list[Node]:
     return [literal(end) for end in ends if abs(end) < math.inf]
 
 
-def accumulated(claim: Node, result: Node, moved: Mapping[Node, Node]) -> Iterator[Node]:
+def accumulated(
+    claim: Node, result: Node, moved: Mapping[Node, Node], weights: Sequence[Node] = ()
+) -> Iterator[Node]:
     """What is left to do, combined with what is done: the claim as an accumulator keeps it.
 
-    `moved` takes each input to the state that starts from it.
+    `moved` takes each input to the state that starts from it. What is left may have a weight.
     """
     sides = [side for _, *pair in comparisons(claim) for side in pair if result not in side.free]
     sides += [each for each in surface(claim) if each.op == "gcd" and result not in each.free]
@@ -82,8 +85,29 @@ def accumulated(claim: Node, result: Node, moved: Mapping[Node, Node]) -> Iterat
     if numeric(result):
         for rest in unique([*moved.values(), *ir.substitute_all(sides, moved)]):
             if numeric(rest) and result not in rest.free and rest.free & set(moved.values()):
-                for op in ("add", "mul"):
-                    yield ir.substitute(claim, {result: apply(op, result, rest)})
+                weighed = (("add", apply("mul", each, rest)) for each in weights)
+                for op, part in (("add", rest), ("mul", rest), *weighed):
+                    yield ir.substitute(claim, {result: apply(op, result, part)})
+
+
+def divided(state: Node, loop: Loop) -> Iterator[Node]:
+    """A state that each turn divides by one number is its start over that number's power."""
+    step = loop.steps[state]
+    if step.op == "floordiv" and step.type == "int" and step.args[0] is state:
+        divisor, start = step.args[1], loop.starts[state]
+        if divisor.free.isdisjoint([loop.turn, *loop.steps]):
+            power = apply("ipow", divisor, loop.turn)
+            yield apply("le", apply("mul", state, power), start)
+            yield apply("lt", start, apply("mul", apply("add", state, 1), power))
+
+
+def derived(state: Node, steps: Mapping[Node, Node]) -> Iterator[Node]:
+    """A state that is computed from the new values of others stays in step with them."""
+    others = {step: each for each, step in steps.items() if each is not state and step.free}
+    used = {step: each for step, each in others.items() if step in surface(steps[state])}
+    formula = ir.substitute(steps[state], used)
+    if used and numeric(state) and state not in formula.free:
+        yield apply("eq", state, formula)
 
 
 def euclidean(steps: Mapping[Node, Node]) -> Iterator[tuple[Node, ...]]:

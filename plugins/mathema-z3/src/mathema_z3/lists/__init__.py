@@ -6,6 +6,7 @@ from mathema import ir
 from mathema.plugin import Goal, Proof, Session
 
 from .. import budgets
+from .fusing import without_lists
 
 
 def prove(goal: Goal, session: Session) -> Proof | None:
@@ -22,7 +23,11 @@ def prove(goal: Goal, session: Session) -> Proof | None:
             return None
     from .proving import prove_by_invariants  # which loads z3
 
-    return prove_by_invariants(goal, session)
+    proof = prove_by_invariants(goal, session)
+    if proof is None and present & ir.LISTS and (plain := without_lists(goal)):
+        outcome = session.prove(plain)
+        return outcome if isinstance(outcome, Proof) else None
+    return proof
 
 
 def _is_search(each: ir.Node) -> bool:
