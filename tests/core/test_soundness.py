@@ -1,7 +1,8 @@
 """No prover proves a claim that a run has shown false.
 
 True claims have a constant or a bound nudged until a run breaks them. The provers then get the
-result with the search switched off. `MATHEMA_NUDGES=10000` sets the cases from each corpus.
+result with the search switched off. `MATHEMA_NUDGES=10000` sets how many. Loops, lists, helpers and
+round-off have nudges of their own, in `test_soundness_algorithms.py`.
 """
 
 import importlib
@@ -20,19 +21,13 @@ import yaml
 from mathema.ir import Declined
 from mathema.prove.obligations import Obligations
 from mathema.routing import TOTAL_EFFORT
-from mathema.sandbox.calling import guard
-from mathema.sandbox.lines import line_limit
 from mathema.search.trials import SearchOver
 from mathema.settings import Settings
 from mathema.verdict.check import Check
 from mathema_floats.computation import Computation
 
-CORPORA = Path(__file__).resolve().parents[1] / "corpus"
-CASES = {"claims": 20, "loops": 3}
-LEADS = {
-    "claims": "",
-    "loops": "let |inf| = 60, ",
-}  # which keeps the runs short, and not the proofs
+CORPUS = Path(__file__).resolve().parents[1] / "corpus/claims"
+CASES = 20
 SEED = int(os.environ.get("MATHEMA_SEED", 0))
 NUMBER = re.compile(r"(?<![\w.^])\d+\.?\d*(?:e-?\d+)?(?![\w.])")
 POWERS = (1, 0, -1, -3, -6, -9, -13)
@@ -66,10 +61,6 @@ def refuted(function, text, witnesses):
 def false_claims(corpus, random):
     """For each constant and direction, ever smaller nudges while a run shows them false."""
     cases = yaml.safe_load((corpus / "cases.yaml").read_text("utf-8"))
-    for case in cases:  # a built-in claim goes to the provers as this ordinary one
-        case["claim"] = re.sub(
-            r"terminates\(f\)$", "not raises(f(), RecursionError)", case["claim"]
-        )
     ways = [
         (case, place, sign)
         for case in cases
@@ -83,12 +74,12 @@ def false_claims(corpus, random):
         for case, place, sign, witnesses in ways:
             module, _, name = case["target"].partition(":")
             function = getattr(importlib.import_module(module), name)
-            for power in POWERS if corpus.name == "claims" else POWERS[:3]:
+            for power in POWERS:
                 text = nudged(case["claim"], place, sign, power, random)
                 if (name, text) in seen:
                     continue
                 seen.add((name, text))
-                if (check := refuted(function, LEADS[corpus.name] + text, witnesses)) is None:
+                if (check := refuted(function, text, witnesses)) is None:
                     break
                 yield module, check
 
@@ -105,14 +96,11 @@ def is_proven(check):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("corpus", CASES)
-def test_a_nudged_claim_is_never_proven(monkeypatch, corpus):
-    monkeypatch.syspath_prepend(CORPORA / corpus)
-    if corpus == "loops":  # no worker is there to stop a call that a nudge makes endless
-        monkeypatch.setattr(guard, "ambient", lambda: line_limit(iter(range(50_000))))
-    count = int(os.environ.get("MATHEMA_NUDGES", CASES[corpus]))
+def test_a_nudged_claim_is_never_proven(monkeypatch):
+    monkeypatch.syspath_prepend(CORPUS)
+    count = int(os.environ.get("MATHEMA_NUDGES", CASES))
     proven, families = [], Counter()
-    for family, check in islice(false_claims(CORPORA / corpus, Random(SEED)), count):
+    for family, check in islice(false_claims(CORPUS, Random(SEED)), count):
         families[family] += 1
         if is_proven(check):
             proven.append((check.problem.name, check.claim.text))
