@@ -26,9 +26,7 @@ from ..semantics.allowance import Allowance
 from ..semantics.cases import Case, as_decimals, environment, gather
 from ..semantics.problem import Problem
 from ..semantics.state import POINT
-from ..semantics.value_reader import ConcreteReader
 from ..settings import LARGE
-from ..signatures import constants_of
 from .agreement import Agreement
 from .forks import Agreed
 from .overruns import NeverReturns, Workload, has_stalled, largest
@@ -64,7 +62,7 @@ class Trials:
             n: held for n, d in self.domains.items() if (held := getattr(d, "held", None))
         }
         self._least_odd = math.inf
-        self.constants = _constants(problem, cases)
+        self.constants = registry().service("constants")(problem, cases)
         self.estimated = bool(problem.kinds() & {"derivative", "integral", "limit"})
         self.approximate = _is_approximate(problem, cases)
         self.n = 0  # distinct points that met the premises
@@ -512,24 +510,6 @@ def _oddness(run: Run) -> int:
     return sum(len(each) not in (2, 3) for each in vectors) + sum(
         2 * (not 0.01 < abs(x) < 1000) + (len(repr(x)) > 6) for x in numbers
     )
-
-
-def _constants(problem: Problem, cases: Sequence[Case]) -> list[Any]:
-    reader = ConcreteReader()
-    found = [reader.literal(t) for t in problem.terms() if t.kind in ("number", "string")]
-    for each in postorder(cases[0].nodes if cases else []):
-        if each.op == "const" and each.type != "bool" and len(found) < 100:
-            found.append(
-                each.data
-                if each.type != "real"
-                else float(each.data)
-                if abs(each.data) < 1e308
-                else 0
-            )
-    code = getattr(problem.function, "__code__", None)
-    written = constants_of(code) if code else ()
-    found += [c for c in leaves(written) if c is not getattr(problem.function, "__doc__", None)]
-    return list({(type(c), c): c for c in found if type(c) in (int, float, str)}.values())
 
 
 def _is_approximate(problem: Problem, cases: Sequence[Case]) -> bool:

@@ -49,8 +49,7 @@ class LiftingContext:
         declined = []
         for provider, lifter in islice(registry().loaded("lifters"), self.max_lifters):
             try:
-                lifted: Lifted = lifter(function, args, kwargs, self)
-                return lifted
+                return self._lift_by(lifter, function, args, kwargs)
             except Declined as error:
                 declined.append(error)
             except Exception as error:
@@ -58,6 +57,18 @@ class LiftingContext:
                     raise
                 declined.append(Declined(registry().blame(provider, error)))
         raise declined[0] if declined else Declined("no lifter plugin could be loaded")
+
+    def _lift_by(self, lifter: Callable[..., Lifted], *call: Any) -> Lifted:
+        """A model may have `again`, which is given a lift or its decline and gives one as good."""
+        try:
+            outcome: Lifted | Declined = lifter(*call, self)
+        except Declined as declined:
+            outcome = declined
+        for again in {model.again for _, model in self._models.values() if hasattr(model, "again")}:
+            outcome = again(outcome, lifter, *call, self)
+        if isinstance(outcome, Declined):
+            raise outcome
+        return outcome
 
     def run(
         self, function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]

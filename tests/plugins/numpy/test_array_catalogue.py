@@ -169,6 +169,11 @@ USUAL = [
     *(array([0.5], kind, fixed=True) for kind in (np.ndarray, pd.Series, pl.Series)),
     *map(constant, [0, np.dtype(float), np.int8, "i->", "real floating", np.r_]),
     constant(np.array([1.5, 2.0])),
+    Operand(
+        "poly1d",
+        lambda: np.poly1d([1.5, 2.0]),
+        lambda host: catalogue.ENTRIES[id(np.poly1d)].call(host, (1.5, 2.0)),
+    ),
     sequence(array(BOOLS)),
     sequence(X),
     array(1.5),

@@ -27,6 +27,7 @@ from mathema_polars import containers as for_polars
 HEADER = "import math\nimport numpy as np, pandas as pd, polars as pl, numpy, pandas, polars\n"
 HEADER += "import scipy.special, bottleneck\n"
 HEADER += "TABLE = np.array([[0.0, 1.0, 2.5], [1.0, 4.0, 2.0]])\n"
+HEADER += "HALVED, CUBIC = np.vectorize(lambda v: v / 2), np.poly1d([1.0, 0, -2, 3])\n"
 LIBRARIES = {np.ndarray: for_numpy, pd.Series: for_pandas, pl.Series: for_polars}
 POOLS = [(-2.5, -1.0, 0.0, 0.0, 0.5, 1.0, 3.0), (0.125, 0.25, 0.75), (1.5, 2.0, 4.25, 7.0)]
 N = ir.var("n", "int")
@@ -112,7 +113,7 @@ OPTIONS = {
     "axis": ["0", "-1"],
     "keepdims": ["True"],
     "ddof": ["0", "1", "2"],
-    "ord": ["1", "2", "np.inf"],
+    "ord": ["1", "2", "np.inf", "'fro'"],
     "q": ["0.3", "1"],
     **dict.fromkeys(["periods", "n", "shift"], ["2", "-1", "0"]),
     **dict.fromkeys(["window", "window_size"], ["1", "2", "3"]),
@@ -307,6 +308,30 @@ NUMPY = [
     "v = np.array([t, x[0], 1]); np.tile(v, 2) * v.repeat(2) + np.pad(v, (1, 2), 'reflect')",
     "a, b = np.split(np.triu(np.outer([t, 1], [x[0], 2])), 2); a - b",
     "a = A * 1; np.fill_diagonal(a, t); b = x * 1; b.fill(t); a + b",
+    # Arrays with no axis, and scalars that are used as arrays.
+    "a = np.asarray(t); b = np.zeros_like(a); b[a > 0.5] = np.log(a[a > 0.5]); b[~(a > 0)] += 2; b",
+    "a = np.array(t); a[t < 1] = [7]; a[()] + np.ones_like(x[x > 0]).sum()",
+    "a = np.sqrt(abs(t)) * 2; (a + 1).item() + (a > 1).astype(int) + a.ndim + a.clip(0, 1)[()]",
+    "[~(x.sum() > 0), (x.sum() > 0) + (y.sum() > 0), (x.sum() + 1 > 0).any()]",
+    "np.squeeze(t) + np.squeeze(x.sum() + 1) + x.sum().reshape(1)[0] + x.item(-1) + x.max()[None]",
+    # Infinities that the code wrote, and operands with gaps.
+    "np.minimum(x, np.inf) + np.maximum(-np.inf, t) + (x == np.inf) + (x > -np.inf)",
+    "a = np.where(x > 0, x, np.nan); [a < np.inf, -np.inf >= a, np.isposinf(a)]",
+    "np.nan_to_num(np.fmax(np.where(x > 0, x, np.nan), np.where(y < 1, y, np.nan)), posinf=1)",
+    # Arguments that are changed.
+    "x *= 2; x[y < 1] = t; np.asarray(y)[0] = 5; x + y",
+    "A[0] /= 2; x.sort(); np.putmask(y, x > 1, t); np.copyto(x, 3, where=y > 0); A @ (x + y)",
+    # numpy's own Python, and functions that are given functions.
+    "np.piecewise(t, [t < 0.5, t > 2], [lambda v: v * 2, 7, lambda v: v - 1])",
+    "np.piecewise(x, [x < 0.5, x > 0.2], [lambda v: -v, np.square])",
+    "np.nancumsum(x) + np.real_if_close(y) + np.isreal(t) + np.dstack([x, y])[0, :, 1]",
+    "np.vectorize(lambda v, by: v * by if v > 1 else -v)(x, by=t)",
+    "np.vectorize(lambda v: v if v > 1 else 0.5, otypes=[int])(t) + HALVED(t) + HALVED(x)",
+    "np.apply_along_axis(lambda v, by: v[0] * by, 0, x, t) + np.apply_over_axes(np.sum, x, 0)",
+    "np.polyval([1, t, 3], x) + np.poly1d([0, 2, t])(y) + CUBIC(t) + np.polyval(x, t)",
+    "np.polynomial.polynomial.polyval(x, [1, t, 2]) + np.percentile(x, 20, method='linear')",
+    "np.select([x < 0, x < 1], [1, 2], 3) + np.select([x > 1], [0], t) + np.dot(t, y)",
+    "np.transpose(A[None], (2, 0, 1)).transpose(1, 2, 0) + sum(np.modf(x)) + np.divmod(y, 2)[1]",
     # Algebra.
     "np.einsum('...ij,...j->...i', A, x) + np.einsum('ii', B) + np.einsum('ji,j', A, y)",
     "np.einsum('i,ij,j', x, A, y) + np.linalg.matrix_power(A, 3)",
@@ -377,23 +402,19 @@ def test_integers_keep_their_meaning(kind, text, tmp_path):
 @pytest.mark.parametrize(
     ("kind", "text", "reason"),
     [
-        (np.ndarray, "x *= 2; x", "outlives the call"),
-        (np.ndarray, "a = np.asarray(x); a[0] = 1; a", "outlives the call"),
+        (np.ndarray, "np.vectorize(lambda v: v if v > 1 else 0)(x)", "depends on the values"),
         (np.ndarray, "a = A * 1; b = a.ravel(); a += 1; b", "may share memory"),
         (np.ndarray, "a = np.ones(2)\n    for v in a:\n        a[-1] = v + 1; a", "may be shared"),
         (np.ndarray, "x.astype(np.float32)", "has no model"),
         (np.ndarray, "x[x > 0] + y[y > 0]", "different masks"),
         (np.ndarray, "x[x > 0][0]", "positions"),
         (np.ndarray, "np.median(x[x > 0])", "positions"),
-        (np.ndarray, "~(x.sum() > 0)", "library's scalar"),
-        (np.ndarray, "(x.sum() > 0) + (y.sum() > 0)", "library's scalar"),
         (np.ndarray, "np.fft.fft(x)", "no axiom"),
         (np.ndarray, "a = TABLE[0]; a[0] = 1; x", "outlives the call"),
         (np.ndarray, "np.negative(TABLE, out=TABLE)", "no model"),
         (np.ndarray, "np.ndarray.sort(TABLE); x", "outlives the call"),
         (np.ndarray, "np.median(TABLE, overwrite_input=True)", "no axiom"),
         (np.ndarray, "a = np.ones(4); b = np.hsplit(a, 2)[0]; a += 1; b", "no axiom"),
-        (np.ndarray, "a = np.ones((2, 2)); b = a.T.T.transpose(1, 0); a += 1; b", "no model"),
         (np.ndarray, "a = x * 1; b = np.asarray(a, order='C'); b += 1; a", "may be shared"),
         (np.ndarray, "a = x * 1; b = np.require(a); a += 1; b", "may share memory"),
         (np.ndarray, "a = A * 1; b = np.einsum('ii->i', a); a += 1; b", "gives a view"),

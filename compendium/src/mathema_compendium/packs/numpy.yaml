@@ -128,20 +128,22 @@ nanmin: {<<: *extreme, missing: skipped, definition: min(x), raises: Unlifted}
 nanmax: {<<: *extreme, missing: skipped, definition: max(x), raises: Unlifted}
 nanvar: {<<: *spread, missing: skipped, definition: "var(x, ddof)"}
 nanstd: {<<: *spread, missing: skipped, definition: "std(x, ddof)"}
-quantile:
+quantile: &fraction
   <<: *quantile
   defined: len(x) >= 1 and 0 <= q <= 1
   definition: >-
     sorted(x)[floor(q * (len(x) - 1))] + (q * (len(x) - 1) - floor(q * (len(x) - 1)))
     * (sorted(x)[min(floor(q * (len(x) - 1)) + 1, len(x) - 1)]
     - sorted(x)[floor(q * (len(x) - 1))])
-percentile:
+percentile: &percentile
   <<: *quantile
   defined: len(x) >= 1 and 0 <= q <= 100
   definition: >-
     sorted(x)[floor(q / 100 * (len(x) - 1))] + (q / 100 * (len(x) - 1) - floor(q / 100 * (len(x) - 1)))
     * (sorted(x)[min(floor(q / 100 * (len(x) - 1)) + 1, len(x) - 1)]
     - sorted(x)[floor(q / 100 * (len(x) - 1))])
+nanquantile: *fraction
+nanpercentile: *percentile
 average:
   - {form: along, signature: "x, axis=None, weights=None, *, keepdims=False", when: weights == None, definition: sum(x) / len(x), defined: len(x) >= 1, raises: Unlifted}
   - form: whole
@@ -213,7 +215,9 @@ dot: &dot
   - {<<: *product, ranks: [1, 2], defined: len(x) == len(y), shape: ["len(y[0])"], definition: "Sum(x[k] * y[k][i], k, 0, len(x) - 1)"}
   - {<<: *product, ranks: [2, 2], defined: "len(x[0]) == len(y)", shape: [len(x), "len(y[0])"], definition: "Sum(x[i][k] * y[k][j], k, 0, len(y) - 1)"}
 matmul: *dot
-inner: *inner
+inner:
+  - *inner
+  - {<<: *product, ranks: [2, 1], defined: "len(x[0]) == len(y)", shape: [len(x)], definition: "sum(x[i] * y)"}
 vdot: *inner
 vecdot: {<<: *inner, versions: ">=2,<3"}
 outer: {<<: *product, ranks: [1, 1], shape: [len(x), len(y)], definition: "x[i] * y[j]"}
@@ -227,6 +231,11 @@ linalg.norm:
   - {form: whole, ranks: [1], signature: "x, ord", when: ord == 2, definition: norm(x)}
   - {form: whole, ranks: [1], signature: "x, ord", when: ord == 1, definition: sum(abs(x))}
   - {form: whole, ranks: [1], signature: "x, ord", when: ord == oo, definition: max(abs(x)), defined: len(x) >= 1, raises: Unlifted}
+  - form: whole
+    ranks: [2]
+    signature: x, ord
+    when: ord == "fro"
+    definition: sqrt(Sum(sum(x[k] * x[k]), k, 0, len(x) - 1))
 cov:
   form: whole
   ranks: [1, 1]

@@ -5,9 +5,10 @@ The README of mathema-numpy explains these names, and mathema-polars is a short 
 
 from . import models as _numpy_models  # noqa: F401 (a series' operators are numpy's)
 from .arrays import Array, Flavour, may_be_int, new, table_of, whole
-from .catalogue import lookup, methods, models
+from .catalogue import methods, models
 from .containers import Arrays, dtype_for, text
 from .dtypes import cast, within
+from .equivalents import stands_for
 from .frames import AnyFrame, Columns, Frame, frame_of_columns, frame_subscript
 from .indexing import get, mask_of, masked, position, put
 from .making import as_array, as_series, as_type, contents, copy
@@ -17,6 +18,7 @@ from .operators import add_operators, forward, item, length, unary
 from .outlines import outline
 from .rehearsal import Sampled, Sampler
 from .rows import call as call_by_row
+from .second_lift import lookup
 from .selecting import clipped_series, filled, is_there, keeps_dtype, selected, tested
 from .sorts import (
     AnySeries,
@@ -35,7 +37,7 @@ from .tables import BOOL, FLOAT, ZERO, Cell, Table, combine, minus
 
 __all__ = [
     # Registering models, and the sorts of argument that they list.
-    "lookup", "methods", "models",
+    "lookup", "methods", "models", "stands_for",
     "Sort", "AnyFrame", "AnySeries", "ArrayLike", "Dtype", "Key", "Real", "Scalar", "Several",
     "Text", "Truth", "Whole",
     # Handing a claim's vectors to a function.

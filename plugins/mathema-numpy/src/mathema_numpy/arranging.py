@@ -13,12 +13,12 @@ from mathema.libraries import Host
 
 from . import budgets, indexing
 from .arrays import Array, new, table_of
-from .catalogue import methods, models
+from .catalogue import methods, models, sort_of
 from .constants import constant_value
 from .dtypes import cast
-from .making import as_array, contents, joined, lengths_of, parts_of
+from .making import as_array, contents, joined, lengths_of, parts_of, transpose
 from .rehearsal import really, refused
-from .sorts import ArrayLike, Plain, Several, Shape, Sort, Text
+from .sorts import ArrayLike, Ndarray, Plain, Several, Shape, Sort, Text
 from .tables import ONE, Table, broadcast, select, stretched, tabulate
 
 _Axis = Annotated[Value, Sort.INT]
@@ -79,6 +79,19 @@ def _move(host: Host, a: Plain, source: _Axes, destination: _Axes) -> Value:
     return _on_axes(host, a, lambda real: np.moveaxis(real, *axes))
 
 
+@models(np.transpose)
+def _transpose(host: Host, a: ArrayLike, axes: _Axes = None) -> Value:
+    return transpose(host, a) if axes is None else _permute(host, a, axes)
+
+
+@models(*methods(np.ndarray, "transpose"))
+def _permute(host: Host, a: Ndarray, /, *axes: _Axes) -> Value:
+    if not axes:
+        return transpose(host, a)
+    order = constant_value(host, axes, "an axis")
+    return _on_axes(host, a, lambda real: real.transpose(*order))
+
+
 def _add_at_least(function: Any) -> None:
     @models(function)
     def at_least(host: Host, first: ArrayLike, /, *others: ArrayLike) -> Value:
@@ -93,9 +106,12 @@ for _function in (np.atleast_1d, np.atleast_2d, np.atleast_3d):
     _add_at_least(_function)
 
 
-@models(np.squeeze, *methods(np.ndarray, "squeeze"))
+@models(np.squeeze, *methods(np.ndarray, "squeeze"), *methods(np.float64, "squeeze"))
 def _squeeze(host: Host, a: Plain, axis: Annotated[Value, Sort.INT | Sort.TUPLE] = None) -> Value:
-    if type(a) in (Node, bool, int, float):
+    a = host.notes.get(a, a) if type(a) is Node else a  # the scalar that a number stands for
+    if isinstance(a, Array | np.generic) and sort_of(a) & Sort.NUMPY_SCALAR:
+        return a
+    if type(a) in (Node, bool, int, float) and not (type(a) is Node and a.op == "var"):
         raise Declined("squeezes a number, which may be numpy's and then stays a scalar")
     array = as_array(host, a)
     table = array.read(host).dense()

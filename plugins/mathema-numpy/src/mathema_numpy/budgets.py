@@ -16,6 +16,8 @@ MAX_MULTIPLIED_POWER = 8
 MAX_RANKED_ELEMENTS = 32
 # numpy refuses more axes than this.
 MAX_AXES = 64
+# Each of numpy's functions that is followed may call one more whose model declines.
+MAX_FURTHER_LIFTS = 5
 # A rehearsal really allocates its arrays: this many floats take 32 MB.
 MAX_REHEARSED_ELEMENTS = 2**22
 # What a symbolic length is in a rehearsal. The second is tried if the library refuses the first, so

@@ -12,7 +12,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any, TypeVar, get_type_hints
 
 import numpy as np
@@ -53,6 +53,7 @@ _OF_CLASS: dict[type, Sort] = {
     np.float64: Sort.NUMPY_FLOAT,
 }
 _NO_SORT = Sort(0)
+_PLAIN_DEFAULTS = (type(None), bool, int, str)
 
 
 def sort_of(value: Value) -> Sort:
@@ -162,14 +163,15 @@ class Entry:
 
     def call(self, host: Host, /, *args: Value, **kwargs: Value) -> Value:
         """The model's result, if nothing about the call had to be guessed."""
-        name = name_of(self.function)
+        name, written = name_of(self.function), kwargs
+        kwargs = _without_defaults(self.function, written)
         self.parameters.check(name, args, kwargs)
         if self.owners and not (args and _class_of(args[0]) in self.owners):
             raise Declined(f"`{name}` is called on something that does not have it")
         libraries = {_series_class(each) for each in (*args, *kwargs.values())} - {None}
         if len(libraries) > 1:
             raise Declined(f"`{name}` is given the series of two libraries")
-        rehearsal = Rehearsal(host, args, kwargs)
+        rehearsal = Rehearsal(host, args, written)
         result = self.model(declaring(host, self.raises), *args, **kwargs)
         rehearsal.confirm(self.real, result, self.raises)
         return result
@@ -227,8 +229,22 @@ def by_rows(function: Any) -> Model:
     return run
 
 
+def _without_defaults(function: Any, kwargs: dict[str, Value]) -> dict[str, Value]:
+    """Keywords less those that only repeat a default of the library's own signature."""
+    source = getattr(function, "__wrapped__", None) if type(function) is type(np.sum) else function
+    if not kwargs or type(source) is not FunctionType:
+        return kwargs
+    parameters = inspect.signature(source, follow_wrapped=False).parameters.values()
+    defaults = {p.name: p.default for p in parameters if type(p.default) in _PLAIN_DEFAULTS}
+
+    def is_default(name: str, value: Value) -> bool:
+        return name in defaults and type(value) is type(defaults[name]) and value == defaults[name]
+
+    return {name: value for name, value in kwargs.items() if not is_default(name, value)}
+
+
 def lookup(function: Any, described: Sequence[Axiom], library: Axiom) -> Model | None:
-    """A callable's model. Its library's source is never followed, and rows of facts are left."""
+    """A callable's model. Rows of facts are left."""
     own = ENTRIES.get(id(function))
     by_row = own is None and any(row.form for row in described)
     if own is None and described and not by_row:

@@ -145,6 +145,14 @@ def mask_of(host: Host, key: Value) -> Table | None:
     return table.complete(host) if table and table.dtype == BOOL and table.shape else None
 
 
+def _lone_mask(host: Host, table: Table, key: Value) -> Node | None:
+    """A subscript's value, if it is one bool on an array with no axis."""
+    if table.shape or type(key) not in (Array, Node, bool):
+        return None
+    mask = table_of(host, key)
+    return mask.complete(host).cell.value if mask.dtype == BOOL and not mask.shape else None
+
+
 def _mask_on(host: Host, table: Table, mask: Table) -> Node:
     """A mask as a condition on a table's own index."""
     if len(mask.shape) != len(table.shape) or mask.kept(*table.index) is not table.keep:
@@ -181,6 +189,8 @@ def get(host: Host, array: Owner, key: Key) -> Value:
     """`array[key]`, by position."""
     array = held(host, array)
     table, kind = table_of(host, array), getattr(array, "kind", np.ndarray)
+    if (keep := _lone_mask(host, table, key)) is not None:
+        return new(host, replace(table.flat(), keep=keep))
     if mask := mask_of(host, key):
         return new(host, masked(host, table, mask), kind)
     if kind is np.ndarray and any(map(gathering.is_positions, _parts(key))):
@@ -190,7 +200,9 @@ def get(host: Host, array: Owner, key: Key) -> Value:
     picks = window(host, table.dense().shape, key)
     if not picks.shape and key is not ... and not (type(key) is tuple and ... in key):
         return result(host, picks.read(table), table.dtype.type)
-    if not isinstance(array, Array) or issubclass(kind, np.generic):
+    if issubclass(kind, np.generic):
+        return new(host, picks.read(table))
+    if not isinstance(array, Array):
         raise Declined("takes a view of an array from outside the call")
     if any(map(gathering.is_positions, _parts(key))):
         raise Declined("an array as a subscript makes a copy, even with no axis")
@@ -214,6 +226,9 @@ def put(host: Host, array: Owner, key: Key, value: ArrayLike) -> None:
     if old.dtype.kind in "iu" and given.dtype.kind in "iu":
         within(host, given, old.dtype)
     given = cast(host, given, old.dtype)
+    if (keep := _lone_mask(host, old, key)) is not None:
+        stored = _under_mask(host, old.flat(), keep, given)
+        return array.write(host, stored.remapped((), lambda: [ZERO]))
     if mask := mask_of(host, key):
         return array.write(host, _under_mask(host, old, _mask_on(host, old, mask), given))
     if array.kind is np.ndarray and len(_parts(key)) == 1:
@@ -232,7 +247,10 @@ def put(host: Host, array: Owner, key: Key, value: ArrayLike) -> None:
 
 def _under_mask(host: Host, old: Table, keep: Node, given: Table) -> Table:
     cell: Cell = given.cell
-    if given.shape:
+    is_unlabelled = given.labels is None and old.labels is None
+    if given.shape == (ONE,) and given.keep is ir.TRUE and is_unlabelled:
+        cell = given.at(ZERO)
+    elif given.shape:
         fits = len(old.shape) == 1 and given.shape == old.shape and given.kept(*old.index) is keep
         if not fits or given.labels not in (None, old.labels):
             raise Declined("stores values that another mask picked")

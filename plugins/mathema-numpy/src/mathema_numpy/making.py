@@ -222,7 +222,10 @@ def _full(host: Host, shape: Shape, fill_value: Scalar, dtype: Dtype = None) -> 
 
 @models(np.full_like)
 def _full_like(host: Host, a: ArrayLike, fill_value: Scalar, dtype: Dtype = None) -> Value:
-    like = contents(host, a).dense()
+    like = contents(host, a)
+    if like.keep is not TRUE:
+        fill = contents(host, fill_value, like.dtype if dtype is None else dtype)
+        return new(host, replace(like, cell=fill.cell, dtype=fill.dtype))
     return _full(host, like.shape, fill_value, like.dtype if dtype is None else dtype)
 
 
@@ -325,7 +328,6 @@ def _flatten(host: Host, a: Ndarray) -> Value:
     return new(host, contents(host, a).flat())
 
 
-@models(np.transpose, *methods(np.ndarray, "transpose"))
 def transpose(host: Host, a: ArrayLike) -> Value:
     """The axes in reverse."""
 

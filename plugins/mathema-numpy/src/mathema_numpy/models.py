@@ -15,6 +15,7 @@ from . import (
     algebra,
     arranging,
     catalogue,
+    composed,
     indexing,
     inspecting,
     making,
@@ -22,8 +23,8 @@ from . import (
     operators,
     rounding,
     rows,
+    second_lift,
     selecting,
-    singles,
 )
 from .arrays import Array, Flavour, Memory, as_python, held, new, result, stacked, table_of, whole
 from .catalogue import methods, models
@@ -40,12 +41,12 @@ from .sorts import (
 )
 from .tables import choose, size
 
-__all__ = ["ATTRIBUTES", "algebra", "arranging", "model", "selecting"]
+__all__ = ["ATTRIBUTES", "algebra", "arranging", "composed", "model", "selecting"]
 LIBRARY = Axiom("numpy", "", versions=">=1.26,<3", pack="the models of mathema-numpy")
 _Ufunc = Annotated[np.ufunc, Sort.UFUNC]
 _Axis = Annotated[Value, Sort.INT | Sort.NONE]
 # Methods that are the function of the same name, and functions that call a series' own method.
-_METHODS = "sum prod mean var std min max all any cumsum cumprod dot round"
+_METHODS = "sum prod mean var std min max all any cumsum cumprod dot round conjugate"
 _DISPATCHED = {np.sum: "sum", np.prod: "prod", np.mean: "mean", np.min: "min", np.max: "max"}
 _DISPATCHED |= {np.amin: "min", np.amax: "max", np.cumsum: "cumsum", np.cumprod: "cumprod"}
 _DISPATCHED |= {np.std: "std", np.var: "var"}
@@ -55,7 +56,7 @@ def model(function: Any, described: Sequence[Axiom]) -> Model | None:
     """The stand-in for a callable of numpy's or scipy's."""
     home = str(getattr(function, "__module__", None) or "numpy").partition(".")[0]
     library = replace(LIBRARY, callable=home) if home in ("scipy", "bottleneck") else LIBRARY
-    return singles.with_singles(function, catalogue.lookup(function, described, library))
+    return second_lift.lookup(function, described, library)
 
 
 def _shape(host: Host, array: ArrayLike) -> Value:
@@ -167,6 +168,7 @@ for _class in SCALARS:
     models(*methods(_class, "copy astype"))(making.scalar_as_type)
 for _function, _name in _DISPATCHED.items():
     models(_function)(_dispatching(_function, _name))
+models(*methods(np.ndarray, "conj"))(catalogue.by_rows(np.conjugate))
 models(*methods(np.ndarray, "trace"))(catalogue.by_rows(np.trace))
 models(*methods(np.ndarray, "__getitem__"), raises=(IndexError,))(indexing.get)
 models(*methods(np.ndarray, "__setitem__"), raises=(IndexError,))(indexing.put)
@@ -184,6 +186,7 @@ def _of_ufunc(name: str) -> Model:
         def real(_: str, /, *given: Any, **keywords: Any) -> Any:
             return getattr(ufunc, name)(*given, **keywords)
 
+        real.__name__ = name
         known = next((key for key, each in vars(np).items() if each is ufunc), "")
         return rows.call(host, getattr(np.ufunc, name), [known, *args], kwargs, real)
 

@@ -18,6 +18,7 @@ from .tables import INT
 
 _NUMBERS = {"real": 1.0, "int": 1, "bool": True}
 _TRUTHS = (True, False, True)  # out of order either way
+_RUNNING = ("cumsum", "cumprod", "accumulate")
 VARYING = "the dtype of this result depends on the values"
 
 
@@ -88,6 +89,10 @@ def _rehearse(
 ) -> Outline:
     given = [sample(host, each, mixed) for each in args]
     keywords = {name: sample(host, each, mixed) for name, each in kwargs.items()}
+    # Before 2.5, numpy's running sums and products crash the process on such an `out`.
+    is_running = getattr(run, "__name__", "") in _RUNNING
+    if is_running and keywords.get("out") is not None and not np.ndim(keywords["out"]):
+        raise Declined("stores a running sum or product in an `out` that has no axis")
     try:
         real = really(run, given, keywords)
     except Exception as error:  # each library has errors of its own

@@ -16,7 +16,7 @@ from mathema.ir import FALSE, TRUE, Declined, Node, NotReal, Unlifted, Value, Ve
 from mathema.libraries import Host
 from mathema.plugin import Axiom
 
-from . import masks, rounding, tables
+from . import infinities, masks, rounding, tables
 from .arrays import Array, constant, held, is_series, new, result, table_of
 from .dtypes import cast, holding, modelled, within
 from .failures import declaring
@@ -61,6 +61,8 @@ def call(
     keywords = {n: held(host, each) for n, each in kwargs.items() if n not in ("out", "dtype")}
     if "where" in keywords and type(function) is np.ufunc and function.signature is None:
         return _where_chosen(host, function, args, keywords, kwargs.get("out"))
+    if not kwargs and (stand_ins := infinities.stand_ins(host, function, args)):
+        return call(host, *stand_ins, {})
     for row, names in host.context.candidates(function, args, keywords):
         if row.form not in _FORMS or row.missing not in _MISSING:  # a newer compendium's
             continue
@@ -75,9 +77,6 @@ def call(
             # Only a ufunc broadcasts and casts its result, and not every call takes `out`.
             must_fit = out is not None and not (row.form == "each" and type(function) is np.ufunc)
             if must_fit:
-                # Before 2.5, numpy's running sums and products crash on an `out` with no axes.
-                if not table_of(host, out).shape:
-                    raise Declined(_MISFIT)
                 outline(host, real or function, args, {**keywords, "out": out})
             table = use.table(made)
             if must_fit and not _holds(host, out, table):

@@ -16,7 +16,7 @@ from . import masks, rounding, rows, searching
 from .arrays import Array, is_series, new, result, table_of
 from .catalogue import methods, models
 from .dtypes import cast, within
-from .making import parts_of
+from .making import contents, parts_of
 from .outlines import VARYING, outline
 from .sorts import (
     ArrayLike,
@@ -25,6 +25,7 @@ from .sorts import (
     Real,
     Scalar,
     Several,
+    Whole,
 )
 from .tables import BOOL, FLOAT, INT, Cell, Table, choose, combine, same_length
 
@@ -58,11 +59,12 @@ def _select(host: Host, condlist: Several, choicelist: Several, default: Scalar 
     conditions, choices = parts_of(host, condlist), parts_of(host, choicelist)
     if len(conditions) != len(choices) or any(each.dtype != BOOL for each in conditions):
         raise Declined("selects by something other than one array of bools for each choice")
-    if any(each.dtype != FLOAT for each in choices):
-        raise Declined("selects among something other than floats")
-    table = table_of(host, default)
+    table = contents(host, default)
+    if any(each.dtype not in (FLOAT, INT) for each in (*choices, table)):
+        raise Declined("selects among something other than float64s and int64s")
+    dtype = np.result_type(*(each.dtype for each in (*choices, table)))
     for condition, choice in reversed(list(zip(conditions, choices, strict=True))):
-        table = selected(host, FLOAT, condition, choice, table)
+        table = selected(host, dtype, condition, choice, table)
     return new(host, table)
 
 
@@ -161,7 +163,22 @@ def _clip_function(
     return _clip(host, a, min if a_min is None else a_min, max if a_max is None else a_max, out)
 
 
-models(*methods(np.ndarray, "clip"))(_clip)
+models(*methods(np.ndarray, "clip"), *methods(np.float64, "clip"))(_clip)
+
+
+@models(np.putmask, np.place)
+def _put_under(host: Host, a: Ndarray, mask: Plain, value: Real, /) -> None:
+    if table_of(host, mask).shape != table_of(host, a).shape:
+        raise Declined("this mask has another shape than the array")
+    _copy_to(host, a, value, where=mask)
+
+
+@models(np.copyto)
+def _copy_to(host: Host, dst: Ndarray, src: Plain, *, where: Plain = True) -> None:
+    old, mask = table_of(host, dst), table_of(host, where)
+    if old.dtype != FLOAT or mask.dtype != BOOL:
+        raise Declined("copies into something other than floats, or not under a mask")
+    rows.assign(host, dst, selected(host, FLOAT, mask, table_of(host, src), old))
 
 
 def _looked_into(host: Host, array: Value) -> Table:
@@ -192,7 +209,8 @@ def is_there(missing: Node) -> Node:
 
 models(np.isnan)(tested(np.isnan, lambda missing: missing))
 models(np.isfinite)(tested(np.isfinite, is_there))
-models(np.isinf)(tested(np.isinf, lambda missing: FALSE))
+for _test in (np.isinf, np.isposinf, np.isneginf):
+    models(_test)(tested(_test, lambda missing: FALSE))
 
 
 def filled(host: Host, real: Callable[..., Any], array: Value, value: Value) -> Value:
@@ -206,14 +224,21 @@ def filled(host: Host, real: Callable[..., Any], array: Value, value: Value) -> 
 
 
 @models(np.nan_to_num)
-def _nan_to_num(host: Host, x: ArrayLike, *, nan: Scalar = 0.0) -> Value:
+def _nan_to_num(
+    host: Host, x: ArrayLike, *, nan: Scalar = 0.0, posinf: Real = None, neginf: Real = None
+) -> Value:
+    """A path on which there is an infinity to replace is not lifted."""
+    if (posinf, neginf) != (None, None) and contents(host, x).dtype != FLOAT:
+        raise Declined("replaces infinities among something other than floats")
     return filled(host, lambda array, value: np.nan_to_num(array, nan=value), x, nan)
 
 
 def _first_place(op: str) -> Model:
     """`argmin` or `argmax` of a vector: the least index at which the extreme is attained."""
 
-    def run(host: Host, a: ArrayLike, /) -> Value:
+    def run(host: Host, a: ArrayLike, /, axis: Whole = None) -> Value:
+        if axis is not None and (len(table_of(host, a).shape) != 1 or axis not in (0, -1)):
+            raise Declined("finds an extreme along an axis of something other than a vector")
         table = table_of(host, a).dense().flat().complete(host)
         values, length = table.vector(lambda cell: ir.number(cell.value)), table.shape[0]
         host.require(apply("ge", length, 1), ValueError)

@@ -42,7 +42,9 @@ class Sort(Flag):
     WHOLE = INT | NUMPY_INT
     SCALAR = BOOL | INT | FLOAT | NUMPY_SCALAR
     SEQUENCE = LIST | TUPLE
-    NUMERIC = SCALAR | SEQUENCE | ARRAY | SERIES
+    TRUTH = BOOL | NUMPY_BOOL
+    VECTOR = SEQUENCE | ARRAY | SERIES
+    NUMERIC = SCALAR | VECTOR
 
 
 Truth = Annotated[Value, Sort.BOOL]
@@ -60,7 +62,7 @@ AnySeries = Annotated[Value, Sort.SERIES]
 Owner = Annotated[Value, Sort.NUMPY_SCALAR | Sort.ARRAY | Sort.SERIES]  # of a method
 Key = Annotated[
     Value,
-    Sort.WHOLE | Sort.SLICE | Sort.NONE | Sort.ELLIPSIS | Sort.SEQUENCE | Sort.ARRAY | Sort.SERIES,
+    Sort.WHOLE | Sort.TRUTH | Sort.SLICE | Sort.NONE | Sort.ELLIPSIS | Sort.VECTOR,
 ]
 # The row's own signature then says which keywords there are.
 RowArgument = Annotated[Value, Sort.NUMERIC | Sort.NONE | Sort.TEXT | Sort.DTYPE]

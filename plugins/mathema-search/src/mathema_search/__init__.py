@@ -28,6 +28,7 @@ def mathema_samplers() -> list[Provider]:
 def mathema_services() -> list[Provider]:
     """What further runs can tell of a claim or of a witness."""
     return [
+        Provider("constants", f"{__name__}.constants:constants"),
         Provider("estimator", f"{__name__}.estimator:Estimator"),
         Provider("exact_result", f"{__name__}.balls:exact_result"),
         Provider("rounding_judge", f"{__name__}.rounding:RoundingJudge"),
