@@ -204,3 +204,15 @@ def test_the_methods_that_a_dataclass_is_given_are_not_listed(project):
     )
     keys = [each["key"] for each in project.json("audit")["functions"]]
     assert keys == ["shapes.Box.area", "shapes.Box.__float__"]
+
+
+def test_a_claim_or_a_lock_under_a_reexported_name_counts(project):
+    project.write("weather/__init__.py", "from .dew import point, spread")
+    project.write("weather/dew.py", "def point(t): return t - 1\ndef spread(t): return t")
+    entry = "weather.point:\n  claims:\n    - name: c\n      statement: f(1) == 0\n"
+    project.write("claims/weather.claims.yaml", entry)
+    project.run("verify")
+    project.run("lock", "weather.spread")
+    rows = {each["key"]: each for each in project.json("audit")["functions"]}
+    assert (rows["weather.dew.point"]["claimed"], rows["weather.dew.spread"]["claimed"]) == (1, 0)
+    assert rows["weather.dew.spread"]["locked"] and not rows["weather.dew.point"]["locked"]

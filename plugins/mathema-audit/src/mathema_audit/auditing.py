@@ -16,7 +16,7 @@ from mathema.sources.targets import Found
 
 from . import stored
 from .inspections import Inspection, is_fixed, unfinished
-from .listing import in_workers, is_public, is_test, listing
+from .listing import aliases, in_workers, is_public, is_test, listing
 
 
 @dataclass(frozen=True)
@@ -83,6 +83,7 @@ def audit(run: Session, targets: Sequence[str] = ()) -> Audit:
     listed, store, tests = listing(run, targets), stored.Store(run.root), _Tests(run.root)
     records = store.read_all()
     locks = stored.Locks(store, records)
+    other_names = aliases(run, listed.functions, [*records, *locks.entries])
 
     def shown(path: str) -> str:
         return store.shown(path) if path and is_project_file(path) else path
@@ -92,8 +93,9 @@ def audit(run: Session, targets: Sequence[str] = ()) -> Audit:
         key, (blocker, file, line) = found.location.key, seen.lift.blocker
         record = records.get(key)
         kept = stored.kept_claims(record if isinstance(record, stored.Stored) else None)
-        claims = {claim.name or claim.text for claim in (*found.claims, *kept)}
-        lock = locks.entries.get(key, {})
+        names = [found, *other_names.get(key, ())]
+        claims = {c.name or c.text for c in (*kept, *(c for each in names for c in each.claims))}
+        lock = next(filter(None, (locks.entries.get(each.location.key) for each in names)), {})
         locked = "disputed" if key in locks.disputed else lock.get("by", "")
         where = (shown(file or found.file), line or found.line) if blocker else ("", 0)
         own = key, shown(found.file), found.line, is_public(key), seen.numeric, len(claims)

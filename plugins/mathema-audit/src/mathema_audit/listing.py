@@ -6,11 +6,14 @@ import importlib.machinery
 import importlib.util
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from mathema.errors import MathemaError
 from mathema.origins import is_project_file
 from mathema.run.session import Session
 from mathema.run.supervisor import Lost
@@ -61,6 +64,26 @@ def _is_generated(found: Found) -> bool:
     return is_method and found.file.startswith("<") and not (found.named or found.claims)
 
 
+def aliases(
+    run: Session, functions: Sequence[Found], keys: Iterable[str]
+) -> dict[str, list[Found]]:
+    """Those of the keys that are other names of these functions, by each function's own key."""
+    own = {_identity(each): each.location.key for each in functions}
+    names = {key.rpartition(".")[2] for key in own.values()}
+    others = sorted(key for key in {*keys} - {*own.values()} if key.rpartition(".")[2] in names)
+    errors, found = [*run.errors], defaultdict(list)
+    with suppress(MathemaError):
+        for each in run.find(others) if others else ():
+            if _identity(each) in own:
+                found[own[_identity(each)]].append(each)
+    run.errors[:] = errors  # a key that names nothing is for `verify` to report
+    return found
+
+
+def _identity(found: Found) -> tuple[str, int, str]:
+    return found.file, found.line, found.location.qualname
+
+
 def is_test(path: Path, folder: Path) -> bool:
     """Whether a file is a test, or lies among tests below a folder."""
     parts = path.relative_to(folder).parts[:-1] if path.is_relative_to(folder) else ()
@@ -77,7 +100,7 @@ def _distinct(found: Sequence[Found]) -> list[Found]:
     """A function that a package re-exports is listed once, by its shortest public name."""
     same: dict[tuple[str, int, str], list[Found]] = {}
     for each in found:
-        same.setdefault((each.file, each.line, each.location.qualname), []).append(each)
+        same.setdefault(_identity(each), []).append(each)
 
     def rank(each: Found) -> tuple[bool, bool, int]:
         return not each.claims, not is_public(each.location.key), len(each.location.key)
