@@ -43,11 +43,11 @@ def setup_of(module: ModuleType) -> Setup:
 
 def loaded_with(module: ModuleType) -> Mapping[str, ModuleType]:
     """The project's modules that importing this one loads, whatever else was imported."""
-    return _loaded_with(module, tuple(map(id, sys.modules.values())))
+    return _loaded_with(module, len(sys.modules))
 
 
 @lru_cache(maxsize=4)
-def _loaded_with(module: ModuleType, every_module: object) -> Mapping[str, ModuleType]:
+def _loaded_with(module: ModuleType, modules_so_far: int) -> Mapping[str, ModuleType]:
     found: dict[str, ModuleType] = {}
     pending = [module.__name__]
     while pending:
