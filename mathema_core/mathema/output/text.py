@@ -97,6 +97,8 @@ def _result_lines(record: Record, result: Result, report: Report) -> Iterator[st
         paragraphs = details(probe)
         if report.brief and probe.verdict == "proven":
             paragraphs = [f"by {probe.method}", probe.assumes, probe.note]
+        elif report.brief and probe.note.startswith("not repeated in exact arithmetic"):
+            paragraphs = [probe.counterexample]
         elif report.brief and (probe.line, probe.verdict) == ("policy", "holds"):
             continue
         is_open = probe.verdict in ("falsified", "unknown")
