@@ -179,11 +179,13 @@ def test_a_row_is_held_against_the_library(install, name, fields, status, note):
 def test_a_brief_report_on_many_functions_tells_each_fault_once(project):
     callers = "".join(f"def gain_{i}(x: float): return _gain(x) + {i}\n" for i in range(3))
     others = "def same(x: float): return x\ndef opened(file: type): return file.x\n"
+    others += "def eased(n: float): return (n - 1) ** 3 + 1\n"
     project.write("m.py", f"{others}def _gain(x): return 1 / (1 - x)\n{callers}")
     shown = project.run("check", "m.py")
     assert shown.startswith("m.gain_0\n  warning    is_pole_safe[x]\n")
     assert shown.count("ZeroDivisionError") == 1
     assert "the same line is at fault in m.gain_1, m.gain_2" in shown
     assert "nothing could be checked of m.opened" in shown
+    assert "digits are lost at an input below 1e-05 or above 1e+09 in m.eased;" in shown
     assert "1 function has no warning" in shown
-    assert "5 functions: 3 warnings" in shown
+    assert "6 functions: 4 warnings" in shown

@@ -6,12 +6,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from mathema.plain_data import leaves
 from mathema.results import Finding, Record, Report, Result
 
 from .text import is_fault
 
 MAX_WHOLE = 3  # so many functions are still described in full
 MAX_NAMED = 5
+TINY, HUGE = 1e-5, 1e9  # few callers pass a number beyond these
 _PLACE = re.compile(r"\S+\.py:\d+")
 
 
@@ -26,6 +28,12 @@ def digest(report: Report) -> Report:
         return replace(report, records=[*warned, *stated, *rest])
     unanswered = [each.key for each in rest if _is_unanswered(each)]
     notes = []
+    if remote := [each.key for each in warned if not report.strict and _is_remote(each)]:
+        warned = [each for each in warned if each.key not in remote]
+        notes.append(
+            f"digits are lost at an input below {TINY:g} or above {HUGE:g} in {_some(remote)}; "
+            "if such inputs matter, check one function alone"
+        )
     if unanswered:
         notes.append(f"nothing could be checked of {_some(unanswered)}; -v says why")
     if quiet := len(rest) - len(unanswered):
@@ -41,6 +49,13 @@ def _is_bare(record: Record) -> bool:
 
 def _only_loses_digits(record: Record) -> bool:
     return all(each.name == "is_numerically_stable" for each in filter(is_fault, record.results))
+
+
+def _is_remote(record: Record) -> bool:
+    """Whether its one fault is a loss of digits, and the simplest input for that is extreme."""
+    witnesses = [p.witness for each in filter(is_fault, record.results) for p in each.probes]
+    sizes = [abs(each) for each in leaves(witnesses) if isinstance(each, float) and each]
+    return _only_loses_digits(record) and any(not TINY <= each <= HUGE for each in sizes)
 
 
 def _is_unanswered(record: Record) -> bool:
