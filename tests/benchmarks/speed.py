@@ -1,6 +1,6 @@
 """Wall time beside PyPI's mathema, measured in the same run, and how we scale.
 
-    python tests/benchmarks/speed.py PEER_PYTHON [--only project|scale] [--rounds N]
+    python tests/benchmarks/speed.py PEER_PYTHON [--only project|scale|changes] [--rounds N]
 
 PEER_PYTHON is the interpreter of a separate environment that holds `mathema[all]==0.6.2.1`. Both
 environments need tests/corpus/requirements.txt. Each figure is the median of runs that alternate
@@ -108,17 +108,36 @@ def scale(scratch, rounds):
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
+def changes(scratch, rounds):
+    """`diff` with one function of 2,000 changed, and `mutate` on each of a sample of 200."""
+    large = Project(sys.executable, scratch / "changed", 2000)
+    git = ["git", "-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid"]
+    for step in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Start"]):
+        subprocess.run([*git, *step], cwd=large.folder, check=True)
+    path = large.folder / "proj/m100.py"
+    path.write_text(path.read_text().replace("m * v * v", "v * v * m"))
+    costs = [(large.run("diff").seconds, large.run(*ONE_CLAIM).seconds) for _ in range(rounds)]
+    diff, one = map(median, zip(*costs, strict=True))
+    print(f"\n`diff`: {diff:.2f} s, or {diff / one:.1f} times one claim ({one:.2f} s)")
+    small = Project(sys.executable, scratch / "mutated", 200)
+    names = re.findall(r"def (\w+)", (small.folder / "proj/m010.py").read_text())
+    seconds = [small.run("mutate", f"proj/m010.py:{name}").seconds for name in names]
+    print(f"`mutate`: a median of {median(seconds):.1f} s a function, at most {max(seconds):.1f} s")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("peer", help="the peer's Python")
-    parser.add_argument("--only", choices=["project", "scale"])
+    parser.add_argument("--only", choices=["project", "scale", "changes"])
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        if args.only != "scale":
+        if args.only in (None, "project"):
             compare(os.path.abspath(args.peer), Path(scratch), args.rounds)
-        if args.only != "project":
+        if args.only in (None, "scale"):
             scale(Path(scratch), args.rounds)
+        if args.only in (None, "changes"):
+            changes(Path(scratch), args.rounds)
 
 
 if __name__ == "__main__":

@@ -29,6 +29,8 @@ class _Tracer:
             self._importing = True
             return self._await_import
         listeners = [(each, step) for choose, step in self.choosers if (each := choose(frame))]
+        if not listeners:
+            return None
 
         def trace(frame: FrameType, event: str, arg: Any) -> Any:
             for listener, step in listeners:
@@ -39,7 +41,7 @@ class _Tracer:
         if any(step == "opcode" for _, step in listeners):
             frame.f_trace = trace  # 3.13 heeds the next line only on a frame that is traced
             frame.f_trace_opcodes = True
-        return trace if listeners else None
+        return trace
 
     def _await_import(self, frame: FrameType, event: str, arg: Any) -> Any:
         self._importing = event != "return"

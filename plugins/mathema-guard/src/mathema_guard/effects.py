@@ -32,6 +32,8 @@ _ELSEWHERE = {
     **dict.fromkeys(["socket.getaddrinfo", "socket.gethostbyname"], "open a socket"),
     **dict.fromkeys(["os.kill", "os.killpg"], "send a signal"),
 }
+_ON_SETTINGS = ("os.putenv", "os.unsetenv", "os.chdir")
+_HEARD = frozenset([*_ON_FILES, *_ELSEWHERE, *_ON_SETTINGS, "import"])
 # These ask the system about itself, or are mathema at work for a script that uses it.
 _TRUSTED_MODULES = ("platform", "uuid", "ctypes.util", "mathema.run.supervisor")
 # How libraries word the system's refusal, which most of them pass on only as text.
@@ -46,7 +48,7 @@ settings_changed = [0]  # how often an import of the project's has changed the e
 
 def audit(event: str, args: tuple[Any, ...]) -> None:
     """The audit hook."""
-    if not (guard.calling or guard.importing):
+    if event not in _HEARD or not (guard.calling or guard.importing):
         return
     if event in _ON_FILES:
         effect = _on_files(event, args)
@@ -64,7 +66,7 @@ def _notice(event: str, args: tuple[Any, ...]) -> None:
     if event == "import" and guard.calling and args[0] not in _imported:
         _imported.add(args[0])
         guard.restart_clock()  # a library that loads its parts on first use is no hang
-    elif event in ("os.putenv", "os.unsetenv", "os.chdir") and not _is_trusted():
+    elif event in _ON_SETTINGS and not _is_trusted():
         settings_changed[0] += 1
 
 

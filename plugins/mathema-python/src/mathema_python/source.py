@@ -79,7 +79,8 @@ class File:
     def adopt(self, tree: ast.AST) -> None:
         """Let each node of a tree say which file it is from."""
         for node in ast.walk(tree):
-            vars(node)["file"] = self
+            if node._fields or node._attributes:  # all trees share the others, such as `ast.Load`
+                vars(node)["file"] = self
 
     def definition(self, code: CodeType) -> Definition:
         """The definition that compiles to this code."""

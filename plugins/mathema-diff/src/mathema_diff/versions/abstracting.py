@@ -15,7 +15,6 @@ from __future__ import annotations
 
 import ast
 import builtins
-import copy
 import linecache
 import math
 from collections import Counter
@@ -79,7 +78,7 @@ class _Splitter:
         is_plain = type(function) is FunctionType and not hasattr(function, "__wrapped__")
         if not is_plain or function.__closure__ or len(found) != 1:
             raise Declined("it is not a plain function")
-        self._original, self._node = function, copy.deepcopy(found[0].node)
+        self._original, self._node = function, found[0].node
         nodes = list(ast.walk(self._node))
         if not isinstance(self._node, ast.FunctionDef) or self._node.decorator_list:
             raise Declined("it is not a plain function")
