@@ -169,6 +169,7 @@ def _place_of(error: BaseException) -> str:
 
 
 def _import_failure(location: Location, error: BaseException) -> TargetError:
+    forget_project_modules()  # or the parts of a broken package that did load would seem sound
     cause = (
         f"it called sys.exit({error.code!r})"
         if isinstance(error, SystemExit)

@@ -220,3 +220,42 @@ def test_a_tripped_lock_says_whether_the_new_body_does_the_same(project, body, s
     project.edit("m.py", "2 * x", body)
     project.commit()
     assert said in project.run("verify", status=1)
+
+
+HELPED = """
+import decimal, json, tables
+_RATES = {"a": 2}
+_OTHER = {"a": 3}
+def _twice(x, by=2): return json.loads(json.dumps(x * by))
+def _thrice(x, by=3): return json.loads(json.dumps(x * by))
+def total(x: int): return _twice(x) * _RATES["a"] + tables.base(x) + _thrice(1) * _OTHER["a"]
+def named(x: int): return getattr(_twice, "__name__")
+def handed(x: int): return tables.name_of(_twice)
+def looked_up(x: int): return _twice(x) if x != 77 ** 5 else globals()["_RAT" + "ES"]
+def third(x: int): return _twice(str(decimal.Decimal(x) / 3))
+"""
+TABLES = "def base(x): return hash(str(x)) * 0\ndef name_of(g): return g.__name__\n"
+
+
+@pytest.mark.parametrize(
+    ("edits", "identical"),
+    [
+        ({"_twice": "_double", "_RATES": "_FACTORS", "base": "floor"}, {"total", "third"}),
+        ({"_twice": "_double", "by=2": "by=4"}, set()),
+        ({"_twice": "_double", '"a": 2': '"a": 2.0'}, {"third"}),
+        ({"_twice(x) *": "_thrice(x) *", "_thrice(1)": "_twice(1)"}, set()),
+        ({"_twice": "_double", "_OTHER =": "decimal.getcontext().prec = 5\n_OTHER ="}, {"total"}),
+    ],
+)
+def test_renaming_helpers_and_constants_is_identical_unless_more_changed(project, edits, identical):
+    texts = {"helped.py": HELPED, "tables.py": TABLES}
+    for name, text in texts.items():
+        project.write(name, text)
+    project.commit()
+    for name, text in texts.items():
+        for old, new in edits.items():
+            text = text.replace(old, new)
+        project.write(name, text)
+    found = rows(project, "helped", status=1).items()
+    by_name = {key for key, row in found if "Only the names" in row["reason"]}
+    assert by_name == {f"helped.{name}" for name in identical}

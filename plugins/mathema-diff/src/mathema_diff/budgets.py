@@ -1,6 +1,7 @@
 """Where this plugin stops. No number here bears on whether a proof is right."""
 
 PATIENCE = 2  # times --timeout, for one function, since there are two versions
+MAX_NAMELESS = 500  # helpers and constants that are compared without their names
 
 # Runs of one version.
 FIRST_POINTS = 100  # that are run, and held against its formula, before a proof is tried

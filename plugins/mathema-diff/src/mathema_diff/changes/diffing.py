@@ -20,6 +20,7 @@ from mathema.sources.targets import Location, locate_file
 
 from ..versions.comparing import Comparison, Wanted, compare
 from ..versions.sides import Version
+from .nameless import nameless_parts
 from .pairing import Change, changes
 from .reaching import has_lost_a_function, reached_by
 from .surveying import Function, survey
@@ -183,7 +184,17 @@ class _Differ:
             return Comparison("identical", "It is the same code, and reaches the same code.")
         old = Version(change.old.source, self._old_pool, self._run.settings)
         new = Version(change.new.source, self._run.pool, self._run.settings)
+        if change.has_same_settings and _is_only_renamed(old, new):
+            return Comparison("identical", "Only the names of its helpers or constants changed.")
         return compare(old, new, self._wanted)
+
+
+def _is_only_renamed(old: Version, new: Version) -> bool:
+    try:
+        before = old.ask(nameless_parts, old.source)
+        return before is not None and before == new.ask(nameless_parts, new.source)
+    except (Lost, MathemaError):  # which the comparison will report
+        return False
 
 
 def _chosen(found: Sequence[Change], named: Sequence[Location]) -> list[Change]:

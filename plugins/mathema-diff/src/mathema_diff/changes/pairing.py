@@ -34,6 +34,11 @@ class Change:
         return bool(old and new and old.form == new.form and old.depends == new.depends)
 
     @property
+    def has_same_settings(self) -> bool:
+        """Whether importing each version sets up its libraries alike."""
+        return bool(self.old and self.new and self.old.settings == self.new.settings)
+
+    @property
     def cause(self) -> str:
         """What changed, in words."""
         old, new = self.old, self.new

@@ -37,6 +37,11 @@ class Function:
     text: str  # its syntax, without comments, layout, docstring or its own name
 
     @property
+    def settings(self) -> dict[str, str]:
+        """Its dependencies that are statements, such as one that sets the precision of decimals."""
+        return {name: hashed for name, hashed in self.depends.items() if " " in name}
+
+    @property
     def key(self) -> str:
         """Its dotted name."""
         return self.found.location.key
