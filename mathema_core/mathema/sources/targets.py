@@ -281,5 +281,5 @@ def locate_file(path: Path, root: Path, qualname: str = "") -> Location:
 
 def import_paths(root: Path) -> tuple[str, ...]:
     """Where a project's dotted names are looked up."""
-    folders = (root, os.path.join(root, "src"), os.getcwd())
+    folders = (str(root), os.path.join(root, "src"), os.getcwd())
     return tuple(dict.fromkeys(map(os.path.realpath, filter(os.path.isdir, folders))))

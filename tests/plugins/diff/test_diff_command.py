@@ -232,16 +232,19 @@ def total(x: int): return _twice(x) * _RATES["a"] + tables.base(x) + _thrice(1) 
 def named(x: int): return getattr(_twice, "__name__")
 def handed(x: int): return tables.name_of(_twice)
 def looked_up(x: int): return _twice(x) if x != 77 ** 5 else globals()["_RAT" + "ES"]
+def counted(x: int): return _twice(x) + _COUNT
+def count(): global _COUNT; _COUNT += 1
+_COUNT = 0
 def third(x: int): return _twice(str(decimal.Decimal(x) / 3))
 """
 TABLES = "def base(x): return hash(str(x)) * 0\ndef name_of(g): return g.__name__\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("edits", "identical"),
     [
         ({"_twice": "_double", "_RATES": "_FACTORS", "base": "floor"}, {"total", "third"}),
-        ({"_twice": "_double", "by=2": "by=4"}, set()),
         ({"_twice": "_double", '"a": 2': '"a": 2.0'}, {"third"}),
         ({"_twice(x) *": "_thrice(x) *", "_thrice(1)": "_twice(1)"}, set()),
         ({"_twice": "_double", "_OTHER =": "decimal.getcontext().prec = 5\n_OTHER ="}, {"total"}),

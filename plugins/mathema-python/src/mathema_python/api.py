@@ -4,7 +4,7 @@ from .drivers import any_log, blank, drop_log, unless_refused
 from .in_place import Changes, InPlace
 from .lifter import YIELDS
 from .names import READS_STATE
-from .source import definition_of, own_nodes
+from .source import definition_of, file_named, own_nodes
 from .values import INT_OR_FLOAT, is_float
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "blank",
     "definition_of",
     "drop_log",
+    "file_named",
     "is_float",
     "own_nodes",
     "unless_refused",

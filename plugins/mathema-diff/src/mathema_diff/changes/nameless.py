@@ -98,15 +98,25 @@ class _Relabeller(ast.NodeTransformer):
 
     def _value_of(self, node: ast.AST) -> Any:
         if isinstance(node, ast.Name) and node.id not in self._locals:
-            return self._scope.get(node.id, vars(builtins).get(node.id, _ABSENT))
-        if (
-            isinstance(node, ast.Attribute)
-            and type(holder := self._value_of(node.value)) is ModuleType
-        ):
+            if node.id in self._scope:
+                return _steady(self._scope, node.id)
+            return vars(builtins).get(node.id, _ABSENT)
+        holder = self._value_of(node.value) if isinstance(node, ast.Attribute) else None
+        if isinstance(node, ast.Attribute) and type(holder) is ModuleType:
             if not isinstance(node.ctx, ast.Load):
                 raise _NamesMatter
-            return vars(holder).get(node.attr, _ABSENT)
+            return _steady(vars(holder), node.attr) if node.attr in vars(holder) else _ABSENT
         return _ABSENT
+
+
+def _steady(scope: dict[str, Any], name: str) -> Any:
+    """A global that no function changes. One that does might still use the old name."""
+    path = str(scope.get("__file__"))
+    if path.endswith(".py") and is_project_file(path):
+        file = registry().api("python").file_named(path, scope)
+        if file is None or (ast.Global, name) in file.rebound or name in file.mutated:
+            raise _NamesMatter
+    return scope[name]
 
 
 def _is_plain_function(value: Any) -> bool:
