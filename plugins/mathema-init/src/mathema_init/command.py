@@ -27,7 +27,7 @@ _STUBS = """\
 # `for x in [0, 1], f(x) >= 0`. `mathema claims --help` shows how to get suggestions.
 """
 _NO_SOURCE = (
-    "this mathema was not installed from a URL that CI can reach.\n"
+    "CI cannot reach what this mathema was installed from: a local path cannot work.\n"
     "  The job fails until you set MATHEMA_SOURCE in it to mathema's git URL, such as\n"
     "  git+https://HOST/OWNER/mathema@COMMIT. Never install it by name: PyPI's is another project."
 )
