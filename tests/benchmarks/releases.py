@@ -3,6 +3,7 @@
     python tests/benchmarks/releases.py [NAME OLD NEW]
 
 A direct call evaluates the printed witness in a plain interpreter that has only that release.
+convertdate needs `pymeeus` to be installed.
 """
 
 import json
@@ -17,9 +18,8 @@ from pathlib import Path
 RELEASES = [
     ("pytweening", "1.0.7", "1.1.0"),
     ("mercantile", "1.1.6", "1.2.0"),
-    ("psychrolib", "2.3.0", "2.4.0"),
+    ("convertdate", "2.4.1", "2.5.0"),
     ("hsluv", "5.0.3", "5.0.4"),
-    ("transforms3d", "0.4.1", "0.4.2"),
 ]
 GIT = ["git", "-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid"]
 DIRECT_CALL = """
