@@ -11,6 +11,7 @@ from .nodes import Node, postorder
 from .ops import COMPARISONS, NEGATED
 
 _ATOM = 10
+_UNNAMED: Mapping[Node, str] = {}
 _INFIX = {
     "or": ("or", 1), "and": ("and", 2),
     "eq": ("==", 4), "ne": ("!=", 4), "lt": ("<", 4), "le": ("<=", 4), "gt": (">", 4),
@@ -28,12 +29,11 @@ def show(root: Node, limit: int = 2000) -> str:
     return text if len(text) <= limit else _text(root, limit, call_names.get()())
 
 
-def _text(root: Node, limit: int = 2000, names: Mapping[Node, str] | None = None) -> str:
+def _text(root: Node, limit: int = 2000, names: Mapping[Node, str] = _UNNAMED) -> str:
     texts: dict[Node, _Text] = {}
     taken = {each.data.partition("#")[0] for each in root.free}
     for each in postorder([root]):
-        name = names and names.get(each)
-        text, precedence = (name, _ATOM) if name else _show(each, texts, taken)
+        text, precedence = (names[each], _ATOM) if each in names else _show(each, texts, taken)
         texts[each] = (text if len(text) <= limit else text[:limit] + "...", precedence)
     return texts[root][0]
 

@@ -5,9 +5,10 @@ from mathema import Provider, hookimpl
 
 @hookimpl
 def mathema_services() -> list[Provider]:
-    """The next step for a verdict, a premise to offer, and the names of a claim's calls."""
+    """The next step for a verdict, a premise to offer, names for calls, and Markdown tables."""
     return [
         Provider("next_step", f"{__name__}.steps:next_step"),
         Provider("premise", f"{__name__}.wording:premise"),
         Provider("call_names", f"{__name__}.wording:call_names"),
+        Provider("markdown_table", f"{__name__}.tables:markdown_table"),
     ]
