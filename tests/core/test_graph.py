@@ -103,3 +103,7 @@ def test_a_series_has_the_same_value_whatever_was_evaluated_before(lengths):
 def test_an_element_of_unbounded_bools_may_be_either():
     element = ir.item(ir.var("flags", "seq"), ir.var("i", "int"), type_="bool")
     assert ir.bounds(ir.number(element), {}) == (0, 1)
+
+
+def test_a_number_too_long_for_python_to_print_is_still_shown():
+    assert ir.show(ir.apply("add", ir.var("x"), 9**9000)) == "x + (a long number)"

@@ -11,10 +11,9 @@ import os
 import re
 import runpy
 import time
-from collections import Counter
 from contextlib import contextmanager, suppress
 from functools import cache
-from itertools import count, islice
+from itertools import count, cycle, islice
 from pathlib import Path
 from random import Random
 
@@ -30,6 +29,7 @@ from mathema.search.trials import SearchOver, Trials
 from mathema.semantics.cases import build_case
 from mathema.semantics.problem import Problem
 from mathema.settings import Settings
+from mathema_builtin.endings import holds_a_vast_int
 from mathema_floats.computation import Computation
 from mathema_lemmas.helpers import Helpers
 from mathema_lemmas.proving import _exhausted, _lifted
@@ -49,7 +49,7 @@ TRIES = 6  # inputs at which a nudged claim is run
 QUICK = ("nonlinear:block_volume", "lists:above", "ending:matchsticks", "callers:two_slots")
 QUICK += ("floats:banded_tax",)
 DAY = 86_400  # seconds, for a deadline that must be finite
-FRUITLESS = 150  # the steps that a nudge counts for if no run breaks it
+CHEAP = 80  # steps
 
 
 class Program:
@@ -81,8 +81,18 @@ def true_claims(family):
 
 @contextmanager
 def short_runs():
-    """No worker is there to stop a call that a nudge makes endless."""
-    before, guard.ambient = guard.ambient, lambda: line_limit(iter(range(40_000)))
+    """No worker is there to stop a call that a nudge makes endless, or whose ints explode."""
+
+    def stop_if_vast(frame):
+        if holds_a_vast_int(frame):
+            guard.stop("timeout", "did not return")
+
+    @contextmanager
+    def limited():
+        with line_limit(iter(range(10_000))), following(lambda frame: stop_if_vast):
+            yield
+
+    before, guard.ambient = guard.ambient, limited
     try:
         yield
     finally:
@@ -215,6 +225,7 @@ WAYS = [
     *(("modular", each) for each in (constant, side, far_side, far_step)),
     ("rounding", narrow_bound),
 ]
+FAR_WAYS = (far_side, far_step)
 
 
 def refuted(problem, inputs):
@@ -250,34 +261,49 @@ def attempt(program, trials, uses_helpers):
         proof = lifted and (ways.each_case(cases).proof or _exhausted(lifted, math.inf))
     else:
         proof = ways.prove("").proof
-    assert not program.shared.faults
+    faults, program.shared.faults = program.shared.faults, []
+    assert not faults, faults
     return bool(proof), TOTAL_EFFORT - whole.effort
 
 
-def nudged(folder, random, tasks):
-    """Distinct false claims, and whether each is proven. Each task gets about the same effort."""
+def nudged(folder, random, tasks, share):
+    """Distinct false claims, whether each is proven, and the steps that it took.
+
+    A `share` take the tasks in turn. The rest repeat cheap ones, or thousands would take hours.
+    """
 
     @cache
     def original(corpus, target):
         module, _, name = target.partition(":")
         return Program(folder, (corpus / f"{module}.py").read_text("utf-8"), name)
 
-    spent, seen = Counter(dict.fromkeys(tasks, 0)), set()
-    while True:
-        family, nudge, corpus, target, text = task = min(spent, key=spent.__getitem__)
-        program, trials = original(corpus, target), None
+    def outcome(family, nudge, corpus, target, text):
+        unchanged = original(corpus, target)
         with suppress(mathema.ClaimError, ir.Declined, SearchOver), short_runs():
-            for program, changed, inputs in nudge(original(corpus, target), text, random):
-                if inputs and (program.source, program.name, changed) not in seen:
-                    seen.add((program.source, program.name, changed))
-                    trials = refuted(program.problem(changed), inputs)
-        if trials is None:
-            spent[task] += FRUITLESS
+            program, text, inputs = next(nudge(unchanged, text, random), (unchanged, text, ()))
+            is_new = inputs and (program.source, program.name, text) not in seen
+            seen.add((program.source, program.name, text))
+            if not (is_new and (trials := refuted(program.problem(text), inputs))):
+                return None
+            lines = sorted({*program.source.splitlines()} - {*unchanged.source.splitlines()})
+            return f"{family} {nudge.__name__} {target} {text} {lines}", program, trials
+        return None
+
+    seen, cheap, untried = set(), [], cycle(tasks)
+    while True:
+        is_repeat = cheap and random.random() > share
+        task = cheap.pop(random.randrange(len(cheap))) if is_repeat else next(untried)
+        if (found := outcome(*task)) is None:
+            cheap += [task] if is_repeat and random.random() < 0.9 else []
             continue
-        is_proven, steps = attempt(program, trials, family == "modular")
-        spent[task] += steps + sum(1 for _ in ir.postorder(trials.cases[0].nodes)) / 4
-        lines = set(program.source.splitlines()) - {*original(corpus, target).source.splitlines()}
-        yield f"{family} {nudge.__name__} {target} {changed} {sorted(lines)}", is_proven
+        description, program, trials = found
+        is_warm = bool(program.shared.settled)
+        is_proven, steps = attempt(program, trials, task[0] == "modular")
+        size = sum(1 for _ in ir.postorder(trials.cases[0].nodes))
+        # The first claim of a function also pays for the proof that it ends.
+        if steps + size / 4 < CHEAP or not (is_warm or is_repeat or task[1] in FAR_WAYS):
+            cheap.append(task)
+        yield description, is_proven, steps
 
 
 @pytest.mark.parametrize("name", ["discounted", "two_slots", "faded"])
@@ -295,10 +321,11 @@ def all_tasks(random):
 
 @pytest.mark.filterwarnings("ignore")
 def test_a_nudged_claim_about_an_algorithm_is_never_proven(tmp_path):
-    random, wanted, outcomes = Random(SEED), NUDGES or len(WAYS), {}
+    random, wanted, outcomes = Random(SEED), NUDGES or 10, {}
     tasks = [each for each in all_tasks(random) if NUDGES or each[3] in QUICK]
-    for description, is_proven in islice(nudged(tmp_path, random, tasks), wanted):
-        print("PROVEN" if is_proven else "unproven", description, flush=True)
+    found = nudged(tmp_path, random, tasks, share=0.04 if NUDGES else 1)
+    for description, is_proven, steps in islice(found, wanted):
+        print("PROVEN" if is_proven else "unproven", steps, description, flush=True)
         outcomes[description] = is_proven
     assert len(outcomes) == wanted
     assert [description for description, is_proven in outcomes.items() if is_proven] == []

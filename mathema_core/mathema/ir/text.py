@@ -46,7 +46,8 @@ def _number(value: Fraction) -> _Text:
     decimal = repr(nearest_float(value))
     if "inf" not in decimal and Fraction(decimal) == value:
         return decimal.removesuffix(".0"), _ATOM if value >= 0 else 7
-    return str(value), 6
+    bits = max(value.numerator.bit_length(), value.denominator.bit_length())
+    return str(value) if bits < 4000 else "(a long number)", 6  # which Python refuses to print
 
 
 def _variable(name: str, is_index: bool, taken: set[str]) -> str:

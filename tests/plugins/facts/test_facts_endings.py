@@ -171,3 +171,8 @@ def test_a_formula_whose_ints_explode_has_no_value(evaluator):
     evaluate = evaluator([build_case(problem, {}).model.conclusion])
     assert evaluate({"base": 3, "n": 5})[0] is True
     assert evaluate({"base": 3, "n": -1})[0] is ir.UNDEFINED
+
+
+def test_a_run_whose_ints_explode_is_stopped():
+    inputs = Inputs(squared_for_ever, "for base in Z, n in Z, assuming terminates(f)")
+    assert [inputs.admits({"base": 3, "n": n}) for n in (5, -1)] == [True, False]

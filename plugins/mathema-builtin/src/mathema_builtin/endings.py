@@ -30,6 +30,7 @@ TRAPS, TRAPS_AFTER_A_FINDING = 4, 16  # tries at a proof, for small inputs and f
 FULL_RUNS = 5  # long ones that are looked into and then given their full time, for `terminates`
 SMALL = 20  # a run on numbers up to this is always given its full time
 COUNTLESS = 1e15  # no loop counts up to this, or to its square root, in a call's time
+VAST_BITS, SIZE_STRIDE = 500_000, 5  # of an int that makes a run long; lines between two looks
 CONFIRMING_LINES, COUNTLESS_LINES = 30_000, 300_000
 # The lines of a run where `terminates(f)` is claimed or assumed; fewer after each stop.
 PATIENCE = (*[300_000] * 2, *[30_000] * 10, 6000)
@@ -244,6 +245,12 @@ def _up_to_last_unlifted(failures: Sequence[Failure]) -> Sequence[Failure]:
     return failures[: max(ends, default=0)]
 
 
+def holds_a_vast_int(frame: FrameType) -> bool:
+    """A loop that squares an int would take for ever on one line, long before its lines ran out."""
+    values = frame.f_locals.values()
+    return any(type(each) is int and each.bit_length() > VAST_BITS for each in values)
+
+
 def _stopped_call(run: Run, *kinds: type[BaseException]) -> int | None:
     errors = (isinstance(each.error, kinds or NeverReturns) for each in run.calls)
     return next((place for place, is_stopped in enumerate(errors) if is_stopped), None)
@@ -263,7 +270,8 @@ def _raising_after(lines: int, stop: NeverReturns) -> Iterator[None]:
         left = iter(range(lines))
 
         def count(frame: FrameType) -> None:
-            if next(left, None) is None:
+            line = next(left, None)
+            if line is None or (line % SIZE_STRIDE == 0 and holds_a_vast_int(frame)):
                 raise stop
 
         # Python drops a tracer that raises, so each call needs its own.
