@@ -102,8 +102,14 @@ D1 = "((log(s/k) + (r + v^2/2)*t) / (v*sqrt(t)))"
 BELL, CALL = f"exp(-{D1}^2/2) / sqrt(2*pi)", "f(s, k, r, t, v)"
 NORMAL = "for mu in [-3, 3], sd in [0.1, 5], "
 LOAN = "for p in [1, 1e6], r in [0.001, 0.2], n in [1, 360] subset Z, "
+SPHERE = "for a in [-1.5, 1.5], b in [-1.5, 1.5], c in [-7, 7], "
+HAVERSINE = "sin((b - a)/2)^2 + cos(a)*cos(b)*sin(c/2)^2"
 
 TRUE = [
+    f"{SPHERE}0 <= {HAVERSINE} <= 1",
+    f"{SPHERE}sqrt({HAVERSINE}) <= 1",
+    f"{SPHERE}-1 <= sin(a)*sin(b) + cos(a)*cos(b)*cos(c) <= 1",
+    "for x in [-1.5, 1.5], sqrt(1 - sin(x)^2) == cos(x)",
     "for x in [-50, 50], log(1 + exp(x)) >= x",
     "for a in [-50, 50], b in [-50, 50], log(exp(a) + exp(b)) <= max(a, b) + log(2)",
     # The main job.
@@ -222,6 +228,11 @@ TRUE = [
 ]
 
 FALSE = [
+    f"{SPHERE}{HAVERSINE} < 1",
+    f"{SPHERE}sqrt({HAVERSINE}) <= 0.999999",
+    f"{SPHERE}sin(a)*sin(b) + cos(a)*cos(b)*cos(c)*(1 - cos(c)) >= -1",
+    "for x in [-1.5, 1.6], sqrt(1 - sin(x)^2) == cos(x)",
+    "for x in [1.6, 3], atan(sin(x)/cos(x)) == x",
     ("for price in R, rate in [0, 1], f(price, rate) <= price", discounted),
     "for x in [-1, 1], sqrt(x^2) == x",
     "for x in [-1, 1], |x| / x == 1",

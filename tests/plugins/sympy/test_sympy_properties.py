@@ -31,12 +31,13 @@ from mathema.plugin import Disproof, Goal, Proof
 from mathema.registry import registry
 from mathema.routing import ProofSession
 from mathema.testing import prove
-from mathema_sympy import cases, identities, rearrange, signs
+from mathema_sympy import cases, identities, rearrange, signs, waves
 from mathema_sympy.calculus.derivatives import derivative, unfolded
 from mathema_sympy.calculus.integrals import Integration
 from mathema_sympy.calculus.limits import infinite, one_sided
 from mathema_sympy.facts import Facts
 from mathema_sympy.laws import Laws
+from mathema_sympy.terms import Terms
 
 SCALE = int(os.environ.get("MATHEMA_TEST_SCALE", "1"))  # raise it for a longer hunt
 OTHERS = [p.name for p in registry().providers("provers") if "mathema_sympy" not in p.target]
@@ -134,6 +135,30 @@ def test_every_lemma_is_true(family, random):
     except Intractable:
         reject()
     assert not [lemma for lemma in lemmas if at(lemma, point) is False], point
+
+
+@seeded(40)
+def test_a_sum_of_waves_has_the_value_of_their_polynomial(random):
+    x, y = var("x"), var("y")
+
+    def polynomial(depth):
+        if not depth:
+            parts = (apply("mul", random.choice(CONSTANTS), each) for each in (x, y))
+            return apply(random.choice(("sin", "cos")), apply("sub", *parts))
+        op = random.choice(("add", "sub", "mul", "mul"))
+        return apply(op, polynomial(depth - 1), polynomial(depth - 1))
+
+    node = polynomial(2)
+    spectra = waves._Spectra(Terms([node], ProofSession()))
+    for each in postorder([node], lambda each: each.op not in ("sin", "cos")):
+        spectra.add(each)
+    point = {"x": random.uniform(-3, 3), "y": random.uniform(-3, 3)}
+    parts = [
+        apply("mul", amplitude, apply(op, spectra.terms.ring.node(spectra._angles[angle])))
+        for (op, angle), amplitude in spectra.of[node].items()
+    ]
+    whole, *values = float_evaluator([node, *parts])(point)
+    assert sum(values) == pytest.approx(whole, abs=1e-12)
 
 
 @pytest.mark.parametrize("prover", [identities, signs, cases, rearrange], ids=lambda p: p.__name__)

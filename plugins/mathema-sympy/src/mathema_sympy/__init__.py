@@ -12,6 +12,7 @@ def mathema_provers() -> list[Provider]:
     return [
         Provider("calculus", f"{__name__}.calculus.prover:prove", cost=5, triggers=binders),
         Provider("identities", f"{__name__}.identities:prove", cost=10),
+        Provider("waves", f"{__name__}.waves:prove", cost=9, triggers=("sin", "cos")),
         Provider("signs", f"{__name__}.signs:prove", cost=35),
         Provider("cases", f"{__name__}.cases:prove", cost=40),
         Provider("rearrange", f"{__name__}.rearrange:prove", cost=50),

@@ -10,6 +10,7 @@ from __future__ import annotations
 PASSES = 5  # over a goal, as `exp(x/2)` met late changes the atom for `exp(x)`
 MAX_MULTIPLE = 120  # of an atom's operand; it becomes that atom's degree
 MAX_ANGLES = 12  # the multiple of an angle that is expanded, as each doubles the terms
+MAX_WAVE_PRODUCTS = 64  # of sines and cosines that one multiplication turns into sums
 MAX_SHIFT = 24  # between exponents or factorials that share an atom; each unit adds a factor
 SPOT_CHECKS = 2  # points tried before an identity is expanded; a false one nearly always fails
 MAX_SIGNED_TERMS = 3  # in a factor whose sign is worth a side proof

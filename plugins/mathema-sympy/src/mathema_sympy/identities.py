@@ -101,6 +101,8 @@ def _by_simplifying(goal: Goal, laws: Laws, difference: Ratio) -> Proof | None:
 def _by_undoing(goal: Goal, laws: Laws) -> Proof | None:
     """A difference is zero if its exponential is one, or if it is a small angle whose cosine is."""
     difference, session = laws.difference(goal.conclusion), laws.session
+    if not laws.ring.node(Ratio.of(difference.bottom)).free:  # as pi, from a change to degrees
+        difference = Ratio.of(difference.top)
     ops = [(laws.ring.node(term).op, abs(c)) for c, term in difference.terms()]
     for outer, inner in (("exp", ("log",)), ("cos", ("asin", "atan", "atan2"))):
         if not (multiples := {c for op, c in ops if op in inner}):
@@ -108,14 +110,17 @@ def _by_undoing(goal: Goal, laws: Laws) -> Proof | None:
         scaled = laws.ring.node(difference / common_divisor(multiples))
         image = apply(outer, scaled)
         again = Laws(goal, session, [image])
-        if again.settle(partial(again.value, image)).constant != 1:
+        value = again.settle(partial(again.value, image))
+        is_one = value.constant == 1
+        if not is_one and (outer == "exp" or again.reduce(value * value - 1)):
             continue
-        sketch = f"`{show(image, 80)}` is 1, so the two sides are equal"
+        sketch = f"`{show(image, 80)}` is 1{'' if is_one else ' or -1'}, so the two sides are equal"
         if outer == "exp":
             return Proof("algebra", sketch)
-        small = session.prove(goal.showing(apply("lt", apply("abs", scaled), apply("mul", 2, PI))))
+        period, turn = (apply("mul", 2, PI), "a whole") if is_one else (PI, "half a")
+        small = session.prove(goal.showing(apply("lt", apply("abs", scaled), period)))
         if isinstance(small, Proof):
-            return Proof("algebra", f"{sketch} unless they differ by a whole turn", (small,))
+            return Proof("algebra", f"{sketch} unless they differ by {turn} turn", (small,))
     return None
 
 

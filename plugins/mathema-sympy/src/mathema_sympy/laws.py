@@ -52,6 +52,16 @@ class Laws(Powers):
                 return self.ring.number(exact)
         return super().function(node, args)
 
+    def _magnitudes(self, value: Ratio, *given: Node) -> list[tuple[Ratio, int]]:
+        """The normal form writes `cos(x)^2` as `1 - sin(x)^2`, which would hide it from a root."""
+        found = []
+        for position, (_, square) in list(self._relations.items()):
+            cosine = Ratio.of(self.ring.context.gen(position))
+            if self._meaning(cosine)[0] == "cos" and value and not value.top % square:
+                value /= Ratio.of(square)
+                found += [(each, 2 * count) for each, count in super()._magnitudes(cosine)]
+        return found + super()._magnitudes(value, *given)
+
     def _factorial(self, op: str, value: Ratio) -> Ratio:
         least, steps = self._shift(op, value)
         rising = (least + (step + (op == "factorial")) for step in range(steps))
