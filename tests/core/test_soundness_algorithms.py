@@ -49,7 +49,7 @@ TRIES = 6  # inputs at which a nudged claim is run
 QUICK = ("nonlinear:block_volume", "lists:above", "ending:matchsticks", "callers:two_slots")
 QUICK += ("floats:banded_tax",)
 DAY = 86_400  # seconds, for a deadline that must be finite
-CHEAP = 80  # steps
+CHEAP = 60  # steps
 
 
 class Program:
@@ -269,7 +269,8 @@ def attempt(program, trials, uses_helpers):
 def nudged(folder, random, tasks, share):
     """Distinct false claims, whether each is proven, and the steps that it took.
 
-    A `share` take the tasks in turn. The rest repeat cheap ones, or thousands would take hours.
+    A far nudge uses up the provers' effort, so only a `share` are of that kind. Any other task is
+    repeated for as long as it is cheap.
     """
 
     @cache
@@ -289,19 +290,20 @@ def nudged(folder, random, tasks, share):
             return f"{family} {nudge.__name__} {target} {text} {lines}", program, trials
         return None
 
-    seen, cheap, untried = set(), [], cycle(tasks)
+    seen, near = set(), [each for each in tasks if each[1] not in FAR_WAYS]
+    far, cheap = cycle(each for each in tasks if each[1] in FAR_WAYS), []
     while True:
-        is_repeat = cheap and random.random() > share
-        task = cheap.pop(random.randrange(len(cheap))) if is_repeat else next(untried)
+        cheap = cheap or list(near)
+        task = next(far) if random.random() < share else cheap.pop(random.randrange(len(cheap)))
         if (found := outcome(*task)) is None:
-            cheap += [task] if is_repeat and random.random() < 0.9 else []
+            cheap += [task] if task in near and random.random() < 0.8 else []
             continue
         description, program, trials = found
         is_warm = bool(program.shared.settled)
         is_proven, steps = attempt(program, trials, task[0] == "modular")
         size = sum(1 for _ in ir.postorder(trials.cases[0].nodes))
         # The first claim of a function also pays for the proof that it ends.
-        if steps + size / 4 < CHEAP or not (is_warm or is_repeat or task[1] in FAR_WAYS):
+        if steps + size / 4 < CHEAP or (task in near and not is_warm and steps < 5 * CHEAP):
             cheap.append(task)
         yield description, is_proven, steps
 
@@ -323,7 +325,7 @@ def all_tasks(random):
 def test_a_nudged_claim_about_an_algorithm_is_never_proven(tmp_path):
     random, wanted, outcomes = Random(SEED), NUDGES or 10, {}
     tasks = [each for each in all_tasks(random) if NUDGES or each[3] in QUICK]
-    found = nudged(tmp_path, random, tasks, share=0.04 if NUDGES else 1)
+    found = nudged(tmp_path, random, tasks, share=0.015 if NUDGES else 0.4)
     for description, is_proven, steps in islice(found, wanted):
         print("PROVEN" if is_proven else "unproven", steps, description, flush=True)
         outcomes[description] = is_proven
