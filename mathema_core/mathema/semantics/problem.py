@@ -252,7 +252,7 @@ class Problem(Variables):
         )
 
     def _function(self, path: str, binding: Binding) -> Any:
-        """A function of the project, or one that an axiom describes."""
+        """A callable of the project or of the function's package, or one that has an axiom."""
         names = signatures.namespace(self.function)
         head, *rest = path.split(".")
         package = str(getattr(self.function, "__module__", "")).partition(".")[0]
@@ -266,11 +266,12 @@ class Problem(Variables):
         if not callable(found):
             known = [name for name, each in names.items() if inspect.isfunction(each)]
             raise self.error(f"no function `{path}`{did_you_mean(path, known)}", binding.term)
+        home = str(getattr(found, "__module__", ""))
         code = getattr(inspect.unwrap(found), "__code__", None)
-        same_package = str(getattr(found, "__module__", "")).partition(".")[0] == package
-        if not (
-            (code and (same_package or is_project_file(code.co_filename))) or axioms_for(found)
-        ):
+        # A class or a callable object has no code of its own, so its module speaks for it.
+        file = code.co_filename if code else str(getattr(sys.modules.get(home), "__file__", ""))
+        is_own = home.partition(".")[0] == package or is_project_file(file)
+        if not ((is_own and (code or file.endswith(".py"))) or axioms_for(found)):
             cause = f"`{path}` is neither the project's nor in the compendium; bind it from Python"
             raise self.error(f"{cause} with `funcs=`", binding.term)
         return found

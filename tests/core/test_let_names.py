@@ -1,0 +1,37 @@
+"""What `let` may name."""
+
+import pytest
+
+SHAPES = """
+from pathlib import Path
+from subprocess import Popen
+
+class Square:
+    def __init__(self, side):
+        self.side = side
+
+class Scale:
+    def __call__(self, x):
+        return 4 * x
+
+fourfold = Scale()
+
+def perimeter(square):
+    return 4 * square.side
+"""
+
+
+def check(project, lets, relation, status=0):
+    project.write("shapes.py", SHAPES)
+    claim = f"{lets}, for s in [0, 9], {relation}"
+    return project.run("check", "shapes.py:perimeter", "--claim", claim, status=status)
+
+
+def test_a_class_and_a_callable_object_of_the_project(project):
+    said = check(project, "let box = shapes.Square, let g = fourfold", "f(box(s)) == g(s)")
+    assert "1 proven" in said
+
+
+@pytest.mark.parametrize("name", ["Path", "Popen"])
+def test_a_class_of_another_package_is_refused(project, name):
+    assert "neither the project's" in check(project, f"let g = {name}", "f(g(s)) == 0", status=2)
