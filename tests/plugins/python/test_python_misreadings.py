@@ -58,6 +58,14 @@ def survives(compute):
     return True
 
 
+def is_in_domain(compute):
+    try:
+        compute()
+    except ValueError:
+        return False
+    return True
+
+
 def is_written(n):
     try:
         str(n * 10**5000)
@@ -83,6 +91,9 @@ MISREADINGS = {
     "caught conversion": lambda x, n: survives(lambda: x + n * 10**400),
     "caught conversion in a call": lambda x, n: survives(lambda: math.isnan(n * 10**400)),
     "caught infinity": lambda x, n: survives(lambda: int(x * 1e308 * 10)),
+    "caught sine": lambda x, n: is_in_domain(lambda: math.sin(x * 1e308 * 10)),
+    "caught on the way": lambda x, n: is_in_domain(lambda: math.cos(x * 1e308 * 10 / 1e300)),
+    "caught nan": lambda x, n: is_in_domain(lambda: int(x * 1e308 * 10 * 0)),
     "caught size": lambda x, n: survives(lambda: len(range(n * 10**30))),
     "caught shift": lambda x, n: survives(lambda: 1 << (n * 10**30)),
     "caught digits": lambda x, n: is_written(n),

@@ -25,6 +25,9 @@ from .values import Keywords, Ref, Stream, Unknown, is_number, kind_of, lower, m
 
 # A definition treats a vector and a scalar alike, and names every parameter. These modules do not.
 _STRICT = ("builtins", "math", "cmath", "statistics")
+# With a `ValueError`.
+_REFUSE_INFINITY = [math.sin, math.cos, math.tan, math.fmod, math.remainder, math.fsum, math.gamma]
+_REFUSE_NAN = [int, round, math.floor, math.ceil, math.trunc]
 _TAKE_SEQUENCES = [getattr(math, name, None) for name in ("fsum", "dist", "sumprod")]
 
 
@@ -54,9 +57,25 @@ def by_axiom(
         for each in (*given, *keywords.values()):
             for number in filter(is_number, samples(each) if isinstance(each, Vector) else [each]):
                 m.converted(number)
+    if result is not NotImplemented:
+        _check_infinities(m, function, given)
     if function is math.exp and m.catches_overflow and type(result) is Node and result.op == "exp":
         m.require(ir.apply("le", result.args[0], LARGEST_EXPONENT), OverflowError, "overflows")
     return _taken(m, result)
+
+
+def _check_infinities(m: Machine, function: Any, args: Sequence[Value]) -> None:
+    """The reals do not overflow, so the graph cannot say when an infinity or a nan is refused."""
+    refuses_nan = any(function is each for each in _REFUSE_NAN)
+    is_complex = getattr(function, "__module__", None) == "cmath"
+    if not (refuses_nan or is_complex or any(function is each for each in _REFUSE_INFINITY)):
+        return
+    numbers = [n for each in args for n in (samples(each) if isinstance(each, Vector) else [each])]
+    parts = [p for n in numbers for p in ((n.real, n.imag) if type(n) is Complex else (n,))]
+    for part in (each for each in parts if type(each) is Node):
+        is_one_step = refuses_nan and part.op in ("add", "sub", "mul", "div")
+        for each in part.args if is_one_step else [part]:  # only an infinity leads to a nan
+            m.unless_infinity_caught(each)
 
 
 def _need_number(value: Value) -> None:

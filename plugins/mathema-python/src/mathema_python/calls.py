@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import functools
 import math
 from collections.abc import Sequence
 from types import (
     BuiltinMethodType,
     FunctionType,
     MethodDescriptorType,
-    MethodType,
     MethodWrapperType,
     ModuleType,
     WrapperDescriptorType,
@@ -44,7 +42,7 @@ from .models import CATALOGUE, is_pure
 from .protocol import special
 from .sorts import BUILT_IN, STAND_IN, sort_of
 from .source import layout_of
-from .values import Choice, Closure, Consumer, Keywords, Partial, is_plain, kind_of
+from .values import Choice, Closure, Consumer, Keywords, is_plain, kind_of
 
 # The built-ins that only call a special method, with how many arguments they may take.
 _SPECIAL_METHODS = {id(round): ("__round__", (1, 2)), id(divmod): ("__divmod__", (2,))}
@@ -56,17 +54,12 @@ _SPECIAL_METHODS |= {
 
 def call(m: Machine, function: Value, args: Sequence[Value], kwargs: Keywords) -> Value:
     """The result of any call."""
+    function, args, kwargs = functions.unwrapped(function, args, kwargs)
     kind = type(function)
     if kind is Choice:
         return m.split(function, lambda one: call(m, one, args, kwargs))
     if kind is Closure:
         return follow(m, function, args, kwargs)
-    if kind is Partial:
-        return call(m, function.function, [*function.args, *args], {**function.kwargs, **kwargs})
-    if kind is functools.partial:
-        return call(m, Partial(function.func, function.args, function.keywords), args, kwargs)
-    if kind is MethodType:
-        return call(m, function.__func__, [function.__self__, *args], kwargs)
     if kind in (BuiltinMethodType, MethodWrapperType) and _is_bound(function):
         method = lookup(type(function.__self__), function.__name__)
         if type(method) not in (MethodDescriptorType, WrapperDescriptorType):

@@ -10,14 +10,14 @@ import inspect
 import math
 import sys
 from collections.abc import Sequence
-from types import FunctionType, MethodType
+from types import FunctionType
 
 from mathema.ir import Declined, Value
 
 from . import functions, recursion
 from .machine import Machine
 from .source import any_definition_of
-from .values import Keywords, Partial
+from .values import Keywords
 
 
 def is_coroutine_function(function: Value) -> bool:
@@ -29,10 +29,7 @@ def is_coroutine_function(function: Value) -> bool:
 
 def awaited(m: Machine, function: Value, args: Sequence[Value], kwargs: Keywords) -> Value:
     """The value of `await function(*args, **kwargs)`."""
-    if type(function) is MethodType:
-        return awaited(m, function.__func__, [function.__self__, *args], kwargs)
-    if type(function) is Partial:
-        return awaited(m, function.function, [*function.args, *args], {**function.kwargs, **kwargs})
+    function, args, kwargs = functions.unwrapped(function, args, kwargs)
     if not is_coroutine_function(function):
         raise Declined("awaits something other than a call of an `async def`")
     if function.__globals__ is getattr(sys.modules.get("asyncio.tasks"), "__dict__", None):

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import ast
+import functools
 from collections.abc import Callable, Sequence
-from types import FunctionType
+from types import FunctionType, MethodType
 
 from mathema.ir import Declined, Value
 
 from . import expressions, names, statements
 from .machine import Machine
 from .source import Definition, definition_of, layout_of
-from .values import UNBOUND, Closure, Consumer, Keywords, Scope
+from .values import UNBOUND, Closure, Consumer, Keywords, Partial, Scope
 
 
 def closure_of(function: FunctionType, definition: Definition | None = None) -> Closure:
@@ -19,6 +20,19 @@ def closure_of(function: FunctionType, definition: Definition | None = None) -> 
     defaults = tuple(map(names.outer, function.__defaults__ or ()))
     keywords = {name: names.outer(each) for name, each in (function.__kwdefaults__ or {}).items()}
     return Closure(definition or definition_of(function), Scope(function), defaults, keywords)
+
+
+def unwrapped(
+    function: Value, args: Sequence[Value], kwargs: Keywords
+) -> tuple[Value, Sequence[Value], Keywords]:
+    """What a bound method or a partial call really calls, with all of its arguments."""
+    if type(function) is MethodType:
+        return unwrapped(function.__func__, [function.__self__, *args], kwargs)
+    if type(function) is functools.partial:
+        function = Partial(function.func, function.args, function.keywords)
+    if type(function) is Partial:
+        return unwrapped(function.function, [*function.args, *args], {**function.kwargs, **kwargs})
+    return function, args, kwargs
 
 
 def bind(m: Machine, callee: Closure, args: Sequence[Value], kwargs: Keywords) -> dict[str, Value]:

@@ -36,6 +36,9 @@ Heap = dict[Any, Value]
 Thunk = Callable[[], Value]
 _EXACT = frozenset(["var", "item", "neg", "abs", "min", "max", "ite"])
 _OVERFLOWS = frozenset(["exp", "expm1", "pow", "sinh", "cosh", "gamma", "lgamma", "library"])
+_SILENT_OVERFLOWS = frozenset(
+    ["add", "sub", "mul", "div", "floordiv", "sum", "prod", "get", "library"]
+)
 _ROUNDINGS = frozenset(["floor", "ceil", "trunc", "round", "round_to"])
 _GROWING = frozenset(["ipow", "lshift", "factorial", "str.repeat"])  # with their last operand
 # These say that Python has no rule for an operand, which a model that has none cannot know.
@@ -257,6 +260,13 @@ class Machine(ABC):
         if max(map(abs, ir.bounds(number, self.box, counts))) > most:
             fits = apply("le", apply("abs", number), most)
             self.require(fits, Unlifted, "may overflow, which is caught")
+
+    def unless_infinity_caught(self, number: Node) -> None:
+        """Give up where a float may have overflowed on its way, if a `ValueError` is handled."""
+        if any(descends(ValueError, *handler.catches) for handler in self.handlers):
+            for each in ir.postorder([number], lambda n: n.type == "real" and not n.binds):
+                if each.type == "real" and each.op in _SILENT_OVERFLOWS:
+                    self.unless_caught(each, LARGEST_FLOAT // 2, ValueError)
 
     def _is_count(self, number: Node) -> bool:
         is_index = number.op == "var" and number.data.startswith("i#")

@@ -5,6 +5,7 @@ import __future__
 
 import ast
 import copy
+import inspect
 import linecache
 import os
 import sys
@@ -242,9 +243,11 @@ def home_of(function: object) -> str:
 
 def definition_of(function: FunctionType) -> ast.FunctionDef | ast.Lambda:
     """The syntax tree of a function whose body is run by calling it."""
+    code = function.__code__
+    if code.co_flags & (inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR):
+        raise Declined(f"`{code.co_name}` is asynchronous, and is not awaited at once")
     definition = any_definition_of(function)
-    if isinstance(definition, ast.AsyncFunctionDef):
-        raise Declined(f"`{definition.name}` is asynchronous, and is not awaited at once")
+    assert not isinstance(definition, ast.AsyncFunctionDef)
     return definition
 
 
