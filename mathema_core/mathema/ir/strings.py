@@ -45,6 +45,7 @@ TEXT: dict[str, _Row] = {
     "slice": ("str", lambda text, start, stop: text[start:stop]),
     "reverse": ("str", lambda text: text[::-1]),
     "decimal": ("str", str),  # of an int
+    "format": ("str", lambda x, spec: format(x if isinstance(x, int | float) else None, spec)),
     # A pattern is a constant that compiles, and a replacement stands for itself.
     **{name: ("bool", _found_by(getattr(re, name))) for name in ("fullmatch", "match", "search")},
     "sub": ("str", lambda text, pattern, new: re.sub(pattern, lambda _: new, text)),

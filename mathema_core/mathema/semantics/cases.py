@@ -140,6 +140,7 @@ def build_case(
         if region.coding:
             env[name] = _decoded(region.coding.symbolic, env[name])
     context = lifting(box, [env[name] for name in problem.dimensions])
+    context.premises = tuple(premises)
     case = Case(Model(fixed, box, (), (), TRUE))
     try:
         reader = _reader(problem, context, reading)

@@ -37,6 +37,7 @@ class LiftingContext:
     """The core's side of `plugin.Lifting`. It notes which axioms were used."""
 
     max_lifters: int | None = None  # that are asked, the cheapest first
+    premises: Sequence[Node] = ()  # what the domains say beyond the box, such as a text's pattern
 
     def __init__(self, box: Box, lengths: Sequence[Node] = ()) -> None:
         self.box, self.lengths = box, lengths

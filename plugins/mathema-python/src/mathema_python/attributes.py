@@ -92,6 +92,9 @@ def attribute(m: Machine, owner: Value, name: str) -> Value:
             return libraries.taken(m, found)
     if type(owner) is Unknown and owner.kind is bytes and name == "decode":
         return Partial(bytes.decode, (owner,))
+    is_match = type(owner) is Unknown and owner.kind is re.Match
+    if is_match and type(lookup(re.Match, name)) is MethodDescriptorType:
+        return Partial(lookup(re.Match, name), (owner,))
     sort = sort_of(owner)
     if type(owner) is Closure or sort in STAND_IN - {Family.OPAQUE_TEXT}:
         raise not_understood(f"the attribute `{name}` of {{}}", owner)

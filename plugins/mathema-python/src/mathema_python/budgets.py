@@ -38,8 +38,15 @@ MAX_RECURSION_ROUNDS = 10  # of widening the parameters and the result
 SHALLOW_DEPTH = 2  # levels that are written out when no binder fits: enough for `-f(-x)`
 
 # Text.
-MAX_TEXTS = 8  # that one f-string may choose between: its fields' choices multiply
+MAX_TEXTS = 8  # constants that a join may choose between; beyond that it is one symbolic text
 MAX_CHOSEN_CHARACTERS = 8  # kept as constants; beyond that `DIGITS[i]` is one symbolic text
+MAX_SEPARATE_TEXTS = 48  # the same for any value, since each use of it is run once for each
+MAX_RETURNED_TEXTS = 5  # the same for a result: a claim is read again for each, and for each pair
+MAX_SPELT = 80  # letters of a text that is spelt out: enough for a 64-bit word in binary
+MAX_SPELLING_WORK = 40_000  # letters that are handled in spelling one text
+MAX_ALPHABET = 1_000  # characters that one letter may be: enough for the digits of every script
+MAX_SPECIMENS = 64  # of one word, each of which is a fork
+USUAL_NUMBER = 10**6  # a number with no bounds is spelt out up to this, and given up beyond it
 MAX_TRANSLATED = 200  # entries of a table for `translate`, which costs an `ite` each
 MAX_PADDING = 10_000  # a fixed width under this cannot exhaust the memory
 MAX_FORMAT_DIGITS = 4  # in a row in a format, which keeps its width under `MAX_PADDING`

@@ -33,7 +33,7 @@ from . import (
     wrappers,
 )
 from .axioms import by_axiom
-from .classes import CACHED, is_class, lookup, name_of
+from .classes import CACHED, descends, is_class, lookup, name_of
 from .concrete import run_pure
 from .construction import construct
 from .host import as_number
@@ -60,7 +60,7 @@ def call(m: Machine, function: Value, args: Sequence[Value], kwargs: Keywords) -
         return m.split(function, lambda one: call(m, one, args, kwargs))
     if kind is Closure:
         return follow(m, function, args, kwargs)
-    if kind in (BuiltinMethodType, MethodWrapperType) and _is_bound(function):
+    if descends(kind, BuiltinMethodType, MethodWrapperType) and _is_bound(function):
         method = lookup(type(function.__self__), function.__name__)
         if type(method) not in (MethodDescriptorType, WrapperDescriptorType):
             raise Declined(f"no axiom describes `{name_of(function)}`")

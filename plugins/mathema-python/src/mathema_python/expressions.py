@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -22,10 +21,9 @@ from . import (
     strings,
     targets,
 )
-from .budgets import MAX_TEXTS
 from .machine import Machine
 from .source import Definition
-from .values import TEXT, Closure, Consumer, Scope, Truth, Unknown, alternatives, kind_of
+from .values import Closure, Consumer, Scope, Truth, Unknown, kind_of
 
 OPERATORS: dict[type, str] = {
     ast.Add: "add",
@@ -263,10 +261,7 @@ def _formatted(m: Machine, scope: Scope, node: ast.FormattedValue) -> Value:
 
 
 def _joined(m: Machine, scope: Scope, node: ast.JoinedStr) -> Value:
-    parts = [evaluate(m, scope, each) for each in node.values]
-    if math.prod(len(alternatives(part)) for part in parts) > MAX_TEXTS:
-        return TEXT
-    return m.split_all(parts, lambda each: strings.concatenate(m, *each))
+    return strings.joined(m, [evaluate(m, scope, each) for each in node.values])
 
 
 def _yield(m: Machine, scope: Scope, node: ast.Yield) -> None:

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import operator
+import re
 import sys
 from collections.abc import Callable
 from enum import EnumMeta
 
-from mathema.ir import Declined, Node, Value, Vector, apply, const
+from mathema.ir import Declined, Node, Value, Vector, apply, node
 
-from . import arithmetic, mappings, operators, sequences, slicing, strings, views
+from . import arithmetic, mappings, operators, sequences, slicing, strings, views, words
 from .budgets import MAX_CHOSEN_CHARACTERS
 from .classes import defines
 from .concrete import refuse, run_pure
+from .letters import Letter
 from .machine import Machine
 from .protocol import special
 from .sorts import DICT, NONE, NUMBER, SEQUENCE, SET, STR, Family, not_understood, one_of, sort_of
@@ -31,11 +33,13 @@ def subscript(m: Machine, owner: Value, key: Value) -> Value:
         return run_pure(m, str.__getitem__, owner, key)
     if type(owner) is str and type(key) is Node and len(owner) > MAX_CHOSEN_CHARACTERS:
         index = arithmetic.position(m, len(owner), key)
-        return lower(views.select([const(each) for each in owner], index))
+        return words.character(m, Letter(owner, node(index)))
     if is_text(owner) and (type(owner) is not str or type(key) is slice):
         return strings.subscript(m, owner, key)
     if (pieces := strings.pieces_of(m, owner)) and pieces.first and type(key) is int and not key:
         return pieces.first()
+    if kind_of(owner) is re.Match:
+        return m.call(re.Match.__getitem__, owner, key)
     sort = sort_of(owner)
     if sort in NONE | NUMBER | SET:
         refuse(m, "indexing {} by {}", operator.getitem, owner, key)

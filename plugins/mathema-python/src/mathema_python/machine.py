@@ -123,6 +123,7 @@ class Machine(ABC):
         self.compiled = False  # whether numba compiles the code being run
         self.removals: Counter[Ref] = Counter()  # of keys from each dict, on any path
         self.memo: dict[Any, Value] = {}
+        self.spellers: dict[bool, Any] = {}
         self.powers: dict[Failure, Node] = {}  # each power that may be complex, by its failure
         self.inspects_numbers = False  # whether the code asks for a number's class or parts
         self._unfollowed: tuple[type, ...] = ()

@@ -11,7 +11,7 @@ from types import FunctionType
 from mathema.ir import Complex, Declined, Instance, Node, Unlifted, Value, Vector, apply
 from mathema.libraries import Exact, Foreign
 
-from . import arithmetic, library_numbers, names, sequences, strings
+from . import arithmetic, library_numbers, names, questions, sequences, strings, words
 from .budgets import MAX_BITS
 from .classes import defines, descends, inherits, is_member, is_named_tuple, lookup
 from .concrete import refuse, run_pure
@@ -48,6 +48,7 @@ from .values import (
     is_special,
     is_text,
     kind_of,
+    lower,
 )
 
 ARITHMETIC = (
@@ -182,11 +183,14 @@ def _on_built_ins(m: Machine, op: str, a: Value, b: Value) -> Value:
             return run_pure(m, _function(op), a, b)
     elif is_plain(a) and is_plain(b):
         return run_pure(m, _function(op), a, b)
+    if op in ("lt", "le", "gt", "ge") and is_text(a) and is_text(b):
+        return words.spelt(
+            m, a, lambda x: words.spelt(m, b, lambda y: lower(questions.compared(op, x, y)))
+        )
     if op in ("eq", "ne"):
         if is_text(a) and is_text(b):
-            if (equal := strings.same_character(m, a, b)) is not None:
-                return equal if op == "eq" else arithmetic.negate(equal)
-            return arithmetic.operate(m, op, a, b)
+            equal = arithmetic.operate(m, op, a, b)
+            return lower(words.answered(m, equal)) if type(equal) is Node else equal
         if left is not right and not kinds <= SET:
             return op == "ne"
     return refuse(m, f"`{_function(op).__name__}` of {{}} and {{}}", _function(op), a, b)

@@ -11,7 +11,7 @@ from mathema.libraries import Foreign
 
 from . import lists, passing_on
 from .axioms import samples
-from .budgets import MAX_ALTERNATIVES, MAX_NESTING, MAX_RETURNED_MEMBERS
+from .budgets import MAX_ALTERNATIVES, MAX_NESTING, MAX_RETURNED_MEMBERS, MAX_RETURNED_TEXTS
 from .classes import descends, inherits, is_member, is_python
 from .host import host_of
 from .machine import Machine
@@ -25,6 +25,7 @@ from .values import (
     Super,
     Unknown,
     alternatives,
+    as_one_text,
     is_number,
     is_special,
     is_tuple,
@@ -46,6 +47,8 @@ def outcomes(m: Machine, value: Value, given: Node = TRUE, depth: int = 0) -> Ou
         raise Declined("returns containers that are nested too deeply")
     found: Outcomes = []
     value = _as_int(m, value)
+    if len(alternatives(value)) > MAX_RETURNED_TEXTS:
+        value = as_one_text(value)
     for when, one in alternatives(value):
         for inner, contents in alternatives(m.heap[one] if type(one) is Ref else one):
             here = ir.conjunction([given, when, inner])

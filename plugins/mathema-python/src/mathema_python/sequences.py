@@ -10,7 +10,7 @@ from typing import Any
 from mathema.ir import Declined, Keyed, Node, Value, Vector
 from mathema.libraries import Foreign
 
-from . import characters, lists, loops, strings, views
+from . import characters, lists, loops, strings, views, words
 from .budgets import FITS_IN_MEMORY, MAX_ELEMENTS
 from .classes import MISSING, lookup
 from .concrete import refuse
@@ -64,8 +64,8 @@ def view(m: Machine, value: Value) -> Value:
         )
     if sort in SEQUENCE | LIVE_VIEW or type(value) in (str, bytes, EnumMeta):
         return tuple(value)
-    if type(value) is Node and sort is str and (spelt := strings.spelt_out(m, value)):
-        return spelt
+    if type(value) is Node and sort is str:
+        return words.characters(m, value)
     if sort is Family.OBJECT or _has_model_of_iteration(m, value):
         return view(m, iterable(m, value))
     return refuse(m, "iterating over {}", iter, value)
@@ -106,8 +106,8 @@ def each(m: Machine, source: Value, consume: Consumer) -> None:
         source = iterable(m, source)
     if type(source) is Choice:
         m.split(source, lambda one: each(m, one, consume))
-    elif type(source) is Node and not strings.spelt_out(m, source):
-        characters.each(m, source, consume)
+    elif type(source) is Node:
+        _walk_text(m, source, consume)
     elif type(source) is Stream and source.run:
         use(m, source)
         with m.not_following(StopIteration):  # it ends a `map`, and is an error in a generator
@@ -175,6 +175,23 @@ def _same_places(a: Value, b: Value) -> bool:
     if type(a) is type(b) is Vector:
         return a.length is b.length
     return views.same_length(a, b) or (type(a) is type(b) is dict and same_keys(a, b))
+
+
+def _walk_text(m: Machine, text: Node, consume: Consumer) -> None:
+    """A loop that only rewrites each character is kept whole, since automata follow it."""
+    obstacle, restore = None, m.checkpoint()
+    if not words.is_better_spelt(m, text):
+        try:
+            return characters.each(m, text, consume)
+        except Declined as declined:
+            obstacle = declined
+            restore()
+    try:
+        found = words.characters(m, text)
+    except Declined as declined:
+        raise obstacle or declined from None
+    m.split(found, lambda items: loops.for_loop(m, items, consume))
+    return None
 
 
 def _walk_sifted(m: Machine, source: Ref, consume: Consumer) -> None:
@@ -310,8 +327,6 @@ def length(m: Machine, value: Value) -> Value:
         m.limit(views.size(value), sys.maxsize)
     if type(value) in (set, frozenset, str):
         return len(value)
-    if type(value) is Node and value.type == "str" and (spelt := strings.spelt_out(m, value)):
-        return len(spelt)
     if isinstance(value, Vector):
         return views.size(value)
     sort = sort_of(value)

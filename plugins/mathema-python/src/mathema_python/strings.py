@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from mathema import ir
 from mathema.ir import Declined, Node, Value, apply
 
-from . import arithmetic, views
-from .budgets import MAX_PADDING
+from . import arithmetic, views, words
+from .budgets import MAX_PADDING, MAX_TEXTS
 from .machine import Machine
 from .source import span_of
-from .values import TEXT, Ref, Unknown, is_text, lower
+from .values import TEXT, Ref, Unknown, alternatives, as_one_text, is_plain, is_text, lower
 
 
 @dataclass
@@ -48,7 +49,7 @@ def need_text(*values: Value) -> None:
 
 def operate(m: Machine, name: str, *operands: Value) -> Value:
     """One operation on text. None of them fails or rounds."""
-    result = apply(f"str.{name}", *operands)
+    result = words.answered(m, apply(f"str.{name}", *operands))
     if result.args and (span := span_of(m.where)):
         m.spans.setdefault(result, span)
     return lower(result)
@@ -95,86 +96,28 @@ def _counted(m: Machine, name: str, fill: Value, count: Value) -> Value:
 
 def subscript(m: Machine, text: Value, key: Value) -> Value:
     """`text[key]`."""
-    size = lower(apply("str.len", text))
+    size = operate(m, "len", text)
     if type(key) is not slice:
         at = arithmetic.whole(m, key)
         arithmetic.position(m, size, at)
         after = views.plus(at, 1)
-        return operate(m, "slice", text, at, apply("ite", apply("eq", after, 0), size, after))
+        if not m.known(apply("ge", at, 0)):
+            after = apply("ite", apply("eq", after, 0), size, after)
+        return operate(m, "slice", text, at, after)
     parts = key.start, key.stop, key.step
     start, stop, step = (None if part is None else arithmetic.whole(m, part) for part in parts)
     if (start, stop, step) == (None, None, -1):
         return operate(m, "reverse", text)
     if step not in (None, 1):
-        raise Declined("this step in a slice of text")
+        if not step or not is_plain((start, stop, step)):
+            raise Declined("this step in a slice of text")
+        return words.spelt(m, text, lambda word: words.text_of(m, word[start:stop:step]))
     return operate(m, "slice", text, 0 if start is None else start, size if stop is None else stop)
 
 
-def spelt_out(m: Machine, text: Value) -> tuple[Value, ...] | None:
-    """The characters of a text that is put together from a fixed number of them."""
-    found: list[Value] = []
-    pending = [ir.node(text)]
-    while pending:
-        part = pending.pop()
-        if part.op == "str.concat":
-            pending += reversed(part.args)
-        elif part.op == "const":
-            found += part.data
-        elif _options(m, part):
-            found.append(part)
-        else:
-            return None
-    return tuple(found)
-
-
-def _options(m: Machine, text: Node) -> list[Node]:
-    """The constants and digits that a text chooses between, if each is one character."""
-    leaves, seen, pending = [], set[Node](), [text]
-    while pending:
-        part = pending.pop()
-        if part.op == "ite":
-            pending += [each for each in part.args[1:] if each not in seen]
-            seen.update(part.args[1:])
-            continue
-        low, high = m.bounds(part.args[0]) if part.op == "str.decimal" else (-1, -1)
-        if not (0 <= low <= high <= 9 or (part.op == "const" and len(part.data) == 1)):
-            return []
-        leaves.append(part)
-    return leaves
-
-
-def by_character(m: Machine, text: Value, of: Callable[[Node], Node]) -> Node | None:
-    """A function of such a choice, as the same choice between its values."""
-    if type(text) is not Node or not (leaves := _options(m, text)):
-        return None
-    done = {leaf: of(leaf) for leaf in leaves}
-
-    def chosen(part: Node) -> Node:
-        if part not in done:
-            done[part] = apply("ite", part.args[0], *map(chosen, part.args[1:]))
-        return done[part]
-
-    return chosen(text)
-
-
-def same_character(m: Machine, a: Value, b: Value) -> Value:
-    """`a == b` with no text in it, if one is such a choice and the other a constant; or None."""
-    choice, fixed = (b, a) if type(a) is str else (a, b)
-
-    def equals(leaf: Node) -> Node:
-        if leaf.op == "const":
-            return ir.const(leaf.data == fixed)
-        is_digit = len(fixed) == 1 and fixed in "0123456789"
-        return apply("eq", leaf.args[0], int(fixed)) if is_digit else ir.FALSE
-
-    return lower(by_character(m, choice, equals)) if type(fixed) is str else None
-
-
-def digit(m: Machine, text: Value) -> Node | None:
-    """`int(text)`, if the text is such a choice between digits."""
-    leaves = _options(m, text) if type(text) is Node else []
-    if any(leaf.op == "const" and leaf.data not in "0123456789" for leaf in leaves):
-        return None
-    return by_character(
-        m, text, lambda leaf: ir.const(int(leaf.data)) if leaf.op == "const" else leaf.args[0]
-    )
+def joined(m: Machine, parts: Sequence[Value]) -> Value:
+    """`concatenate`, for parts that may have several shapes."""
+    if math.prod(len(alternatives(part)) for part in parts) > MAX_TEXTS:
+        parts = [as_one_text(part) for part in parts]
+        return concatenate(m, *parts)
+    return m.split_all(parts, lambda each: concatenate(m, *each))

@@ -14,7 +14,7 @@ from mathema import ir
 from mathema.ir import FALSE, TRUE, Complex, Declined, Instance, Node, Value, Vector, apply
 from mathema.libraries import Exact, Foreign
 
-from .budgets import MAX_ALTERNATIVES, MAX_MERGED, MAX_NODES
+from .budgets import MAX_ALTERNATIVES, MAX_MERGED, MAX_NODES, MAX_SEPARATE_TEXTS
 from .classes import hashes_as_usual, is_member, is_named_tuple, is_standard_enum
 from .source import Definition
 
@@ -399,6 +399,16 @@ def alternatives(value: Value) -> list[tuple[Node, Value]]:
     return value.options if type(value) is Choice else [(TRUE, value)]
 
 
+def as_one_text(value: Value) -> Value:
+    """A choice between texts as one symbolic text; anything else as it is."""
+    *others, (_, result) = options = alternatives(value)
+    if not others or not all(is_text(each) for _, each in options):
+        return value
+    for when, each in reversed(others):
+        result = apply("ite", when, each, result)
+    return lower(result)
+
+
 def _choose(
     condition: Node,
     yes: Value,
@@ -412,6 +422,8 @@ def _choose(
         otherwise, other = (FALSE, value) if twin is None else others.pop(twin)
         options.append((_pick(condition, when, otherwise), combine(condition, value, other)))
     options += [(_pick(condition, FALSE, when), value) for when, value in others]
+    if len(options) > MAX_SEPARATE_TEXTS and all(is_text(each) for _, each in options):
+        return as_one_text(Choice(options))
     if len(options) > MAX_ALTERNATIVES:
         raise Declined(f"a value has more than {MAX_ALTERNATIVES} possible shapes")
     return Choice(options) if len(options) > 1 else options[0][1]

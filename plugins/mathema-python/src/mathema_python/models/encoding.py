@@ -101,13 +101,3 @@ def _normalize(m: Machine, form: Value, text: Value, /) -> Value:
     normalize: Any = unicodedata.normalize
     run = partial(normalize, form)
     return unknowns.required(m, f"unicodedata.normalize({form!r}, _)", run, [text], "str")
-
-
-def _in_base(function: Callable[[int], str], m: Machine, number: Value, /) -> Value:
-    if type(number) is int:
-        return function(number)
-    return unknowns.required(m, function.__name__, function, [number], "str")
-
-
-for _writer in (bin, oct, hex):
-    model(_writer, number=one_of(int))(partial(_in_base, _writer))

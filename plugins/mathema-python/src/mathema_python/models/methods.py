@@ -11,13 +11,14 @@ from typing import Any
 from mathema import ir
 from mathema.ir import Declined, Node, Value, apply
 
-from .. import arithmetic, mappings, sequences, strings, unknowns
+from .. import arithmetic, mappings, sequences, strings, unknowns, words
 from ..budgets import MAX_PADDING, MAX_TRANSLATED
 from ..concrete import run_pure
 from ..machine import Machine
 from ..sorts import DICT, INTEGER, ITERABLE, NONE, STR, Family, one_of
 from ..strings import Pieces
-from ..values import Stream, Unknown, is_plain, kind_of, lower
+from ..values import Stream, Unknown, alternatives, is_plain, kind_of, lower
+from . import taking_apart
 from .catalogue import model
 
 _PATTERN = one_of(str, re.Pattern)
@@ -130,12 +131,14 @@ def _partition(m: Machine, text: Value, separator: Value, /) -> Value:
     return tuple(lower(apply("ite", found, *pair)) for pair in pairs)
 
 
-@model(str.split, text=STR, sep=STR | NONE)
-def _split(m: Machine, text: Value, /, sep: Value = None) -> Value:
+@model(str.split, text=STR, sep=STR | NONE, maxsplit=one_of(int))
+def _split(m: Machine, text: Value, /, sep: Value = None, maxsplit: Value = -1) -> Value:
+    if maxsplit != -1 or (words.is_better_spelt(m, text) and type(sep) is not Node):
+        return taking_apart.split(str.split, m, text, sep, maxsplit)
     if sep is None:
-        words = _strip(("lstrip", "rstrip"), m, text)
+        bare = _strip(("lstrip", "rstrip"), m, text)
         return strings.as_list(
-            m, Pieces(lambda glue: strings.operate(m, "sub", words, r"\s+", glue))
+            m, Pieces(lambda glue: strings.operate(m, "sub", bare, r"\s+", glue))
         )
     _check_separator(m, text, sep)
     pieces = Pieces(
@@ -154,10 +157,10 @@ def _join(m: Machine, glue: Value, source: Value, /) -> Value:
         return pieces.joined(glue)
 
     def joined(parts: list[Value]) -> Value:
-        strings.need_text(*parts)
-        return strings.concatenate(m, *[each for part in parts for each in (glue, part)][1:])
+        strings.need_text(*(each for part in parts for _, each in alternatives(part)))
+        return strings.joined(m, [each for part in parts for each in (glue, part)][1:])
 
-    return m.split(sequences.elements(m, source), lambda parts: m.split_all(parts, joined))
+    return m.split(sequences.elements(m, source), joined)
 
 
 @model(str.maketrans, args=STR | DICT)
@@ -212,41 +215,30 @@ def _find(name: str, m: Machine, /, pattern: Value, string: Value, flags: Value 
     if type(string) is str:
         return getattr(re, name)(_source(pattern, flags), string)
     found: Node | bool = strings.operate(m, name, string, _source(pattern, flags))
-    return m.branch(found, lambda: Unknown("looks into a match", re.Match), lambda: None)
+    sought = taking_apart.Sought(name, _source(pattern, flags), string)
+    return m.branch(found, lambda: taking_apart.as_match(m, sought), lambda: None)
 
 
-def _of_match(method: Any, m: Machine, match: Value, /, *args: Value) -> Value:
-    if type(match) is not re.Match or type(match.string) is not str or not is_plain(args):
-        raise Declined("looks into a match")
-    return run_pure(m, method, match, *args)
+def _take_apart(function: Any, how: Any, m: Machine, pattern: Value, string: Value, /) -> Value:
+    if type(string) is str:
+        return run_pure(m, function, _source(pattern, 0), string)
+    return how(m, _source(pattern, 0), string)
 
 
-for _name in ("group", "groups", "start", "end", "span", "__getitem__"):
-    model(vars(re.Match)[_name], match=one_of(re.Match), args=one_of(int, str))(
-        partial(_of_match, vars(re.Match)[_name])
-    )
-
-
-def _on_constants(function: Any, m: Machine, pattern: Value, string: Value, /) -> Value:
-    if type(string) is not str:
-        raise Declined("takes symbolic text apart by a pattern")
-    return run_pure(m, function, _source(pattern, 0), string)
-
-
-for _name in ("findall", "split"):
+for _name, _how in (("findall", taking_apart.find_all), ("split", taking_apart.split_by_pattern)):
     model(getattr(re, _name), getattr(re.Pattern, _name), pattern=_PATTERN, string=STR)(
-        partial(_on_constants, getattr(re, _name))
+        partial(_take_apart, getattr(re, _name), _how)
     )
 
 
-def _fixed_replacement(m: Machine, function: Value) -> str:
+def _fixed_replacement(m: Machine, function: Value) -> str | None:
     """The text that a function gives for any match, without looking at it or doing more."""
     before = dict(m.heap)
     turn = m.rehearse(lambda: m.call(function, Unknown("looks into a match", re.Match)))
     end = turn.end
     is_quiet = end and all(end.heap.get(key, old) is old for key, old in before.items())
     if not end or not is_quiet or turn.failures or turn.exits or type(end.value) is not str:
-        raise Declined("this replacement depends on the match")
+        return None
     return end.value
 
 
@@ -257,10 +249,12 @@ def _substitute(
     strings.need_text(string)
     source = _source(pattern, flags)
     if kind_of(repl) is FunctionType:
-        return strings.operate(m, "sub", string, source, _fixed_replacement(m, repl))
+        if (fixed := _fixed_replacement(m, repl)) is None:
+            return taking_apart.substituted(m, source, repl, string)
+        return strings.operate(m, "sub", string, source, fixed)
     if type(repl) is not str:
         raise Declined("this replacement is not plain text")
-    if "\\" not in repl:
+    if "\\" not in repl and not words.is_better_spelt(m, string):
         return strings.operate(m, "sub", string, source, repl)
     run = partial(re.sub, source, repl)
     try:
@@ -271,7 +265,10 @@ def _substitute(
         raise Declined("this replacement is not understood") from None
     if type(string) is str:
         return run(string)
-    return unknowns.required(m, f"re.sub({source!r}, {repl!r}, _)", run, [string], "str")
+    if words.is_better_spelt(m, string):
+        return taking_apart.substituted(m, source, repl, string)
+    changed = unknowns.required(m, f"re.sub({source!r}, {repl!r}, _)", run, [string], "str")
+    return apply("ite", apply("str.search", string, source), changed, string)
 
 
 def _find_compiled(name: str, m: Machine, pattern: Value, /, string: Value) -> Value:

@@ -25,7 +25,6 @@ from .. import (
     library_numbers,
     operators,
     sequences,
-    strings,
 )
 from ..classes import MISSING, defines, descends, is_class, lookup
 from ..concrete import run_pure
@@ -61,9 +60,9 @@ from ..values import (
     is_plain,
     is_special,
     kind_of,
-    lower,
     may_be_int,
 )
+from . import reading
 from .catalogue import ANY, model
 
 _CONVERTIBLE = NONE | REAL | OBJECT | LIBRARY
@@ -226,6 +225,8 @@ model(operator.truth, value=ANY)(lambda m, value, /: operators.truth(m, value))
 def _float(m: Machine, value: Value = 0.0, /) -> Value:
     if type(value) is str:
         return run_pure(m, float, value)
+    if type(value) is Node and value.type == "str":
+        return reading.read_float(m, value)
     if type(value) is float:
         return value
     if type(value) in (int, bool) and abs(value) <= 2**53:
@@ -255,15 +256,11 @@ model(abs, defers=True, value=_CONVERTIBLE | NUMBER)(partial(_convert, abs))
 def _int(m: Machine, value: Value = 0, /, base: Value = UNBOUND) -> Value:
     if base is not UNBOUND and is_plain((value, base)):
         return run_pure(m, int, value, base)
+    if type(value) is Node and value.type == "str" and type(base) is not Node:
+        return reading.read_int(m, value, 10 if base is UNBOUND else base)
     if base is not UNBOUND:
-        raise Declined("reads symbolic text in a given base")
-    if sort_of(value) is not str:
-        return _convert(int, m, value)
-    if (found := strings.digit(m, value)) is not None:
-        return lower(found)
-    if type(value) is Node and value.op == "str.decimal":
-        return value.args[0]
-    raise Declined("reads a number from symbolic text")
+        raise Declined("reads a number in a base that is not fixed")
+    return _convert(int, m, value)
 
 
 for _function in (math.floor, math.ceil, math.trunc):

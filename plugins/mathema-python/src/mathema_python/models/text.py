@@ -9,19 +9,20 @@ import re
 import string
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from types import BuiltinFunctionType, FunctionType, MethodDescriptorType, WrapperDescriptorType
 from typing import Any
 
-from mathema.ir import Declined, Node, Value, Vector, node
+from mathema.ir import Declined, Node, Value, Vector, bounds, node, postorder
 
-from .. import strings, unknowns
+from .. import strings
 from ..axioms import samples
-from ..budgets import MAX_FORMAT_DIGITS, MAX_WRITTEN, PYTHON_FRAMES
+from ..budgets import MAX_FORMAT_DIGITS, MAX_WRITTEN, PYTHON_FRAMES, USUAL_NUMBER
 from ..classes import descends, inherits, is_class, lookup
 from ..concrete import run_pure
 from ..machine import LARGEST_FLOAT, Machine
+from ..numerals import FIXED_POINT, WHOLE
 from ..sorts import (
     BUILT_IN,
     CLASS,
@@ -39,10 +40,12 @@ from ..values import (
     TEXT,
     Appended,
     Choice,
+    Keywords,
     Ref,
     Sifted,
     Unknown,
     is_float,
+    is_number,
     is_plain,
     is_text,
     is_tuple,
@@ -53,7 +56,9 @@ from .catalogue import ANY, model
 from .methods import zero_filled
 
 _SPEC = re.compile(r"(?s)(?:(.)?([<>^]))?(0)?([1-9][0-9]*)?[ds]?")
-_ANY_INT = re.compile(r"[-+ ]?#?[0-9]*[,_]?[bdoxX]?")  # a format that every int has or none
+_PERCENT = re.compile(r"%([-+ 0]?)((?:[1-9][0-9]*)?)((?:\.[0-9])?)([sdixXof%])")
+_ROUNDINGS = ("floor", "ceil", "trunc", "round")
+_ANY_FLOAT = -LARGEST_FLOAT, LARGEST_FLOAT
 _WIDTH_FROM_VALUE = re.compile(r"%[-+ #.0-9]*\*|\{[^{}]*:[^{}]*\{")
 _ANY_TEXT = one_of(str, Family.OPAQUE_TEXT)
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -95,41 +100,67 @@ def _formatted(function: Any, m: Machine, /, *args: Value, **kwargs: Value) -> V
                 function(*stand_ins[: len(args)], **keywords)
             except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
                 raise Declined("this format may refuse its value") from None
-        return TEXT if kwargs else _written(m, function, values)
+        named = dict(zip(kwargs, values[len(args) :], strict=True))
+        return _written(m, function, values[: len(args)], named)
 
     return m.split_all(given, attempt)
 
 
-def _written(m: Machine, function: Any, values: list[Value]) -> Value:
+def _written(m: Machine, function: Any, values: list[Value], named: Keywords) -> Value:
     """The text itself, where the format is simple and its values are strings and bounded ints."""
     first, *rest = values
     if function in (str, format) and len(rest) <= (function is format):
         return _field(m, first, *rest)
-    if function is operator.mod and type(first) is str and not re.search("%(?!s)", first):
-        fields = rest[0] if type(rest[0]) is tuple else rest
-        template = first.replace("{", "{{").replace("}", "}}").replace("%s", "{}")
-        return _written(m, str.format, [template, *fields])
+    if function is operator.mod and type(first) is str:
+        return _interpolated(m, first, rest[0] if type(rest[0]) is tuple else rest)
     if function is not str.format or type(first) is not str:
         return TEXT
     parts, positions = [], itertools.count()
     for literal, name, spec, conversion in string.Formatter().parse(first):
-        if conversion or not re.fullmatch("[0-9]*", name or ""):
+        if conversion or not (name in named or re.fullmatch("[0-9]*", name or "")):
             return TEXT
         parts.append(literal)
-        if name is not None:
+        if name and not name.isdecimal():
+            parts.append(_field(m, named[name], spec))
+        elif name is not None:
             parts.append(_field(m, rest[int(name) if name else next(positions)], spec))
+    return strings.concatenate(m, *parts)
+
+
+def _interpolated(m: Machine, template: str, fields: Sequence[Value]) -> Value:
+    """`template % fields`, which is known to have a value for each field."""
+    first, *rest = _PERCENT.split(template)
+    parts, waiting = [first], list(fields)
+    if any("%" in literal for literal in (first, *rest[4::5])):
+        return TEXT
+    for at in range(0, len(rest), 5):
+        flag, width, places, kind, literal = rest[at : at + 5]
+        value = "%" if kind == "%" else waiting.pop(0)
+        if kind in "di" and is_number(value):
+            value, kind = m.call(int, value), "d"
+        if kind in "s%":
+            text = _field(m, value)
+            spec = ("<" if flag == "-" else ">") + width if width else ""
+            parts.append(TEXT if places or not is_text(text) else _field(m, text, spec))
+        elif kind == "f" or (kind_of(value) is int and not places):
+            parts.append(_field(m, value, flag.replace("-", "<") + width + places + kind))
+        else:
+            return TEXT
+        parts.append(literal)
     return strings.concatenate(m, *parts)
 
 
 def _field(m: Machine, value: Value, spec: Value = "") -> Value:
     found = _SPEC.fullmatch(spec) if type(spec) is str else None
     is_whole = type(value) is int or (type(value) is Node and value.type == "int")
-    if is_whole and max(map(abs, m.bounds(node(value)))) > MAX_WRITTEN:
+    in_decimal = type(spec) is not str or not spec.endswith(tuple("boxX"))
+    if is_whole and in_decimal and not _is_writable(m, node(value)):
         return TEXT
-    if not found and is_whole and type(spec) is str and _ANY_INT.fullmatch(spec):
-        name = f"format(_, {spec!r})"
-        written = unknowns.uninterpreted(m, name, lambda n: format(n, spec), [value], "str")
-        return TEXT if written is None else written
+    if type(spec) is str and is_number(value) and kind_of(value) is not bool:
+        is_short = is_whole and max(map(abs, bounds(node(value), m.box))) < USUAL_NUMBER**3
+        is_new = not found or (is_short and spec not in ("", "d"))
+        if (is_whole and is_new and WHOLE.fullmatch(spec)) or FIXED_POINT.fullmatch(spec):
+            return strings.operate(m, "format", value, spec)
     if not found or not (is_whole or is_text(value)):
         return TEXT
     text = strings.operate(m, "decimal", value) if is_whole else value
@@ -138,6 +169,13 @@ def _field(m: Machine, value: Value, spec: Value = "") -> Value:
         return zero_filled(m, text, int(width or 0)) if is_whole and not align else TEXT
     align = align or (">" if is_whole else "<")
     return strings.padded(m, text, int(width), fill or " ", align) if width else text
+
+
+def _is_writable(m: Machine, number: Node) -> bool:
+    """Whether an int has few enough digits. One that was a float has at most 309."""
+    rounded = {each: _ANY_FLOAT for each in postorder([number]) if each.op in _ROUNDINGS}
+    spans = bounds(number, m.box), bounds(number, m.box, rounded), m.bounds(number)
+    return bool(min(max(map(abs, span)) for span in spans) <= MAX_WRITTEN)
 
 
 def _parts(m: Machine, value: Value, seen: set[Ref]) -> Iterator[Value]:
