@@ -5,7 +5,11 @@ from mathema import Provider, hookimpl
 
 @hookimpl
 def mathema_provers() -> list[Provider]:
-    return [Provider("interval", f"{__name__}.prover:prove", cost=30)]
+    steps = ("floor", "ceil", "trunc", "round", "floordiv", "mod", "bitand", "bitxor", "rshift")
+    return [
+        Provider("grids", f"{__name__}.grids:prove", cost=12, triggers=steps),
+        Provider("interval", f"{__name__}.prover:prove", cost=30),
+    ]
 
 
 @hookimpl
