@@ -203,7 +203,7 @@ def test_a_false_claim_is_falsified_by_a_small_witness(function, claim, witness)
         (without_repeats, U + STABLE),
         (doubled, U + "len(f(s)) == 2*len(s)"),
         (lambda s: "".join(sorted(s)), U + STABLE),
-        (lambda s: re.sub(r"(a)\1", "a", s), U + "len(f(s)) <= len(s)"),
+        (lambda s: re.sub(r"(a)\1|b*", "", s), U + "len(f(s)) <= len(s)"),
     ],
 )
 def test_what_no_prover_takes_still_holds(function, claim, monkeypatch):

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mathema import ir
 from mathema.ir import Node, apply
@@ -32,6 +32,11 @@ class Matches:
 
     wire: int
     recogniser: Recogniser
+    is_loose: bool = False  # whether the recogniser also takes texts that do not fit
+
+    def verdict(self, state: int, ended: bool) -> bool | None:
+        found = self.recogniser.verdict(state, ended)
+        return None if found and self.is_loose else found
 
 
 @dataclass
@@ -91,7 +96,14 @@ def watcher(atom: Node, network: Network) -> Matches | Same | Lengths:
         return _counting(atom, network)
     if atom.op == "eq" and atom.args[0].type == "str" and all(a.op != "const" for a in atom.args):
         return Same(*map(network.wire, atom.args))
-    return _matching(*_pattern(atom), network)
+    try:
+        return _matching(*_pattern(atom), network)
+    except Unsupported:
+        name = atom.op.removeprefix("str.")
+        if name not in ("fullmatch", "match", "search"):
+            raise
+    items = patterns.parse(constant(atom.args[1]), name, loosely=True)
+    return replace(_matching(atom.args[0], items, network), is_loose=True)
 
 
 def _matching(text: Node, items: Items, network: Network) -> Matches:

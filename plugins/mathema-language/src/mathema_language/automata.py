@@ -123,7 +123,7 @@ class _Search:
 
     def _verdicts(self, states: tuple[int, ...], ended: bool) -> tuple[bool | None, ...]:
         pairs = zip(self.matches.values(), states, strict=True)
-        return tuple([each.recogniser.verdict(state, ended) for each, state in pairs])
+        return tuple([each.verdict(state, ended) for each, state in pairs])
 
     def _after(self, place: Place, turn: int, text: str) -> Iterator[tuple[Place, list[Signal]]]:
         for machines, signals in self.network.step(place[1], turn, text):

@@ -73,13 +73,24 @@ def _replacing(seen: Distinctions, old: str, new: str) -> Transducer:
 
 
 def _substituting(seen: Distinctions, pattern: str, new: str) -> Transducer:
-    item, is_run = patterns.parse_run(pattern)
+    try:
+        item, is_run = patterns.parse_run(pattern)
+    except Unsupported:
+        return _substituting_anywhere(seen, pattern, new)
     patterns.note([item, *patterns.literal(new)], seen)
 
     def read(in_run: bool, c: str) -> Moves:
         return [(is_run, "" if in_run else new) if patterns.accepts(item, c) else (False, c)]
 
     return Transducer(False, read)
+
+
+def _substituting_anywhere(seen: Distinctions, pattern: str, new: str) -> Transducer:
+    """Any stretch may be a match. The state says whether one has begun."""
+    if not patterns.widths(pattern)[0]:
+        raise Unsupported
+    seen.constants.update(new)
+    return Transducer(False, lambda inside, c: [(False, c), (True, new), *[(True, "")] * inside])
 
 
 def _stripped(seen: Distinctions, chars: str | None) -> Callable[[str], bool]:

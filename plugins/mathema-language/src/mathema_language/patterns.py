@@ -22,7 +22,9 @@ ANYTHING: Item = ("repeat", (ANY,), 0, math.inf)
 _parser: Any = import_module("re._parser" if sys.version_info >= (3, 11) else "sre_parse")
 _CATEGORIES = {"DIGIT": "d", "SPACE": "s", "WORD": "w"}
 _CATEGORIES |= {f"NOT_{name}": letter.upper() for name, letter in _CATEGORIES.items()}
-_UNDERSTOOD = re.UNICODE | re.ASCII | re.DOTALL | re.VERBOSE
+_OF_CLASSES = {re.ASCII: "a", re.IGNORECASE: "i"}
+_LOOSELY = 1 << 20  # which is no flag of Python's
+_UNDERSTOOD = re.UNICODE | re.ASCII | re.DOTALL | re.VERBOSE | re.IGNORECASE
 
 
 def literal(text: str) -> Items:
@@ -36,9 +38,13 @@ def widths(pattern: str) -> tuple[int, float]:
     return least, most if most < _parser.MAXREPEAT - 1 else math.inf
 
 
-def parse(pattern: str, how: str = "fullmatch") -> Items:
-    """The texts in which `re.fullmatch`, `re.match` or `re.search` finds the pattern."""
+def parse(pattern: str, how: str = "fullmatch", loosely: bool = False) -> Items:
+    """The texts in which `re.fullmatch`, `re.match` or `re.search` finds the pattern.
+
+    `loosely` leaves out lookaround and inner anchors, which lets in more texts.
+    """
     parts, flags = _parts(pattern)
+    flags |= _LOOSELY if loosely else 0
     before: Items = (ANYTHING,) if how == "search" else ()
     after: Items = () if how == "fullmatch" else (ANYTHING,)
     if parts and _anchor(parts[0]) in ("AT_BEGINNING", "AT_BEGINNING_STRING"):
@@ -77,15 +83,19 @@ def _sequence(parts: Iterable[Any], flags: int) -> Items:
 
 
 def _items(kind: str, value: Any, flags: int) -> Items:
-    if kind == "LITERAL":
+    if kind == "LITERAL" and not flags & re.IGNORECASE:
         return literal(chr(value))
+    if kind in ("ASSERT", "ASSERT_NOT", "AT") and flags & _LOOSELY:
+        return ()
     if kind == "ANY":
         return (ANY if flags & re.DOTALL else ("class", "[^\n]"),)
-    if kind == "NOT_LITERAL":
-        return (("class", f"[^\\U{value:08x}]"),)
+    letters = "".join(letter for flag, letter in _OF_CLASSES.items() if flags & flag)
+    prefix = f"(?{letters})" if letters else ""
+    if kind in ("LITERAL", "NOT_LITERAL"):
+        return (("class", f"{prefix}[{'' if kind == 'LITERAL' else '^'}\\U{value:08x}]"),)
     if kind == "IN":
         members = "".join(_member(str(each), detail) for each, detail in value)
-        return (("class", f"{'(?a)' if flags & re.ASCII else ''}[{members}]"),)
+        return (("class", f"{prefix}[{members}]"),)
     if kind == "BRANCH":
         return (("either", tuple(_sequence(each, flags) for each in value[1])),)
     if kind == "SUBPATTERN" and not value[1] and not value[2]:  # a group that sets no flag
