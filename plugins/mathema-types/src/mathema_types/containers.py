@@ -16,7 +16,7 @@ from mathema.libraries import Container
 from mathema.registry import registry
 from mathema.semantics.allowance import DOUBLE
 from mathema.semantics.annotations import library_of
-from mathema.semantics.parameters import namespace
+from mathema.semantics.parameters import hints, namespace
 
 from .exact import Written
 from .held import Held
@@ -103,13 +103,19 @@ def table_maker(cls: Any) -> Any:
     return next((each.TABLES[cls] for _, each in libraries if cls in each.TABLES), None)
 
 
-def guess(function: Any, name: str) -> type | None:
+def guess(function: Any, name: str, depth: int = _HELPER_DEPTH) -> type | None:
     """The container that a parameter without an annotation seems to be; None for a list."""
     try:
         tree = ast.parse(textwrap.dedent(inspect.getsource(function)))
     except (OSError, TypeError, SyntaxError):
         return None
     uses, named = set(_uses(tree, name)), set(_libraries(function, _HELPER_DEPTH))
+    for callee, taker in _takers(function, tree, name) if depth and not uses else ():
+        hint = hints(callee).get(taker)
+        if hint is None and (found := guess(callee, taker, depth - 1)):
+            return found
+        if isinstance(hint, type) and hasattr(hint, "__array__"):
+            return hint
     if all(hasattr(list, each) for each in uses - {"__bool__"}) and (not named or uses & _LISTS):
         return None
     present = named if all(hasattr(list, each) for each in uses) else {*sys.modules, "numpy"}
@@ -118,6 +124,21 @@ def guess(function: Any, name: str) -> type | None:
 
 
 _LISTS = {"__bool__", "append", "extend", "index", "insert", "pop", "remove", "reverse"}
+
+
+def _takers(function: Any, tree: ast.AST, name: str) -> Iterator[tuple[Any, str]]:
+    """The helpers and constructors that a name is handed to, each with its parameter."""
+    names = (each for each in ast.walk(tree) if isinstance(each, ast.Name))
+    if any(each.id == name and isinstance(each.ctx, ast.Store) for each in names):
+        return  # what is handed on may be a conversion of it
+    for call in (each for each in ast.walk(tree) if isinstance(each, ast.Call)):
+        found = namespace(function).get(getattr(call.func, "id", ""))
+        callee = vars(found).get("__init__") if inspect.isclass(found) else found
+        if not inspect.isfunction(callee):
+            continue
+        order = list(inspect.signature(callee).parameters)[inspect.isclass(found) :]
+        given = [*zip(order, call.args, strict=False), *((k.arg, k.value) for k in call.keywords)]
+        yield from ((callee, p) for p, v in given if p and getattr(v, "id", "") == name)
 
 
 def _uses(tree: ast.AST, name: str) -> Iterator[str]:

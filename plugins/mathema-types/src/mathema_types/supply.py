@@ -19,7 +19,7 @@ from mathema.semantics.annotations import MAX_AXES, main_type, options, type_nam
 from mathema.semantics.resolver import Blueprint, Callee, passed
 from mathema.semantics.variables import Variables
 
-from .constraints import Fit, Limit, fits, limits_of, takes_plain_values
+from .constraints import Fit, Limit, fits, is_constrained, limits_of, takes_plain_values
 from .containers import described, guess, labelling, narrowed, provide
 from .conversions import Typed, scalars_in
 from .exact import Exact, Written
@@ -372,7 +372,7 @@ def _is_only_partly_drawn(hint: Any, has_domain: bool, depth: int = 0) -> bool:
     allowed = options(hint) if depth < MAX_AXES else []
     kinds = [each.kind for each in allowed]
     rivals = [each for each in allowed if kinds.count(each.kind) > 1]
-    if any(each.marks for each in rivals):
+    if any(map(is_constrained, rivals)):
         return True
     enums = [kind for kind in kinds if isinstance(kind, enum.EnumMeta)]
     has_words = bool(enums) or str in kinds or typing.Literal in kinds
