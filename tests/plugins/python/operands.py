@@ -11,6 +11,7 @@ import decimal
 import enum
 import fractions
 import functools
+import inspect
 import linecache
 import logging
 import math
@@ -200,13 +201,17 @@ SHARED_VALUES, SHARED_ITEMS, METHOD = SHARED_DICT.values(), SHARED_DICT.items(),
 LOGGER, PATTERN, UNION = logging.getLogger("catalogue"), re.compile("a+"), int | str
 PARTIAL, INFINITE = functools.partial(max, 1), complex(math.inf, 1)
 SPAN = datetime.timedelta(1)
+ORDERED, SIGNATURE = collections.OrderedDict(b=1, a=2), inspect.signature(lambda a, *b, **c: 0)
+Made = subclass(type, __init__=lambda *args: None)("Made", (), {})
 BIG, MATCH = 10**400, re.match("(a)(b)?", "a")
 
 SYMBOLIC = """x; n; p; s; xs; x if p else n; x if p else None; complex(x, n); range(n); tuple(xs)
 f"{x:.1f}"; s.split("a"); [x]; [x, n, 1]; (x,); (n, s); {"a": x}; [(n, x)]; [s, "b"]; Pair(x, n)
 Arrow(x); Point(x); Agreeable(x); Refusal(x); ValueError(x); iter([x, n]); (v for v in (n, 2))
 {"a": x}.items(); {1: x}.keys(); {"a": x}.values(); Cut()[:n]; (lambda *v: x); [x].count
-np.float64(x); np.array([x, 1.0]); s.encode(); str(n % 10); "0123456789"[n]; {"a": n, 2: 3}"""
+np.float64(x); np.array([x, 1.0]); s.encode(); str(n % 10); "0123456789"[n]; {"a": n, 2: 3}
+hex(n % 40 - 8); f"{n % 7},{n % 3} a"; re.match("(a)(b)?", "ab"[n % 2] + "b"); set(); {n, 2}
+collections.deque([n]); collections.Counter([n]); ORDERED; Made; f"{x:e}"; SIGNATURE"""
 CONCRETE = """None; True; False; 0; 1; -2; 3; BIG; 0.0; 1.5; -2.0; math.inf; math.nan; 2j; INFINITE
 ""; "a"; " aB"; "12"; "%s"; "%d"; "{}"; "{0.a}"; ">3"; "real"; b""; b"a%d"; (); (1,); (2, 1.0); []
 [0]; [3, 1, 2]; ["a", 1]; [[1], []]; [None]; {}; {97: "b"}; {1, 2}; {"a"}; frozenset(); range(0)
@@ -218,7 +223,8 @@ ODD_DICT; DECIMAL; FRACTION; DEQUE; COUNTER; NP_FLOAT; NP_INT; NP_BOOL; NP_STR; 
 SHARED_DICT; ODD_KEYS; SHARED_KEYS; NAMESPACE; LOGGER; PATTERN; PARTIAL; double; abs; math
 SHARED_VALUES; SHARED_ITEMS; METHOD; str.upper; collections.abc.Sized; MATCH; KeyError
 ArithmeticError; SPAN; "NFC"
-"ascii"; "ignore"; 16; tuple; r"\\1"; "(a)"; (lambda v: "b"); {1.0, "a"}; "é"; b"\\xff"; 2"""
+"ascii"; "ignore"; 16; tuple; r"\\1"; "(a)"; (lambda v: "b"); {1.0, "a"}; "é"; b"\\xff"; 2
+","; "%03d"; "%.1f"; "#06x"; subclass"""
 
 
 def _makers():

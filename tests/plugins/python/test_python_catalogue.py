@@ -5,10 +5,13 @@ arguments are drawn with a fixed seed. `MATHEMA_DRAWS=20` draws twenty times as 
 """
 
 import cmath
+import collections
 import contextlib
 import dataclasses
 import functools
+import inspect
 import io
+import itertools
 import linecache
 import logging
 import math
@@ -47,6 +50,12 @@ USUAL = ["x", "n", "s", "xs", "1", "[x, n, 1]", '"a"', '{"a": x}', "double", "(2
 USUAL += ["Bare", "Bare()"]
 
 
+IMITATED = (
+    collections.deque,
+    collections.Counter,
+    collections.OrderedDict,
+    collections.defaultdict,
+)
 GROWING = (pow, operator.pow, operator.ipow, operator.lshift, operator.ilshift)
 
 
@@ -109,7 +118,16 @@ def uses(function, makers, keywords):
         elif isinstance(outcome[0], Iterator | MappingView):
             yield "first_few(result)"
         elif isinstance(outcome[0], re.Match):
-            yield "bool(result)"
+            yield from ("bool(result)", "result.group(), result.span()")
+        elif function is set and outcome[0] is not None:
+            yield from ("result", "len(result), n in result, 1 in result")
+        elif function in IMITATED:
+            yield "first_few(result), len(result), 1 in result, result[0]"
+            yield "first_few(result), len(result), 1 in result"
+        elif isinstance(outcome[0], inspect.Signature):
+            yield "list(result.parameters)"
+        elif isinstance(outcome[0], inspect.BoundArguments):
+            yield "result.args, result.kwargs, result.apply_defaults(), result.arguments"
         elif isinstance(outcome[0], slice):
             yield "(1, 2, 3)[result]"
         elif isinstance(outcome[0], super):
@@ -273,6 +291,10 @@ def raiser(base):
     return raise_child
 
 
+def flattened(sources):
+    return itertools.chain.from_iterable(sources)
+
+
 def suppressing(error):
     with contextlib.suppress(error):
         return {}[1]
@@ -306,6 +328,17 @@ def test_a_model_agrees_or_declines(entry):
         callables = ["double", "abs", "Bare", "(lambda *v: x)", "Agreeable(x)", "PARTIAL", "x"]
         ways = [((), [list(OPERANDS)]), ((), [callables, USUAL]), (("a",), [callables, USUAL])]
         said, wrong = check(functools.partial, ways)
+    elif entry.real is inspect.Signature.bind:
+        ways = [((), [["SIGNATURE", "Bare()"], *[USUAL] * count]) for count in range(3)]
+        said, wrong = check(entry.real, [*ways, (("z",), [["SIGNATURE"], USUAL, USUAL])])
+    elif entry.real is vars(itertools.chain)["from_iterable"]:
+        said, wrong = check(flattened, [((), [list(OPERANDS)])])
+    elif owner is re.Pattern:
+        ways = [(names, [["PATTERN", '"a"'], *rest]) for names, (_, *rest) in shapes(entry)]
+        said, wrong = check(entry.real, ways)
+    elif entry.real in (inspect.signature, inspect.getfullargspec):
+        # `double` may by now wrap anything, since `update_wrapper` is really run on it.
+        said, wrong = check(entry.real, [((), [["subclass", "double", "(lambda *v: x)", "abs"]])])
     elif entry.real is super:
         said, wrong = check(super, [((), [["Bare", "Point", "int"], list(OPERANDS)])])
     elif entry.real in vars(logging.Logger).values():

@@ -31,6 +31,7 @@ from mathema.settings import Settings
 
 from .helpers import Helpers
 from .opaque import OpaqueCall, OpaqueContext
+from .points import prove_by_points
 
 DRAWS = 300
 MAX_RETRIES = 3  # helpers whose source is tried in place of their claims, one at a time
@@ -57,7 +58,10 @@ def prove_by_facts(
             _lifted(trials.problem, helpers, [function]), trials, lemmas, settings, effort
         )
         attempt = again if again.proof else attempt
-    return attempt
+    if attempt.proof or trials.refuting:
+        return attempt
+    by_points = prove_by_points(trials, lemmas, effort)
+    return by_points if by_points.proof else attempt
 
 
 def _lifted(problem: Problem, helpers: Helpers, followed: Collection[Any]) -> list[_Lifted]:

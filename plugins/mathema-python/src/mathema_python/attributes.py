@@ -6,6 +6,7 @@ import builtins
 import collections
 import functools
 import re
+import threading
 from enum import Enum, EnumMeta
 from types import (
     ClassMethodDescriptorType,
@@ -15,6 +16,7 @@ from types import (
     MethodDescriptorType,
     ModuleType,
     SimpleNamespace,
+    UnionType,
     WrapperDescriptorType,
 )
 from typing import Any
@@ -84,6 +86,10 @@ def attribute(m: Machine, owner: Value, name: str) -> Value:
         return _of_super(m, owner, name)
     if is_class(owner):
         return _of_class(owner, name)
+    if type(owner) is threading.local and name in _of_thread(m, owner):
+        return names.outer(vars(owner)[name])
+    if type(owner) is UnionType and name == "__args__":
+        return owner.__args__
     if type(owner) is Raised and owner.fields:
         return attribute(m, owner.fields, name)
     if isinstance(owner, Foreign):
@@ -110,6 +116,8 @@ def is_missing(m: Machine, owner: Value, name: str) -> bool:
         return False
     if defines(cls, "__getattr__"):
         return False
+    if cls is threading.local:
+        return name != "__dict__" and name not in _of_thread(m, owner)
     if type(owner) is ModuleType:
         return name not in vars(owner) and "__getattr__" not in vars(owner)
     if is_class(owner):
@@ -126,12 +134,19 @@ def is_missing(m: Machine, owner: Value, name: str) -> bool:
     return all(name not in fields for _, fields in alternatives(_fields_of(m, owner)))
 
 
+def _of_thread(m: Machine, local: threading.local) -> Keywords:
+    m.trust(f"A setting of the thread {names.READS_STATE}")
+    return vars(local)
+
+
 def _of_number(m: Machine, owner: Value, name: str) -> Value:
     cls = kind_of(owner)
     if type(owner) is Node and owner in m.memo and not hasattr(cls, name):
         return attribute(m, m.memo[owner], name)  # the library's scalar that this number stands for
     if library_numbers.may_be_count(m, owner):
         m.refuse_foreign(f"the attribute `{name}`")
+    if name == "__class__":
+        return m.call(type, owner)
     if may_be_int(owner) and not hasattr(int, name):
         m.require(floatness(owner), Unlifted, f"may be an int, which has no `{name}`")
     if name in ("real", "imag") and not is_special(owner):

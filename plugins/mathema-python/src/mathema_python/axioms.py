@@ -28,6 +28,7 @@ _STRICT = ("builtins", "math", "cmath", "statistics")
 # With a `ValueError`.
 _REFUSE_INFINITY = [math.sin, math.cos, math.tan, math.fmod, math.remainder, math.fsum, math.gamma]
 _REFUSE_NAN = [int, round, math.floor, math.ceil, math.trunc]
+_SUM_OF_PRODUCTS = getattr(math, "sumprod", NotImplemented)
 _TAKE_SEQUENCES = [getattr(math, name, None) for name in ("fsum", "dist", "sumprod")]
 
 
@@ -35,6 +36,10 @@ def by_axiom(
     m: Machine, function: Any, args: Sequence[Value], kwargs: Mapping[str, Value]
 ) -> Value:
     """A call's value, or `NotImplemented` if no pack describes the callable."""
+    if function is _SUM_OF_PRODUCTS and Stream in map(type, args):
+        m.note_timing(shifts_time=True)
+        with m.out_of_order():  # Python draws from the two in turn
+            args = [sequences.collect(m, each) for each in args]
     needs: list[tuple[Node, type[BaseException]]] = []
     given = [_given(m, each) for each in args]
     keywords = {name: _given(m, each) for name, each in kwargs.items()}

@@ -26,6 +26,7 @@ from . import (
     generated,
     libraries,
     library_numbers,
+    mappings,
     recursion,
     roots,
     signals,
@@ -116,6 +117,8 @@ def _plumbing(m: Machine, function: Any, args: Sequence[Value], kwargs: Keywords
     """The way through a library's wrapper, shim or compiler, if this is one."""
     if function is signals.unfollowed:
         raise Declined(args[0])
+    if function is signals.hashable:
+        return lambda: mappings.check_hashable(args[0])
     if function is signals.passes:
         return lambda: constants.checked(m, args[0], args[1:], kwargs)
     if stand_in := wrappers.stand_in_for(m, function):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import functools
+from abc import ABCMeta
 from enum import Enum, EnumMeta, Flag
 from types import BuiltinFunctionType, FunctionType, MethodDescriptorType, WrapperDescriptorType
 from typing import Any, TypeGuard
@@ -20,6 +21,9 @@ _NO_BEHAVIOUR = frozenset(
     f"__{name}__"
     for name in ("init", "new", "new_member", "doc", "dict", "weakref", "annotate_func")
 )
+_OF_METACLASSES = _NO_BEHAVIOUR | {
+    f"__{name}__" for name in ("module", "prepare", "firstlineno", "static_attributes")
+}
 _SEQUENCE_METHODS = [
     f"__{name}__"
     for name in ("iter", "len", "getitem", "contains", "bool", "reversed", "getattribute")
@@ -74,6 +78,14 @@ def is_python(cls: type) -> bool:
 def is_python_above(cls: type, *built_in: type) -> bool:
     """Whether a class and all its bases are written in Python, but for `object` and these."""
     return all(base is object or base in built_in or is_python(base) for base in cls.__mro__)
+
+
+def plain_metaclass(meta: type) -> type | None:
+    """`type` or `ABCMeta`, if a metaclass differs from that only in how it makes a class."""
+    base = ABCMeta if descends(meta, ABCMeta) else type
+    own = (name for each in meta.__mro__ if each not in base.__mro__ for name in vars(each))
+    is_plain = all(not name.startswith("__") or name in _OF_METACLASSES for name in own)
+    return base if is_plain and is_python_above(meta, type) else None
 
 
 def is_named_tuple(value: object) -> bool:

@@ -76,6 +76,8 @@ def lift(
         raise Declined("is nested too deeply to follow", span_of(m.where)) from None
     finally:
         sys.setrecursionlimit(limit)
+        if spend := getattr(context, "spend", None):
+            spend(m.steps)
     if is_coroutine:
         coroutines.check_failures(m)
     lifted = _finished(m, ends[0].value if ends else [])

@@ -7,9 +7,9 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-from mathema.ir import Declined, Keyed, Value, Vector, apply
+from mathema.ir import Declined, Keyed, Value, Vector, apply, fresh
 
-from . import names, operators, sequences, slicing, tables, views
+from . import imitations, names, operators, sequences, slicing, tables, views
 from .classes import inherits
 from .machine import Machine
 from .sorts import LIVE_VIEW, STAND_IN, Family, not_understood, one_of, sort_of
@@ -139,9 +139,21 @@ def members(m: Machine, source: Value) -> tuple[Value, ...]:
     return tuple(sorted(map(_key, source), key=repr))
 
 
-def ordered_members(m: Machine, source: Value) -> tuple[Value, ...]:
+def is_set(value: Value) -> bool:
+    """Whether this is a set of constants, or one that the call fills."""
+    return type(value) in (set, frozenset) or kind_of(value) is imitations.Set
+
+
+def ordered_members(m: Machine, source: Value) -> Value:
     """The same for sorting, where the real order shows unless all the members can be compared."""
-    found = members(m, source)
+    if type(source) is not Ref:
+        return _comparable(members(m, source))
+    held = m.split(m.heap[source], lambda fields: sequences.contents(m, fields["_held"]))
+    return m.split(held, _comparable)
+
+
+def _comparable(items: Value) -> Value:
+    found = items if type(items) is tuple else [items.at(fresh("int"))]
     if not all(map(is_number, found)) and not all(map(is_text, found)):
         raise Declined("orders a set that is not all numbers or all text")
-    return found
+    return items

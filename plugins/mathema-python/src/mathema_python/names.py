@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import ast
+import gc
 import math
 import sys
+from collections import OrderedDict
 from importlib.util import resolve_name
-from types import FunctionType, ModuleType
+from types import FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 from mathema import ir
 from mathema.ir import Declined, Node, Value
 
+from . import imitations
 from .budgets import MAX_FORMULAS
 from .machine import Machine
 from .source import File, file_named
-from .values import UNBOUND, Choice, Ref, Scope
+from .values import UNBOUND, Choice, Ref, Scope, is_key
 
 READS_STATE = "is read as it stands, though other code can change it."
 _FAMOUS = {math.pi: ir.PI, math.e: ir.apply("exp", 1), math.tau: ir.apply("mul", 2, ir.PI)}
@@ -78,7 +81,17 @@ def _is_state(live: Value, name: str, file: File) -> bool:
 
 def outer(value: Value) -> Value:
     """A value from outside the call. A float that is exactly pi, e or tau stands for that."""
+    if type(value) in (OrderedDict, MappingProxyType):
+        return _as_table(value)
     return _FAMOUS.get(value, value) if type(value) is float else value
+
+
+def _as_table(mapping: Any) -> Value:
+    inner = mapping if type(mapping) is OrderedDict else gc.get_referents(mapping)[0]
+    is_usual = type(inner) is dict or (type(inner) is OrderedDict and not vars(inner))
+    if not is_usual or not all(map(is_key, dict.keys(inner))):
+        return mapping
+    return ir.Instance(imitations.Table, {"_held": dict(inner.items())})
 
 
 def module_value(m: Machine, namespace: dict[str, Any], name: str, file: File | None) -> Value:

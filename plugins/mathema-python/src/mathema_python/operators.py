@@ -109,6 +109,8 @@ def _method_names(op: str) -> tuple[str, str]:
 def _as_built_in(m: Machine, value: Value, op: str) -> Value:
     """A named tuple or an enum's member as its base's value, if the operator is its base's."""
     cls = type(value)
+    if cls is Ref:
+        return sequences.settled_set(m, value)
     if isinstance(value, Exact) and descends(value.kind, int):
         return as_number(m, value) if inherits(value.kind, int, *_method_names(op)) else value
     if cls is Node or not (is_member(value) or is_named_tuple(value)):

@@ -9,11 +9,12 @@ from mathema import ir
 from mathema.ir import FALSE, TRUE, Declined, Instance, Node, NotReal, Unlifted, Value, Vector
 from mathema.libraries import Foreign
 
-from . import lists, passing_on
+from . import lists, passing_on, sequences
 from .axioms import samples
 from .budgets import MAX_ALTERNATIVES, MAX_NESTING, MAX_RETURNED_MEMBERS, MAX_RETURNED_TEXTS
 from .classes import descends, inherits, is_member, is_python
 from .host import host_of
+from .imitations import Imitation
 from .machine import Machine
 from .values import (
     Closure,
@@ -50,6 +51,7 @@ def outcomes(m: Machine, value: Value, given: Node = TRUE, depth: int = 0) -> Ou
     if len(alternatives(value)) > MAX_RETURNED_TEXTS:
         value = as_one_text(value)
     for when, one in alternatives(value):
+        one = sequences.settled_set(m, one)
         for inner, contents in alternatives(m.heap[one] if type(one) is Ref else one):
             here = ir.conjunction([given, when, inner])
             cls = one.kind if type(one) is Ref else type(one)
@@ -86,7 +88,8 @@ def _frozen(m: Machine, cls: type, value: Value, given: Node, depth: int) -> Out
     if type(value) is Sifted:
         with suppress(Declined):
             value = lists.kept(value)
-    obstacle = _obstacle(value)
+    is_imitation = descends(value.cls if type(value) is Instance else cls, Imitation)
+    obstacle = "returns a set or one of `collections`" if is_imitation else _obstacle(value)
     if obstacle:
         m.require(ir.apply("not", given), NotReal if is_special(value) else Unlifted, obstacle)
         return []

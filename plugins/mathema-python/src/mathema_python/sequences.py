@@ -10,7 +10,7 @@ from typing import Any
 from mathema.ir import Declined, Keyed, Node, Value, Vector
 from mathema.libraries import Foreign
 
-from . import characters, lists, loops, strings, views, words
+from . import characters, imitations, lists, loops, strings, views, words
 from .budgets import FITS_IN_MEMORY, MAX_ELEMENTS
 from .classes import MISSING, lookup
 from .concrete import refuse
@@ -27,6 +27,7 @@ from .values import (
     Sifted,
     Stream,
     alternatives,
+    is_key,
     is_view,
     kind_of,
     lower,
@@ -267,6 +268,16 @@ def like(m: Machine, model: Value, items: Value) -> Value:
     return m.new(list, items) if kind_of(model) is list else m.split(items, views.as_tuple)
 
 
+def settled_set(m: Machine, value: Value) -> Value:
+    """A set that the call has filled with constants as a real one; anything else as it is."""
+    if type(value) is not Ref or value.kind is not imitations.Set:
+        return value
+    fields = m.heap[value]
+    held = fields.get("_held") if type(fields) is dict else None
+    members = m.heap[held] if type(held) is Ref else None
+    return set(members) if type(members) is tuple and is_key(members) else value
+
+
 def owned(value: Value) -> Ref:
     """A container that may be changed, because this call made it."""
     if type(value) is not Ref:
@@ -327,6 +338,8 @@ def length(m: Machine, value: Value) -> Value:
         m.limit(views.size(value), sys.maxsize)
     if type(value) in (set, frozenset, str):
         return len(value)
+    if type(value) is Node and value.type == "str":
+        return strings.length(m, value)
     if isinstance(value, Vector):
         return views.size(value)
     sort = sort_of(value)

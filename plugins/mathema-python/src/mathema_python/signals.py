@@ -13,3 +13,8 @@ def unfollowed(reason: str) -> NoReturn:
 def passes(check: Any, /, *args: Any, **kwargs: Any) -> None:
     """Go on if a check, which looks at numbers and options but at no element, raises nothing."""
     check(*args, **kwargs)
+
+
+def hashable(value: Any, /) -> None:
+    """Go on if a value has a hash, and that agrees with what it equals."""
+    hash(value)

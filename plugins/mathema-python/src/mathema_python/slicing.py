@@ -32,6 +32,10 @@ def unpack(m: Machine, value: Value, count: int, star: int | None) -> tuple[Valu
     return result
 
 
+def _is_negative(number: Value) -> bool:
+    return type(number) is int and number < 0
+
+
 def sliced(m: Machine, items: Value, key: slice) -> Value:
     """`items[key]`."""
     parts = key.start, key.stop, key.step
@@ -43,6 +47,8 @@ def sliced(m: Machine, items: Value, key: slice) -> Value:
     whole = views.vector(items)
     if step == -1 and start is None and stop is None:
         return views.backwards(whole)
+    if type(step) is int and step < 0 and stop is None and (start is None or _is_negative(start)):
+        return sliced(m, views.backwards(whole), slice(start and -1 - start, None, -step))
     if step is not None and (type(step) is not int or step < 0):
         raise Declined("this step in a slice of symbolic length")
 

@@ -14,7 +14,7 @@ from types import NoneType
 from mathema.ir import Declined, Value, Vector
 from mathema.libraries import Foreign
 
-from .classes import is_member, is_named_tuple, is_python_above
+from .classes import is_class, is_member, is_named_tuple, is_python_above, plain_metaclass
 from .values import Choice, Partial, Raised, Stream, Super, Unknown, is_plain, kind_of
 
 
@@ -91,6 +91,8 @@ def sort_of(value: Value) -> Sort:
         return cls
     if isinstance(value, Vector):
         return Family.LIBRARY
+    if is_class(value) and (plain := plain_metaclass(cls)):
+        return plain
     if is_named_tuple(value):
         return Family.NAMED_TUPLE
     if is_member(value) and is_plain(value):

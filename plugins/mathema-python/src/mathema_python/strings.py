@@ -94,9 +94,16 @@ def _counted(m: Machine, name: str, fill: Value, count: Value) -> Value:
     return repeat(m, fill, count)
 
 
+def length(m: Machine, text: Value) -> Value:
+    """`len(text)`, which is a constant if the claim gives the inputs one length."""
+    spelling = words.spelling_of(m, text) if type(text) is Node else None
+    word = spelling and spelling.word
+    return len(word) if word else operate(m, "len", text)
+
+
 def subscript(m: Machine, text: Value, key: Value) -> Value:
     """`text[key]`."""
-    size = operate(m, "len", text)
+    size = length(m, text)
     if type(key) is not slice:
         at = arithmetic.whole(m, key)
         arithmetic.position(m, size, at)

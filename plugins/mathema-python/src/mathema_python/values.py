@@ -230,6 +230,8 @@ def is_plain(value: Value) -> bool:
 
 def is_key(value: Value) -> bool:
     """Whether this is concrete, and is hashed and compared without running the user's code."""
+    if type(value) is int or type(value) is str:
+        return True
     if type(value) in (tuple, frozenset):
         return all(map(is_key, value))
     if type(value) is float:

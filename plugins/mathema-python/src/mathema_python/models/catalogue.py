@@ -11,6 +11,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from types import ClassMethodDescriptorType
 from typing import TypeVar
 
 from mathema.ir import Declined, Value
@@ -88,7 +89,8 @@ class Entry:
         for value, allowed in zip((*args, *kwargs.values()), accepted, strict=True):
             if allowed is not ANY:
                 self._check(value, allowed)
-        owner = getattr(self.real, "__objclass__", None)
+        is_of_class = type(self.real) is ClassMethodDescriptorType
+        owner = None if is_of_class else getattr(self.real, "__objclass__", None)
         if owner and not all(descends(kind_of(each), owner) for _, each in alternatives(args[0])):
             raise Declined(f"a method of `{owner.__name__}` is called on something else")
         return self.run(m, *args, **kwargs)

@@ -2,17 +2,30 @@
 
 from __future__ import annotations
 
+import collections
 import copy
 import operator
 import sys
 from collections.abc import Callable
+from contextlib import suppress
+from types import FunctionType
 from typing import Any
 
-from mathema.ir import Declined, Value, Vector, apply
+from mathema.ir import Declined, Unlifted, Value, Vector, apply
 
-from .. import arithmetic, indexing, mappings, operators, sequences, slicing, tables, views
+from .. import (
+    arithmetic,
+    imitations,
+    indexing,
+    mappings,
+    operators,
+    sequences,
+    slicing,
+    tables,
+    views,
+)
 from ..concrete import run_pure
-from ..machine import Machine
+from ..machine import Machine, Stopped
 from ..protocol import special
 from ..sorts import (
     DICT,
@@ -35,6 +48,7 @@ from .iteration import fold
 
 _SET_METHODS = "issubset issuperset isdisjoint union intersection difference symmetric_difference"
 _END = NONE | one_of(int)
+_ELEMENTS = STR | LIST | one_of(tuple, range, Family.ITERATOR, Family.VIEW)  # and no mapping
 _CONSTANT = one_of(tuple, Family.MEMBER)
 
 
@@ -61,8 +75,36 @@ def _slice(m: Machine, first: Value, stop: Value = UNBOUND, step: Value = None, 
 
 
 @model(set, source=ITERABLE | SET)
-def _set(m: Machine, source: Value = (), /) -> Value:
-    return mappings.constant_set(m, source)
+def _set(m: Machine, source: Value = UNBOUND, /) -> Value:
+    if source is UNBOUND:  # an empty one is made in order to be filled
+        return m.call(imitations.Set)
+    first, restore = len(m.failures), m.checkpoint()
+    with suppress(Declined, Stopped):
+        constants = mappings.constant_set(m, source)
+        if all(each.error is not Unlifted for each in m.failures[first:]):
+            return constants
+    restore()
+    return m.call(imitations.Set, source)
+
+
+@model(collections.deque, iterable=_ELEMENTS, maxlen=_END)
+def _deque(m: Machine, iterable: Value = (), maxlen: Value = None) -> Value:
+    return m.call(imitations.Deque, iterable, maxlen)
+
+
+@model(collections.OrderedDict, source=mappings.PAIRS)
+def _ordered_dict(m: Machine, source: Value = (), /) -> Value:
+    return m.call(imitations.OrderedDict, source)
+
+
+@model(collections.defaultdict, make=one_of(type, FunctionType))
+def _default_dict(m: Machine, make: Value, /) -> Value:
+    return m.call(imitations.DefaultDict, make)
+
+
+@model(collections.Counter, elements=_ELEMENTS)
+def _counter(m: Machine, elements: Value = (), /) -> Value:
+    return m.call(imitations.Counter, elements)
 
 
 @model(frozenset, source=ITERABLE | SET)

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import functools
+import inspect
 import operator
 import sys
 import typing
 from collections.abc import Callable
 from functools import partial
-from types import BuiltinFunctionType, FunctionType, MethodDescriptorType, MethodType
+from types import BuiltinFunctionType, FunctionType, MethodDescriptorType, MethodType, NoneType
 from typing import Any
 
 from mathema.ir import Declined, Node, Value
 
 from .. import arithmetic, caching, indexing, operators
+from ..budgets import MAX_NESTING
 from ..classes import defines
+from ..concrete import run_pure
 from ..machine import Machine
 from ..sorts import CLASS, INDEX, INTEGER, NONE, REAL, STR, Family, not_understood, one_of, sort_of
 from ..values import Closure, Partial, alternatives, kind_of
@@ -74,6 +77,35 @@ def _call_through_cache(function: Any, /, *args: Any, **kwargs: Any) -> Any:
 @model(_call_through_cache, splits=False, function=_FUNCTION, args=ANY, kwargs=ANY)
 def _cached(m: Machine, function: Value, /, *args: Value, **kwargs: Value) -> Value:
     return caching.cached(m, function, args, kwargs)
+
+
+def _inspected(reader: Any, m: Machine, function: Value, /) -> Value:
+    """What `inspect` says of a live function. Only what it wraps is followed on the way."""
+    inner = function
+    for _ in range(MAX_NESTING):
+        if type(inner) is not FunctionType:
+            break
+        if type(vars(inner).get("__signature__")) not in (NoneType, inspect.Signature):
+            break
+        if "__wrapped__" not in vars(inner) and not getattr(inner, "__annotate__", None):
+            return run_pure(m, reader, function)
+        inner = vars(inner).get("__wrapped__")
+    raise Declined("the signature of this function may be computed")
+
+
+for _reader in (inspect.signature, inspect.getfullargspec):
+    model(_reader, function=_FUNCTION)(partial(_inspected, _reader))
+
+
+@model(inspect.Signature.bind, signature=one_of(Family.OBJECT), args=ANY, kwargs=ANY)
+def _bind(m: Machine, signature: Value, /, *args: Value, **kwargs: Value) -> Value:
+    if type(signature) is not inspect.Signature:
+        raise not_understood("binding arguments to {}", signature)
+    arguments = run_pure(m, signature.bind, *args, **kwargs).arguments  # it looks at none
+    for name, each in signature.parameters.items():
+        if each.kind is each.VAR_KEYWORD and name in arguments:
+            arguments[name] = m.new(dict, arguments[name])
+    return m.call(inspect.BoundArguments, signature, m.new(dict, dict(arguments)))
 
 
 @model(operator.itemgetter, key=ANY)

@@ -16,12 +16,24 @@ from mathema import ir
 from mathema.ir import Declined, Node, Value, Vector, apply
 from mathema.libraries import Foreign
 
-from .. import arithmetic, indexing, libraries, loops, mappings, operators, sequences, views
+from .. import (
+    arithmetic,
+    imitations,
+    indexing,
+    libraries,
+    loops,
+    mappings,
+    operators,
+    sequences,
+    slicing,
+    views,
+)
 from ..budgets import MAX_ELEMENTS
 from ..concrete import run_pure
 from ..host import host_of
 from ..machine import Machine
 from ..sorts import (
+    CLASS,
     INDEX,
     INTEGER,
     ITERABLE,
@@ -54,6 +66,7 @@ from ..values import (
 from .catalogue import ANY, model
 
 _EXACT = one_of(Decimal, timedelta)  # whose operators a plugin may model
+_END = NONE | one_of(int)
 _COMPENSATED = sys.version_info >= (3, 12)
 
 
@@ -109,7 +122,19 @@ def _taken_early(m: Machine, items: Value, places: Iterable[Any]) -> Stream:
 def _iter(m: Machine, source: Value, /) -> Value:
     source = sequences.iterable(m, source)
     is_iterator = type(source) is Stream and not is_view(source)
-    return source if is_iterator else _rearranged(m, [source], lambda items: items)
+    if is_iterator or sort_of(source) not in SEQUENCE | STR:
+        return source if is_iterator else _rearranged(m, [source], lambda items: items)
+    taken = m.cell(0)
+
+    def rest(items: Value) -> Value:
+        count = m.heap[taken]
+        if count == 0:
+            return items
+        return slicing.sliced(m, items, slice(count, None))
+
+    stream = _rearranged(m, [source], rest)
+    m.memo[stream] = taken  # how many elements `next` has taken
+    return stream
 
 
 @model(reversed, source=SEQUENCE | STR)
@@ -192,6 +217,48 @@ def _chain(m: Machine, *sources: Value) -> Value:
             sequences.each(m, source, emit)
 
     return m.stream(run=run)
+
+
+@model(vars(itertools.chain)["from_iterable"], cls=CLASS, sources=ITERABLE)
+def _flattened(m: Machine, cls: Value, sources: Value, /) -> Value:
+    if cls is not itertools.chain:
+        raise Declined("chains by a subclass")
+    sources = sequences.iterator(m, sources)
+    return m.stream(
+        run=lambda emit: sequences.each(m, sources, lambda one: sequences.each(m, one, emit))
+    )
+
+
+@model(itertools.islice, source=ITERABLE, first=_END, stop=_END)
+def _sliced(m: Machine, source: Value, first: Value, stop: Value = UNBOUND, /) -> Value:
+    start, stop = (0, first) if stop is UNBOUND else (0 if first is None else first, stop)
+    end = sys.maxsize if stop is None else stop
+    fits = [apply("le", 0, start), apply("le", start, end), apply("le", end, sys.maxsize)]
+    m.require(ir.conjunction(fits), ir.Unlifted, "may be given ends that are out of order")
+    return m.call(imitations.islice, sequences.iterator(m, source), start, stop)
+
+
+def _while(imitation: Any, m: Machine, test: Value, source: Value, /) -> Value:
+    return m.call(imitation, test, sequences.iterator(m, source))
+
+
+model(itertools.takewhile, test=ANY, source=ITERABLE)(
+    functools.partial(_while, imitations.takewhile)
+)
+model(itertools.dropwhile, test=ANY, source=ITERABLE)(
+    functools.partial(_while, imitations.dropwhile)
+)
+
+
+@model(itertools.zip_longest, sources=ITERABLE, fillvalue=ANY)
+def _zip_longest(m: Machine, *sources: Value, fillvalue: Value = None) -> Value:
+    def rows(*columns: Items) -> Value:
+        fixed = [each for each in columns if type(each) is tuple]
+        if len(fixed) < len(columns):
+            raise Declined("needs sequences of fixed length")
+        return tuple(itertools.zip_longest(*fixed, fillvalue=fillvalue))
+
+    return _rearranged(m, sources, rows)
 
 
 @model(itertools.product, sources=ITERABLE)
@@ -376,8 +443,8 @@ def _extreme(op: str) -> Callable[..., Value]:
         source = (first, *rest) if rest else first
         if isinstance(source, Vector) and sort_of(source) not in SEQUENCE:
             return NotImplemented
-        if type(source) in (set, frozenset) and key is None:
-            source = mappings.ordered_members(m, source)
+        if mappings.is_set(source) and key is None:
+            source = m.new(list, mappings.ordered_members(m, source))
 
         def empty() -> Value:
             return m.fail(ValueError, "is given nothing") if default is UNBOUND else default
@@ -427,8 +494,23 @@ def _all(m: Machine, source: Value, /) -> Value:
 
 @model(next, source=one_of(Family.ITERATOR), default=ANY)
 def _next(m: Machine, source: Value, default: Value = UNBOUND, /) -> Value:
-    def first() -> Value:
-        sequences.each(m, source, lambda value: m.leave(source, value))
+    def missing() -> Value:
         return m.fail(StopIteration, "finds nothing") if default is UNBOUND else default
 
-    return m.catch(source, first)
+    def first() -> Value:
+        sequences.each(m, source, lambda value: m.leave(source, value))
+        return missing()
+
+    def advance(items: Value) -> Value:
+        def taken() -> Value:
+            place = m.memo[source]
+            m.heap[place] = lower(views.plus(m.heap[place], 1))
+            return views.element(items, 0)
+
+        return m.branch(apply("gt", views.size(items), 0), taken, missing)
+
+    if source not in m.memo or m.rehearsals:
+        return m.catch(source, first)
+    sequences.use(m, source)
+    m.heap[source] = False  # the rest may still be read
+    return m.split(source.view(), advance)

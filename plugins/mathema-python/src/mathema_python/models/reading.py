@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import sys
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -19,6 +21,7 @@ from .catalogue import model
 
 _LATIN = 255  # the last character that is tried for a number with no bounds
 _PREFIXES = {2: "bB", 8: "oO", 16: "xX"}
+_PLAIN_DECIMAL = re.compile(r"[-+]?([0-9]+)\.?([0-9]*)")
 _UNREAD = "reads a number from symbolic text"
 
 
@@ -68,10 +71,7 @@ def read_int(m: Machine, text: Node, base: int) -> Value:
             m.fail(ValueError, "is given no digits")
         is_digit = [each.test(lambda c: value_of(c) >= 0) for each in word]
         m.require(ir.conjunction(is_digit), Unlifted, "may be given more than digits")
-        total, *digits = (each.number(lambda c: max(value_of(c), 0)) for each in word)
-        for digit in digits:
-            total = apply("add", apply("mul", total, base), digit)
-        return lower(total)
+        return lower(_total([each.number(lambda c: max(value_of(c), 0)) for each in word], base))
 
     def unprefixed(word: Word) -> Value:
         if len(word) < 3 or base not in _PREFIXES:
@@ -94,10 +94,28 @@ def read_int(m: Machine, text: Node, base: int) -> Value:
 
 
 def read_float(m: Machine, text: Node) -> Value:
-    """`float(text)`, where the text is a number that was just written."""
-    if text.op == "str.decimal" and max(map(abs, m.bounds(text.args[0]))) < 2**1000:
-        return m.call(float, text.args[0])
+    """`float(text)`, for a number that was just written, or for digits and a point."""
     spec = text.args[1].data if text.op == "str.format" else ""
-    if not (spec.startswith(".") and numerals.FIXED_POINT.fullmatch(spec)):
-        raise Declined(_UNREAD)
-    return m.call(round, m.call(float, text.args[0]), numerals.places_of(spec))
+    if spec.startswith(".") and numerals.FIXED_POINT.fullmatch(spec):
+        return m.call(round, m.call(float, text.args[0]), numerals.places_of(spec))
+    if text.op == "str.decimal":
+        m.require(apply("le", apply("abs", text.args[0]), 10**300), Unlifted, "may be infinite")
+        return m.call(float, text.args[0])
+
+    def read(specimen: str, word: Word) -> Value:
+        found = _PLAIN_DECIMAL.fullmatch(specimen)
+        if not found:
+            raise Declined(_UNREAD)
+        digits = word[slice(*found.span(1))] + word[slice(*found.span(2))]
+        whole = _total([each.number(int) for each in digits], 10)
+        size = arithmetic.operate(m, "div", whole, 10 ** len(found[2]))  # rounded once, as it is
+        return arithmetic.operate(m, "neg", size) if specimen.startswith("-") else size
+
+    return words.by_specimen(m, text, lambda each: each in "0123456789" or each, read)
+
+
+def _total(digits: Sequence[Node], base: int) -> Node:
+    total, *rest = digits
+    for digit in rest:
+        total = apply("add", apply("mul", total, base), digit)
+    return total

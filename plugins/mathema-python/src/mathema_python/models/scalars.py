@@ -6,6 +6,7 @@ import collections.abc
 import dataclasses
 import math
 import operator
+import os
 import re
 import typing
 from collections.abc import Callable
@@ -161,6 +162,16 @@ def _lacks(m: Machine, owner: Value, name: str) -> bool:
         return attributes.is_missing(m, owner, name)
     others = [] if is_input(owner) else library_numbers.classes_of(m, owner)
     return all(lookup(cls, name) is MISSING for cls in (int, float, complex, *others))
+
+
+@model(setattr, owner=OBJECT, name=STR, value=ANY)
+def _set_attribute(m: Machine, owner: Value, name: Value, value: Value, /) -> None:
+    if type(name) is not str:
+        raise Declined("the name of an attribute is not fixed")
+    attributes.set_attribute(m, owner, name, value)
+
+
+model(os.fspath, path=STR)(lambda m, path: path)
 
 
 @model(object.__new__, cls=CLASS)

@@ -15,7 +15,7 @@ from .. import arithmetic, mappings, operators, sequences, views
 from ..budgets import MAX_SORTED
 from ..classes import inherits
 from ..machine import Machine
-from ..sorts import INTEGER, ITERABLE, LIST, SEQUENCE, SET, sort_of
+from ..sorts import INTEGER, ITERABLE, LIST, SEQUENCE, SET
 from ..values import Choice, Items, Ref, is_number, is_special, is_text, is_tuple, kind_of
 from .catalogue import ANY, model
 
@@ -45,7 +45,7 @@ def _sorted(m: Machine, source: Value, /, *, key: Value = None, reverse: Value =
             lambda: _insertion_sort(m, pairs[:]),
         )
 
-    if sort_of(source) in SET and key is None:
+    if mappings.is_set(source) and key is None:
         source = mappings.ordered_members(m, source)
     found = sequences.contents(m, source)
     backward = operators.truth(m, reverse)

@@ -19,10 +19,11 @@ from mathema.ir import Declined, Node, Value, Vector, bounds, node, postorder
 from .. import strings
 from ..axioms import samples
 from ..budgets import MAX_FORMAT_DIGITS, MAX_WRITTEN, PYTHON_FRAMES, USUAL_NUMBER
-from ..classes import descends, inherits, is_class, lookup
+from ..classes import defines, descends, inherits, is_class, lookup
 from ..concrete import run_pure
 from ..machine import LARGEST_FLOAT, Machine
 from ..numerals import FIXED_POINT, WHOLE
+from ..protocol import special
 from ..sorts import (
     BUILT_IN,
     CLASS,
@@ -44,6 +45,7 @@ from ..values import (
     Ref,
     Sifted,
     Unknown,
+    alternatives,
     is_float,
     is_number,
     is_plain,
@@ -83,6 +85,8 @@ def _formatted(function: Any, m: Machine, /, *args: Value, **kwargs: Value) -> V
     if function is str.format and _LOOKS_INSIDE.search(args[0]):
         raise Declined("this format reads a part of a value")
     given = [*args, *kwargs.values()]
+    if (own := _by_own_method(m, function, args)) is not None:
+        return own
 
     def attempt(values: list[Value]) -> Value:
         if not is_plain(values):
@@ -103,7 +107,24 @@ def _formatted(function: Any, m: Machine, /, *args: Value, **kwargs: Value) -> V
         named = dict(zip(kwargs, values[len(args) :], strict=True))
         return _written(m, function, values[: len(args)], named)
 
+    if function is operator.mod and type(args[1]) is tuple:
+        return m.split_all(args[1], lambda fields: attempt([args[0], tuple(fields)]))
     return m.split_all(given, attempt)
+
+
+def _by_own_method(m: Machine, function: Any, args: Sequence[Value]) -> Value:
+    """What an object writes of itself by a method in Python, or None if it has none."""
+    if function not in (str, repr, format) or sort_of(args[0]) is not Family.OBJECT:
+        return None
+    names = ["__format__", "__str__", "__repr__"][(format, str, repr).index(function) :]
+    name = next((each for each in names if defines(kind_of(args[0]), each)), None)
+    if name is None or (name != "__format__" and args[1:] not in ((), ("",))):
+        return None
+    spec = (args[1:] or [""]) if name == "__format__" else ()
+    text = special(m, args[0], name, *spec)
+    if not all(sort_of(each) in _ANY_TEXT for _, each in alternatives(text)):
+        raise Declined(f"`{name}` returns what Python may refuse")
+    return text
 
 
 def _written(m: Machine, function: Any, values: list[Value], named: Keywords) -> Value:
@@ -153,6 +174,8 @@ def _interpolated(m: Machine, template: str, fields: Sequence[Value]) -> Value:
 def _field(m: Machine, value: Value, spec: Value = "") -> Value:
     found = _SPEC.fullmatch(spec) if type(spec) is str else None
     is_whole = type(value) is int or (type(value) is Node and value.type == "int")
+    if spec == "" and _is_whole_float(m, value):
+        return strings.concatenate(m, _field(m, value.args[0]), ".0")
     in_decimal = type(spec) is not str or not spec.endswith(tuple("boxX"))
     if is_whole and in_decimal and not _is_writable(m, node(value)):
         return TEXT
@@ -169,6 +192,12 @@ def _field(m: Machine, value: Value, spec: Value = "") -> Value:
         return zero_filled(m, text, int(width or 0)) if is_whole and not align else TEXT
     align = align or (">" if is_whole else "<")
     return strings.padded(m, text, int(width), fill or " ", align) if width else text
+
+
+def _is_whole_float(m: Machine, value: Value) -> bool:
+    """Whether this is a float that was made of an int, and is written with all of its digits."""
+    is_converted = type(value) is Node and value.op == "float" and value.args[0].type == "int"
+    return is_converted and max(map(abs, m.bounds(value.args[0]))) < 2**53
 
 
 def _is_writable(m: Machine, number: Node) -> bool:
