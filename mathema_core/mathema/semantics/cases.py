@@ -293,7 +293,8 @@ def _variable(
     whole = region.kind == "int" or (members and all(each.type == "int" for each in members))
     type_: ir.Type = "int" if whole else "real"
     variable = ir.var(name, "seq" if region.shape else type_)
-    box[variable] = region.range
+    is_listed = members and whole  # the ends are then exact
+    box[variable] = Range(min(region.members), max(region.members)) if is_listed else region.range
     sizes = [lengths[s] if isinstance(s, str) else ir.const(s) for s in region.shape]
 
     def element(indices: tuple[Node, ...]) -> Any:

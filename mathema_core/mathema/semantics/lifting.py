@@ -134,7 +134,8 @@ class LiftingContext:
 
 def packages_of(function: Any) -> set[str]:
     """The top-level packages that a callable, or its class, comes from."""
-    owner = getattr(function, "__objclass__", None) or getattr(function, "fget", None) or function
+    owners = (getattr(function, name, None) for name in ("__objclass__", "fget"))
+    owner = next(filter(callable, owners), function)
     homes = {
         str(getattr(each, "__module__", "")).partition(".")[0] for each in (owner, type(owner))
     }

@@ -132,6 +132,16 @@ def read_of(series, name, *args, **kwargs):
     return Operand(f"{series}.{name}{args}", real, held)
 
 
+def made_by(function, *operands):
+    """What a modelled call gives, such as an expression or the groups of a frame."""
+
+    def held(host):
+        return catalogue.ENTRIES[id(function)].call(host, *(each.held(host) for each in operands))
+
+    label = f"{catalogue.name_of(function)}{operands}"
+    return Operand(label, lambda: function(*(each.real() for each in operands)), held)
+
+
 class Level(enum.IntEnum):
     LOW = 1
 
@@ -147,6 +157,11 @@ class Vector(np.ndarray):
 FLOATS, INTS, BOOLS = [0.75, -2.5, 3.0, 0.25], [3, -2, 0, 100], [True, False, True, True]
 X, SERIES, POLARS = (array(FLOATS, kind) for kind in (np.ndarray, pd.Series, pl.Series))
 GAPS = [math.nan, 1.5, math.nan, -2.0]
+KEYED = made_by(
+    pl.DataFrame,
+    columns(a=array(FLOATS, pl.Series, fixed=True), k=array(BOOLS, pl.Series, fixed=True)),
+)
+LAZY = made_by(pl.DataFrame.lazy, KEYED)
 USUAL = [
     X,
     SERIES,
@@ -169,11 +184,19 @@ USUAL = [
     *(array([0.5], kind, fixed=True) for kind in (np.ndarray, pd.Series, pl.Series)),
     *map(constant, [0, np.dtype(float), np.int8, "i->", "real floating", np.r_]),
     constant(np.array([1.5, 2.0])),
-    Operand(
-        "poly1d",
-        lambda: np.poly1d([1.5, 2.0]),
-        lambda host: catalogue.ENTRIES[id(np.poly1d)].call(host, (1.5, 2.0)),
-    ),
+    made_by(np.poly1d, constant((1.5, 2.0))),
+    made_by(pd.Series.groupby, SERIES, array(BOOLS, pd.Series)),
+    made_by(pd.DataFrame.groupby, frame(pd.DataFrame, pd.Series), constant("b")),
+    made_by(pd.DataFrame, columns(a=X)),
+    columns(a=POLARS),
+    made_by(pl.DataFrame, columns(a=array([0.5], pl.Series, fixed=True))),
+    made_by(pl.col, constant("a")),
+    made_by(pl.Expr.__gt__, made_by(pl.col, constant("a")), constant(0.5)),
+    made_by(pl.Expr.sum, made_by(pl.col, constant("a"))),
+    KEYED,
+    LAZY,
+    made_by(pl.DataFrame.group_by, KEYED, constant("k")),
+    made_by(pl.LazyFrame.group_by, LAZY, constant("k")),
     sequence(array(BOOLS)),
     sequence(X),
     array(1.5),
@@ -307,6 +330,8 @@ def agrees(host, ours, real):
     if isinstance(ours, ir.Node | int | float):
         ours = at_the_values(ours) if isinstance(ours, ir.Node) else ours
         return type(real) in (bool, int, float, np.float64) and same_number(ours, real)
+    if isinstance(ours, dict):  # of the modes that `seterr` gives
+        return ours.keys() == real.keys()
     if isinstance(ours, np.ndarray):
         return np.array_equal(ours, real)
     if isinstance(ours, mathema_pandas.models.Foreign):
@@ -444,7 +469,7 @@ UFUNC_KEYWORDS = ("out", "where", "casting", "order", "dtype", "subok", "signatu
 def keywords_of(subject):
     """Those of the real signature, and those of the model in case the library has renamed one."""
     function, signatures = subject.entry.function, list(subject.signatures)
-    for each in (function, getattr(np, getattr(function, "__name__", ""), None)):
+    for each in (function, getattr(np, str(getattr(function, "__name__", "")), None)):
         try:
             signatures.append(inspect.signature(each))
         except (TypeError, ValueError):

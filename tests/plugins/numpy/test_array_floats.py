@@ -126,3 +126,29 @@ def test_a_ufunc_that_misses_its_accuracy_on_one_layout_is_not_trusted(monkeypat
 
     monkeypatch.setitem(accuracy.UFUNCS, "exp", exp)
     assert accuracy.worst_ufunc_error("exp", 20) > accuracy.UFUNC_ULPS["exp"]
+
+
+@pytest.mark.parametrize(
+    ("body", "relation"),
+    [("s.std(ddof=0)", "f(x) >= 0"), ("(1 / s).mean()", "0 < f(x) <= 1.001")],
+)
+def test_a_pandas_series_rounds_as_an_array_does(tmp_path, body, relation):
+    pytest.importorskip("pandas")
+    code = f"import pandas as pd; s = pd.Series(x); {body}"
+    assert "elements" in proof(tmp_path, code, f"for x in [1, 9]^n, {relation}").sketch
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "s.sum() - x.sum()",
+        "s.rolling(1).mean().iloc[-1] - x[-1]",
+        "s.rolling(1).sum().min() - x.min()",
+        "s.groupby(s > 0).sum().sum() - x.sum()",
+    ],
+)
+def test_what_pandas_adds_up_its_own_way_is_not_proven(tmp_path, body):
+    pytest.importorskip("pandas")
+    code = f"import pandas as pd; s = pd.Series(x); {body}"
+    with pytest.raises(Declined):
+        proof(tmp_path, code, f"for x in [1, 9]^3, {ZERO}", tolerance=0)

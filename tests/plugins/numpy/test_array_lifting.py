@@ -113,7 +113,7 @@ OPTIONS = {
     "axis": ["0", "-1"],
     "keepdims": ["True"],
     "ddof": ["0", "1", "2"],
-    "ord": ["1", "2", "np.inf", "'fro'"],
+    "ord": ["1", "2", "3", "np.inf", "'fro'"],
     "q": ["0.3", "1"],
     **dict.fromkeys(["periods", "n", "shift"], ["2", "-1", "0"]),
     **dict.fromkeys(["window", "window_size"], ["1", "2", "3"]),
@@ -146,7 +146,9 @@ def calls(row):
         if row.pack == "polars" and row.callable.endswith((".all", ".any")):
             parts = ["x > 0"]
         name, inside = row.callable.rpartition(".")[2], ", ".join(parts)
-        if "Rolling" in row.callable:
+        if "Rolling" in row.callable and "ddof" in row.signature:
+            yield f"x.rolling({', '.join(parts[1:3])}).{name}({parts[3]})"
+        elif "Rolling" in row.callable:
             yield f"x.rolling({', '.join(parts[1:])}).{name}()"
         elif "Expanding" in row.callable:
             yield f"x.expanding().{name}()"
@@ -238,6 +240,8 @@ NUMPY = [
     "np.nanmax(np.where(x > 0, -x, np.nan))",
     "np.nan_to_num(np.where(x > 0, x, np.nan))",
     "x[x > 0].mean()",
+    "a = np.array([t, x[0], 1, y[0]]); a[a > 0.5]",
+    "a = np.array([t, x[0], y[-1]]); a[a > 0.5][-1]",
     "x[x < 1].max()",
     "x[x > 0].std(ddof=1)",
     "x[x > 0] @ y[x > 0]",
@@ -290,6 +294,10 @@ NUMPY = [
     "a = x * 1; b = a[[0]]; b += 1; a",
     "A[:, [0, -1]] + A[[0, -1]].T + A[..., [0]] + A[0, [0, -1]]",
     "A[np.arange(len(x)), np.arange(len(x))]",
+    "a = A * 1; a[x > 0.5, 0] = A[x > 0.5, -1] * 2; a[y < 1, 1:] = t; a[y > 2] = 0; a",
+    "a = np.array([[t, x[0], 2]]); m = a[:, 0] > 0.5; a[m, 1:] = -a[m][:, :2]; a + a[m].sum()",
+    "a = np.array([[[t, x[0]]]]); m = a[..., 1] > 0.5; a[m, 0] = 3; a[~m] *= 2; a",
+    "a = x * 1; s = x.sum(); a[s > 1] = a[s > 1] / s[s > 1, None]; a[t > 1, 0] = 7; a",
     # Order.
     "y[np.argsort(x, kind='stable')]",
     "y[np.argsort(x)[::-1]]",
@@ -318,6 +326,8 @@ NUMPY = [
     "np.minimum(x, np.inf) + np.maximum(-np.inf, t) + (x == np.inf) + (x > -np.inf)",
     "a = np.where(x > 0, x, np.nan); [a < np.inf, -np.inf >= a, np.isposinf(a)]",
     "np.nan_to_num(np.fmax(np.where(x > 0, x, np.nan), np.where(y < 1, y, np.nan)), posinf=1)",
+    "old = np.seterr(divide='ignore'); a = np.where(x > 0, 1 / x, 0); np.seterr(**old); a",
+    "np.ones(np.broadcast(x, A, t).shape) + np.ones(np.broadcast_shapes(x.shape, (2, 1, 1)))",
     # Arguments that are changed.
     "x *= 2; x[y < 1] = t; np.asarray(y)[0] = 5; x + y",
     "A[0] /= 2; x.sort(); np.putmask(y, x > 1, t); np.copyto(x, 3, where=y > 0); A @ (x + y)",
@@ -368,7 +378,19 @@ PANDAS = [
     "x.clip(lower=0).tail(2)",
     "d = pd.DataFrame({'a': x, 'b': y}); d['c'] = d.a * 2; d[d.b > 0]['c'].sum()",
     "pd.Series(np.asarray(x) * 2, index=x.index) + y",
+    "pd.Series(x, name='a').rename('b').copy(deep=False).rsub(t).sum(axis=0, skipna=True)",
+    "x.replace([np.inf, 0, 2], np.nan).replace(0.5, t).fillna(9)",
+    "x.diff().ewm(com=2, min_periods=2, adjust=False).mean().fillna(t)",
+    "x.rolling(3, min_periods=0).mean() + x.rolling(2).std(ddof=0).fillna(t)",
+    "x.diff().rolling(3, min_periods=0, center=False).var().fillna(t)",
+    "x.apply(lambda v: v * t if v > 1 else -v) + y.map(lambda v: v > 1)",
+    "d = pd.DataFrame({'a': x.diff(), 'b': y.shift(2)}); d.max(axis=1).fillna(t) + d.sum(axis=1)",
+    "x.groupby(y > 0.5).sum()",
+    "d = pd.DataFrame({'a': x, 'k': (y > 1) * 2}); d.groupby('k')['a'].mean()",
+    "x[y < 1] = t; x *= 2; x",
 ]
+FRAME = "pl.DataFrame({'a': x, 'b': y})"
+GROUPS = f"{FRAME}.with_columns(k=pl.col('b') > 0.5).group_by('k')"
 POLARS = [
     "x.std()",
     "x.diff().mean()",
@@ -381,6 +403,14 @@ POLARS = [
     "x[1:] - x[:-1]",
     "a = x * 1; b = a; b += 1; a",
     "x.reverse().head(2)",
+    f"{FRAME}.select((pl.col('a') - pl.min_horizontal('a', 'b', 1)).sum()).item()",
+    f"{FRAME}.with_columns(a=t / pl.col('b').exp(), c=-pl.col('a') ** 2)['c']",
+    f"{FRAME}.select(pl.col('a').diff().fill_null(t).alias('c') - pl.col('b').mean())['c']",
+    f"{FRAME}.select(pl.sum_horizontal(pl.col('a').shift(1), 'b').clip(0, 2).cum_sum())['a']",
+    f"{FRAME}.filter((pl.col('a') > 0.2) & ~(pl.col('b') == 2)).select(pl.col('a').max()).item()",
+    f"{FRAME}.lazy().select(pl.col('a').max() - pl.col('b').min() * pl.lit(2)).collect().item()",
+    f"{GROUPS}.agg((pl.col('a') * 2).sum()).select(pl.col('a').max()).item()",
+    f"{GROUPS}.agg(m=pl.col('a').mean()).filter(pl.col('k')).select(pl.col('m').sum()).item()",
 ]
 CODE = [(kind, text) for kind in LIBRARIES for text in ANYWHERE]
 CODE += [(k, t) for k, texts in zip(LIBRARIES, (NUMPY, PANDAS, POLARS), strict=True) for t in texts]
@@ -422,6 +452,10 @@ def test_integers_keep_their_meaning(kind, text, tmp_path):
         (np.ndarray, "np.result_type(max(t, 0))", "depends on the values"),
         (np.ndarray, "at = np.argsort(x); a = x * 0; a[at] = np.cumsum(x[at]); a", "ranks"),
         (np.ndarray, "A[None][[0], :, [0]]", "apart"),
+        (pl.Series, f"{GROUPS}.agg(pl.col('a').sum())['a']", "no model"),
+        (pl.Series, f"{GROUPS}.agg(pl.col('a').sum()).select(pl.col('a').cum_sum())", "positions"),
+        (pl.Series, f"{GROUPS}.agg((pl.col('a') - pl.col('a').mean()).sum())", "own values"),
+        (pd.Series, "x.groupby(y).sum()", "ints in a row"),
         (pd.Series, "x[1:] - x[:-1]", "aligns"),
         (pd.Series, "x.sort_values() - y", "aligns"),
         (pd.Series, "x.sort_values()[0]", "label"),

@@ -218,6 +218,8 @@ matmul: *dot
 inner:
   - *inner
   - {<<: *product, ranks: [2, 1], defined: "len(x[0]) == len(y)", shape: [len(x)], definition: "sum(x[i] * y)"}
+  - {<<: *product, ranks: [1, 2], defined: "len(x) == len(y[0])", shape: [len(y)], definition: "sum(x * y[i])"}
+  - {<<: *product, ranks: [2, 2], defined: "len(x[0]) == len(y[0])", shape: [len(x), len(y)], definition: "sum(x[i] * y[j])"}
 vdot: *inner
 vecdot: {<<: *inner, versions: ">=2,<3"}
 outer: {<<: *product, ranks: [1, 1], shape: [len(x), len(y)], definition: "x[i] * y[j]"}
@@ -231,6 +233,12 @@ linalg.norm:
   - {form: whole, ranks: [1], signature: "x, ord", when: ord == 2, definition: norm(x)}
   - {form: whole, ranks: [1], signature: "x, ord", when: ord == 1, definition: sum(abs(x))}
   - {form: whole, ranks: [1], signature: "x, ord", when: ord == oo, definition: max(abs(x)), defined: len(x) >= 1, raises: Unlifted}
+  - form: whole
+    ranks: [1]
+    signature: x, ord
+    integers: [ord]
+    when: ord != None and ord > 2
+    definition: sum(abs(x) ** ord) ** (1 / ord)
   - form: whole
     ranks: [2]
     signature: x, ord

@@ -92,8 +92,19 @@ api.typing.Rolling.min:
 api.typing.Rolling.max:
   - {<<: *window, definition: "max(x[i + 1 - window:i + 1])", same_floats: true}
   - {<<: *partial, definition: "max(x[max(i + 1 - window, 0):i + 1])"}
-api.typing.Rolling.var: {<<: *window, when: window >= 2, definition: "var(x[i + 1 - window:i + 1], 1)"}
-api.typing.Rolling.std: {<<: *window, when: window >= 2, definition: "std(x[i + 1 - window:i + 1], 1)"}
+api.typing.Rolling.var:
+  - {<<: *window, when: window >= 2, definition: "var(x[i + 1 - window:i + 1], 1)"}
+  - &partial_spread
+    <<: *partial
+    signature: x, window, min_periods, ddof
+    call: x.rolling(window, min_periods).{}(ddof).fillna(-9.0)
+    when: min_periods >= 1 and 0 <= ddof < window
+    integers: [window, min_periods, ddof]
+    present: i >= max(min_periods - 1, ddof)
+    definition: var(x[max(i + 1 - window, 0):i + 1], ddof)
+api.typing.Rolling.std:
+  - {<<: *window, when: window >= 2, definition: "std(x[i + 1 - window:i + 1], 1)"}
+  - {<<: *partial_spread, definition: "std(x[max(i + 1 - window, 0):i + 1], ddof)"}
 
 # `x.expanding()`.
 api.typing.Expanding.sum: {<<: *running, call: "x.expanding().{}()", definition: "sum(x[:i + 1])"}

@@ -14,6 +14,12 @@ MAX_INVERTED_ROWS = 4
 MAX_MULTIPLIED_POWER = 8
 # The order of a vector of a fixed length compares each pair of its elements.
 MAX_RANKED_ELEMENTS = 32
+# Each value that a key may have is a sum of its own.
+MAX_GROUPS = 8
+# A short selection is made dense by counting, for each element, those that are kept before it.
+MAX_COMPACTED = 8
+# Masks share their parts, so each is tidied once. A lift has far fewer than this.
+REMEMBERED_CONDITIONS = 4096
 # numpy refuses more axes than this.
 MAX_AXES = 64
 # Each of numpy's functions that is followed may call one more whose model declines.

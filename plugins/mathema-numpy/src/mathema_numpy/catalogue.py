@@ -182,7 +182,8 @@ ENTRIES: dict[int, Entry] = {}
 
 def name_of(function: Any) -> str:
     """A callable's name, for a message."""
-    return str(getattr(function, "__qualname__", None) or getattr(function, "__name__", "it"))
+    names = (getattr(function, each, None) for each in ("__qualname__", "__name__"))
+    return next((each for each in names if type(each) is str), "it")  # `pl.col` has every attribute
 
 
 @dataclass(frozen=True)
@@ -254,7 +255,7 @@ def lookup(function: Any, described: Sequence[Axiom], library: Axiom) -> Model |
     def modelled(host: Host, args: Sequence[Value], kwargs: Mapping[str, Value]) -> Value:
         if entry is None:
             raise Declined(f"no axiom describes {library.callable}'s `{name_of(function)}`")
-        if own and not (library.callable == "numpy" and rounding.is_wanted(host)):
+        if own and not (library.callable in rounding.LIBRARIES and rounding.is_wanted(host)):
             host.context.rely_on(library)
         rounding.check_error_modes(host)
         return entry.call(host, *args, **kwargs)

@@ -22,6 +22,7 @@ __all__ = ["TABLES", "VECTOR", "Arrays", "container", "dtype_for", "models", "na
 VECTOR = np.ndarray
 TABLES: dict[type, Any] = {}
 _OF_KIND = {"real": FLOAT, "int": INT, "complex": np.dtype(complex)}
+_HOLD_DOUBLES = (np.float64, np.floating, np.inexact, np.number)
 
 
 def _mentioned(annotation: Any) -> Iterator[Any]:
@@ -30,8 +31,16 @@ def _mentioned(annotation: Any) -> Iterator[Any]:
         yield from _mentioned(each)
 
 
+def _concrete(mentioned: list[Any]) -> list[Any]:
+    return [each for each in mentioned if isinstance(each, type) and issubclass(each, np.generic)]
+
+
 def _named_dtype(region: Region) -> np.dtype[Any] | None:
-    for each in _mentioned(region.annotation):
+    """None if the annotation names no dtype, or allows float64 among others."""
+    mentioned = list(_mentioned(region.annotation))
+    if any((get_origin(each) or each) in _HOLD_DOUBLES for each in mentioned):
+        return FLOAT if np.float64 in mentioned and len(_concrete(mentioned)) == 1 else None
+    for each in mentioned:
         if each in np.sctypeDict.values():
             named: np.dtype[Any] = np.dtype(each)
             return named

@@ -32,6 +32,11 @@ def stands_for(*callables: Any) -> Callable[[F], F]:
     return register
 
 
+def is_written(function: Any) -> bool:
+    """Whether this is the Python that stands for some callable."""
+    return any(function is each for each in _WRITTEN.values())
+
+
 def is_library(file: str) -> bool:
     """Whether a source file is numpy's or this plugin's."""
     return file.startswith(_HOMES)

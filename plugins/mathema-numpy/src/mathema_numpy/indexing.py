@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,8 +10,8 @@ from mathema import ir
 from mathema.ir import Declined, Node, Value, Vector, apply
 from mathema.libraries import Host
 
-from . import gathering, masks
-from .arrays import Array, held, new, result, table_of, whole
+from . import gathering, masks, tidying
+from .arrays import Array, held, is_series, new, result, table_of, whole
 from .dtypes import cast, may_be_huge, within
 from .sorts import (
     ArrayLike,
@@ -51,7 +51,13 @@ class Window:
                 for start, step, axis in self.axes
             ]
 
-        return table.remapped(self.shape, source)
+        return self._tidied(table.remapped(self.shape, source))
+
+    def _tidied(self, table: Table) -> Table:
+        """At a fixed shape, each position ends up a constant, which leaves nothing to tidy."""
+        is_fixed = all(each.op == "const" for each in table.shape)
+        is_whole = all(start is ZERO and step == 1 for start, step, _ in self.axes)
+        return table if is_fixed or is_whole else tidying.with_plain_positions(table)
 
     def write(self, old: Table, part: Table) -> Table:
         """A table with that part replaced."""
@@ -68,7 +74,8 @@ class Window:
                 inside.append(apply("eq", apply("mod", gap, abs(step)), 0))
             if step != 1 or plus(start, self.shape[axis]) is not length:
                 inside.append(apply("lt", index[axis], self.shape[axis]))
-        return replace(old, cell=choose(ir.conjunction(inside), part.at(*index), old.cell))
+        cell = choose(ir.conjunction(inside), part.at(*index), old.cell)
+        return self._tidied(replace(old, cell=cell))
 
 
 def _stepped(start: Node, step: int, i: Node) -> Node:
@@ -145,12 +152,13 @@ def mask_of(host: Host, key: Value) -> Table | None:
     return table.complete(host) if table and table.dtype == BOOL and table.shape else None
 
 
-def _lone_mask(host: Host, table: Table, key: Value) -> Node | None:
-    """A subscript's value, if it is one bool on an array with no axis."""
-    if table.shape or type(key) not in (Array, Node, bool):
+def _with_an_axis(host: Host, key: Value) -> Value | None:
+    """A subscript that begins with one bool, as that of the same array with a new first axis."""
+    first, *rest = _parts(key) or [None]
+    mask = table_of(host, first) if type(first) in (Array, Node, bool) else None
+    if not mask or mask.dtype != BOOL or mask.shape:
         return None
-    mask = table_of(host, key)
-    return mask.complete(host).cell.value if mask.dtype == BOOL and not mask.shape else None
+    return (new(host, mask.flat()), *rest) if rest else new(host, mask.flat())
 
 
 def _mask_on(host: Host, table: Table, mask: Table) -> Node:
@@ -185,18 +193,73 @@ def _at_positions(host: Host, table: Table, parts: list[Value]) -> Table:
     return gathering.gathered(host, view, first, keys)
 
 
+def _leading_mask(host: Host, table: Table, key: Value) -> tuple[Table, list[Value]] | None:
+    """A mask on only the first axes of an ndarray, with the ints and slices that follow it."""
+    first, *rest = _parts(key) or [None]
+    mask = mask_of(host, first)
+    if not mask or (type(key) is not tuple and len(mask.shape) >= len(table.shape)):
+        return None
+    if len(mask.shape) > len(table.shape) or any(map(gathering.is_positions, rest)):
+        raise Declined("this mask has no model beside the rest of its subscript")
+    for own, length in zip(mask.dense().shape, table.dense().shape, strict=False):
+        same_length(host, own, length)
+    return replace(mask, labels=None), rest
+
+
+def _by_one_row(host: Host, mask: Table, rest: list[Value], use: Callable[[Value], Value]) -> Value:
+    """A mask of one element picks all of its first axis or none, which a slice can say."""
+    if any(each is not ONE for each in mask.shape):
+        raise Declined("picks whole rows by a mask that may be longer than 1")
+    others = [0] * (len(mask.shape) - 1)
+    return host.branch(
+        mask.at(*[ZERO] * len(mask.shape)).value,
+        lambda: use((slice(0, 1), *others, *rest)),
+        lambda: use((slice(0, 0), *others, *rest)),
+    )
+
+
+def _get_under(host: Host, table: Table, mask: Table, rest: list[Value]) -> Value:
+    def part(key: Value) -> Table:
+        return window(host, table.shape, key).read(table)
+
+    view = part((*[slice(None)] * len(mask.shape), *rest))
+    if len(view.shape) == len(mask.shape):
+        return new(host, masked(host, view, mask))
+    return _by_one_row(host, mask, rest, lambda key: new(host, part(key)))
+
+
+def _put_under(host: Host, array: Array, mask: Table, rest: list[Value], given: Table) -> None:
+    old, rank = array.read(host), len(mask.shape)
+    picks = window(host, old.shape, (*[slice(None)] * rank, *rest))
+    view = picks.read(old)
+    if len(view.shape) == rank:
+        stored = _under_mask(host, view, _mask_on(host, view, mask), given)
+    elif not given.shape:
+        stored = replace(
+            view, cell=choose(mask.at(*view.index[:rank]).value, given.cell, view.cell)
+        )
+    else:
+        _by_one_row(host, mask, rest, lambda key: put(host, array, key, new(host, given)))
+        return
+    array.write(host, picks.write(old, stored))
+
+
 def get(host: Host, array: Owner, key: Key) -> Value:
     """`array[key]`, by position."""
     array = held(host, array)
     table, kind = table_of(host, array), getattr(array, "kind", np.ndarray)
-    if (keep := _lone_mask(host, table, key)) is not None:
-        return new(host, replace(table.flat(), keep=keep))
+    if not is_series(kind) and (widened := _with_an_axis(host, key)):
+        return get(host, new(host, window(host, table.dense().shape, None).read(table)), widened)
+    if kind is np.ndarray and (found := _leading_mask(host, table, key)):
+        return _get_under(host, table, *found)
     if mask := mask_of(host, key):
         return new(host, masked(host, table, mask), kind)
     if kind is np.ndarray and any(map(gathering.is_positions, _parts(key))):
         picked = _at_positions(host, table.dense(), _parts(key))
         has_axes = picked.shape or any(each is ... for each in _parts(key))
         return result(host, picked, np.ndarray if has_axes else table.dtype.type)
+    if type(key) in (int, Node):
+        table = table.compacted()
     picks = window(host, table.dense().shape, key)
     if not picks.shape and key is not ... and not (type(key) is tuple and ... in key):
         return result(host, picks.read(table), table.dtype.type)
@@ -226,9 +289,10 @@ def put(host: Host, array: Owner, key: Key, value: ArrayLike) -> None:
     if old.dtype.kind in "iu" and given.dtype.kind in "iu":
         within(host, given, old.dtype)
     given = cast(host, given, old.dtype)
-    if (keep := _lone_mask(host, old, key)) is not None:
-        stored = _under_mask(host, old.flat(), keep, given)
-        return array.write(host, stored.remapped((), lambda: [ZERO]))
+    if array.kind is np.ndarray and (widened := _with_an_axis(host, key)):
+        return put(host, get(host, array, None), widened, new(host, given))
+    if array.kind is np.ndarray and (found := _leading_mask(host, old, key)):
+        return _put_under(host, array, *found, given)
     if mask := mask_of(host, key):
         return array.write(host, _under_mask(host, old, _mask_on(host, old, mask), given))
     if array.kind is np.ndarray and len(_parts(key)) == 1:

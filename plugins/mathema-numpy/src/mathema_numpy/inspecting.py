@@ -7,14 +7,17 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
-from mathema.ir import Declined, Node, Value
+from mathema.ir import Declined, Node, Unlifted, Value, apply
 from mathema.libraries import Foreign, Host
 
+from . import budgets
 from .arrays import Array, table_of
 from .catalogue import methods, models
+from .making import lengths_of
 from .outlines import VARYING, sample
 from .rehearsal import really, refused
-from .sorts import Dtype, Sort, Text
+from .sorts import Dtype, Plain, Shape, Sort, Text
+from .tables import broadcast, size
 
 _Typed = Annotated[Value, Sort.NUMERIC | Sort.DTYPE | Sort.TEXT]
 _Kinds = Annotated[Value, Sort.DTYPE | Sort.TEXT | Sort.TUPLE]
@@ -134,6 +137,32 @@ def _add_limits(cls: Any) -> None:
 
 _add_limits(np.finfo)
 _add_limits(np.iinfo)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Broadcast(Foreign):
+    """What `np.broadcast` gives, of which only the shape can be read."""
+
+    kind: type = np.broadcast
+    shape: tuple[Node, ...]
+
+    def attribute(self, host: Host, name: str) -> Value:
+        found = {"shape": self.shape, "ndim": len(self.shape), "size": size(self.shape)}
+        return found.get(name, NotImplemented)
+
+
+@models(np.broadcast)
+def _broadcast(host: Host, first: Plain, /, *others: Plain) -> Value:
+    shapes = [table_of(host, each).dense().shape for each in (first, *others)]
+    return _Broadcast(shape=broadcast(host, shapes))
+
+
+@models(np.broadcast_shapes)
+def _broadcast_shapes(host: Host, *args: Shape) -> Value:
+    shape = broadcast(host, [lengths_of(host, each) for each in args])
+    for length in (*shape, size(shape)):
+        host.require(apply("le", length, budgets.MAX_LENGTH), Unlifted, "may be too large a shape")
+    return shape
 
 
 def dtype_of(host: Host, array: Array) -> Value:

@@ -63,7 +63,8 @@ def with_nans(host: Host, table: Table) -> Table:
     inner = (each for each in ir.postorder([dividend, divisor]) if each.op in ir.OPS)
     if cell.faults != (by_zero,) or any(ir.defined(each) is not TRUE for each in inner):
         return table
-    rounding.give_up(host, "a nan")
+    if rounding.is_wanted(host):  # no float prover follows a nan, so it must not arise
+        return table
     of_zero = apply("eq", dividend, 0)
     nan, infinite = (apply("and", by_zero, each) for each in (of_zero, apply("not", of_zero)))
     return replace(table, cell=Cell(cell.value, nan, distinct([infinite])))

@@ -29,6 +29,7 @@ from . import (
 from .arrays import Array, Flavour, Memory, as_python, held, new, result, stacked, table_of, whole
 from .catalogue import methods, models
 from .dtypes import SCALARS, cast
+from .rehearsal import Sampled, Sampler
 from .sorts import (
     ArrayLike,
     Ndarray,
@@ -269,6 +270,29 @@ class _ErrorState(Foreign):
             body()
         finally:
             host.notes[rows.RAISING] = before
+
+
+@dataclass(frozen=True)
+class _EarlierMode(Sampled):
+    """`ignore` or `warn`, as `seterr` gives it. It can only be handed back."""
+
+    def sample(self, sampler: Sampler) -> object:
+        return "ignore"
+
+
+def _set_for_a_moment(**modes: Any) -> Any:
+    with np.errstate():
+        return np.seterr(**modes)
+
+
+@models(np.seterr, real=_set_for_a_moment)
+def _set_modes(host: Host, **modes: Annotated[Value, Sort.TEXT | Sort.ACCESSOR]) -> Value:
+    """Between these two modes, only warnings differ."""
+    given = [each for each in modes.values() if not isinstance(each, _EarlierMode)]
+    are_quiet = all(each in ("ignore", "warn") for each in (*given, *np.geterr().values()))
+    if not are_quiet or host.notes.get(rows.RAISING):
+        raise Declined("this handling of floating-point errors has no model")
+    return dict.fromkeys(np.geterr(), _EarlierMode())
 
 
 @models(np.errstate)

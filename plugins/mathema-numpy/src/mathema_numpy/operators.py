@@ -80,7 +80,9 @@ def forward(name: str) -> Model:
     return run
 
 
-def _reflected(name: str) -> Model:
+def reflected(name: str) -> Model:
+    """The same with its owner on the right."""
+
     def run(host: Host, array: Owner, other: ArrayLike, /) -> Value:
         return operate(host, name, other, array)
 
@@ -114,7 +116,7 @@ def add_operators(cls: type) -> None:
         models(*methods(cls, f"__{name}__"), real=real)(forward(name))
     for name in binary:
         real = _swapped(getattr(operator, f"__{name}__"))
-        models(*methods(cls, f"__r{name}__"), real=real)(_reflected(name))
+        models(*methods(cls, f"__r{name}__"), real=real)(reflected(name))
         if name != "matmul":  # which has errors of its own in place
             models(*methods(cls, f"__i{name}__"))(_in_place(name))
     models(*methods(cls, "__len__"))(length)

@@ -16,7 +16,7 @@ from mathema.ir import FALSE, TRUE, Declined, Node, NotReal, Unlifted, Value, Ve
 from mathema.libraries import Host
 from mathema.plugin import Axiom
 
-from . import infinities, masks, rounding, tables
+from . import infinities, masks, rounding, tables, tidying
 from .arrays import Array, constant, held, is_series, new, result, table_of
 from .dtypes import cast, holding, modelled, within
 from .failures import declaring
@@ -59,6 +59,8 @@ def call(
         args = _in_floats(host, args, kwargs["dtype"])
     args = [held(host, each) for each in args]
     keywords = {n: held(host, each) for n, each in kwargs.items() if n not in ("out", "dtype")}
+    if args and _is_series(args[0]) and type(keywords.get("axis")) is int and not keywords["axis"]:
+        del keywords["axis"]  # a series has no other
     if "where" in keywords and type(function) is np.ufunc and function.signature is None:
         return _where_chosen(host, function, args, keywords, kwargs.get("out"))
     if not kwargs and (stand_ins := infinities.stand_ins(host, function, args)):
@@ -84,6 +86,16 @@ def call(
             return _delivered(host, table, made, out, use.nulls)
     name = getattr(function, "__qualname__", None) or getattr(function, "__name__", "it")
     raise Declined(f"no axiom covers these arguments of `{name}`")
+
+
+def reduced(host: Host, function: Any, series: Array) -> Table:
+    """What a series' reduction gives, as one element that may be missing."""
+    for row, names in host.context.candidates(function, [series], {}):
+        use = _Use(declaring(host, ()), row, names, [series])
+        if row.form == "along" and row.missing in _MISSING and not row.shape and use.fits():
+            host.context.rely_on(row)
+            return use.table(outline(host, function, [series], {}))
+    raise Declined(f"no axiom covers `{function.__name__}` here")
 
 
 def _in_floats(host: Host, args: Sequence[Value], dtype: Value) -> list[Value]:
@@ -182,7 +194,9 @@ class _Use:
             if name not in _OWN and value is not None and not isinstance(value, str)
         }
         self.mode = self.row.missing
-        self.is_as_run = rounding.covers(self.host, self.row) and not _has_series(self.names)
+        self.is_as_run = rounding.covers(self.host, self.row) and not self.nulls
+        if _has_series(self.names) and "numexpr" in sys.modules:  # pandas hands it long series
+            self.is_as_run = False
         converts = self.row.form != "each" and self.row.callable.startswith(("numpy.", "scipy."))
         for name, table in self.operands.items():
             given = self.names[name]
@@ -224,7 +238,8 @@ class _Use:
 
         others = {name: each for name, each in self.names.items() if name not in self.operands}
         require = None if needs is None else need
-        return self.host.context.read(self.row, text, {**others, **names}, require)
+        found = self.host.context.read(self.row, text, {**others, **names}, require)
+        return tidying.plain_truth(found) if type(found) is Node else found
 
     def _marked(self, value: Node) -> Node:
         if self.is_as_run:

@@ -135,5 +135,7 @@ class _Model:
 
 def lookup(function: Any, described: Sequence[Axiom], library: Axiom) -> Model | None:
     """A callable's model. Rows of facts are left to the core."""
+    if equivalents.is_written(function):
+        return None
     found = singles.with_singles(function, catalogue.lookup(function, described, library))
     return found and _Model(function, found)

@@ -181,7 +181,7 @@ def _copy_to(host: Host, dst: Ndarray, src: Plain, *, where: Plain = True) -> No
     rows.assign(host, dst, selected(host, FLOAT, mask, table_of(host, src), old))
 
 
-def _looked_into(host: Host, array: Value) -> Table:
+def looked_into(host: Host, array: Value) -> Table:
     """An array's contents, where each element is a number or is certainly missing."""
     table = table_of(host, array)
     rounding.looked_into(host, table.cell.value, "numpy.isfinite")
@@ -193,7 +193,7 @@ def tested(real: Callable[..., Any], test: Callable[[Node], Node]) -> Model:
     """The model of a question that depends only on whether an element is missing."""
 
     def run(host: Host, array: ArrayLike, /) -> Value:
-        table = _looked_into(host, array)
+        table = looked_into(host, array)
         if isinstance(array, Array) and array.flavour.nulls and isinstance(real, np.ufunc):
             table = table.complete(host)
         answer = replace(table, cell=Cell(test(table.cell.missing)), dtype=BOOL)
@@ -215,7 +215,7 @@ for _test in (np.isinf, np.isposinf, np.isneginf):
 
 def filled(host: Host, real: Callable[..., Any], array: Value, value: Value) -> Value:
     """An array with a value in place of each missing element."""
-    made, table = outline(host, real, [array, value], {}), _looked_into(host, array)
+    made, table = outline(host, real, [array, value], {}), looked_into(host, array)
     if isinstance(array, Array) and is_series(array.kind):
         _same_family(table, table_of(host, value))
     holes = replace(table, cell=Cell(table.cell.missing), dtype=BOOL)

@@ -11,6 +11,8 @@ from mathema import ir
 from mathema.ir import FALSE, TRUE, Declined, Node, Unlifted, Value, Vector, apply
 from mathema.libraries import Foreign, Host
 
+from . import budgets
+
 FLOAT, INT, BOOL = np.dtype(float), np.dtype(np.int64), np.dtype(bool)
 ZERO, ONE = ir.const(0), ir.const(1)
 UNSET = object()  # the note that a fault may stand for an element that was never set
@@ -40,9 +42,30 @@ def distinct(faults: Iterable[Node]) -> tuple[Node, ...]:
 def choose(condition: Node, yes: Cell, no: Cell) -> Cell:
     """One of two cells. A fault in the other does no harm."""
     sides = ((condition, yes), (apply("not", condition), no))
-    faults = [apply("and", when, each) for when, cell in sides for each in cell.faults]
-    missing = ir.disjunction(apply("and", when, cell.missing) for when, cell in sides)
-    return Cell(apply("ite", condition, yes.value, no.value), missing, distinct(faults))
+    faults = [_both(when, each) for when, cell in sides for each in cell.faults]
+    missing = ir.disjunction(_both(when, cell.missing) for when, cell in sides)
+    return Cell(either(condition, yes.value, no.value), missing, distinct(faults))
+
+
+def _both(first: Node, second: Node) -> Node:
+    parts = ir.conjuncts(second)
+    if apply("not", first) in parts:
+        return FALSE
+    return second if parts[:1] == [first] else apply("and", first, second)
+
+
+def either(condition: Node, yes: Node, no: Node) -> Node:
+    """An `ite` whose sides do not ask its question again, as they would after two masks."""
+
+    def under(known: Node, value: Node) -> Node:
+        while value.op == "ite" and value.args[0] in (known, apply("not", known)):
+            side = value.args[1 if value.args[0] is known else 2]
+            if side.type != value.type:
+                break
+            value = side
+        return value
+
+    return apply("ite", condition, under(condition, yes), under(apply("not", condition), no))
 
 
 def select(index: Node, cells: Sequence[Cell]) -> Cell:
@@ -77,6 +100,24 @@ class Table(Foreign):
         if self.keep is not TRUE:
             raise Declined("needs the positions of elements that a mask picked")
         return self
+
+    def compacted(self) -> Table:
+        """The same with each element at its position, if a mask picked them from only a few."""
+        count = self.shape[0] if self.shape else ZERO
+        if self.keep is TRUE or count.op != "const" or not 0 < count.data <= budgets.MAX_COMPACTED:
+            return self.dense()
+        places = [ir.const(each) for each in range(count.data)]
+        kept = [self.kept(each) for each in places]
+
+        def cell(position: Node) -> Cell:
+            found = self.at(places[-1])
+            for at in reversed(range(count.data - 1)):
+                is_next = apply("eq", Vector.of(kept[:at]).reduce("sum"), position)
+                found = choose(apply("and", kept[at], is_next), self.at(places[at]), found)
+            return found
+
+        table = tabulate([Vector.of(kept).reduce("sum")], cell, self.dtype)
+        return replace(table, labels=None if self.labels is None else object())
 
     def remapped(self, shape: Sequence[Node], source: Callable[..., Sequence[Node]]) -> Table:
         """Another arrangement: `source` says where each element comes from."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from types import FunctionType
 from typing import Annotated, Any
 
 import pandas as pd
@@ -16,6 +17,7 @@ from mathema_numpy import api
 from mathema_numpy.api import (
     ATTRIBUTES,
     BOOL,
+    FLOAT,
     ZERO,
     AnyFrame,
     AnySeries,
@@ -24,6 +26,7 @@ from mathema_numpy.api import (
     Dtype,
     Flavour,
     Frame,
+    Real,
     Sampled,
     Sampler,
     Several,
@@ -44,9 +47,9 @@ from mathema_numpy.api import (
     within,
 )
 
-from . import windows
+from . import groups, windows
 
-__all__ = ["frame", "model", "windows"]
+__all__ = ["frame", "groups", "model", "windows"]
 
 LIBRARY = Axiom("pandas", "", versions=">=2.2,<4", pack="the models of mathema-pandas")
 Series, DataFrame = pd.Series, pd.DataFrame
@@ -90,6 +93,8 @@ _Stored = Annotated[Value, Sort.SCALAR | Sort.ARRAY | Sort.SERIES]
 _Vector = Annotated[Value, Sort.LIST | Sort.ARRAY | Sort.SERIES]
 _ByName = Annotated[Value, Sort.DICT]
 _Columns = Annotated[Value, Sort.TEXT | Sort.LIST | Sort.ARRAY | Sort.SERIES]
+_Name = Annotated[Value, Sort.TEXT]
+_Replaced = Annotated[Value, Sort.INT | Sort.FLOAT | Sort.LIST]
 _Copied = Annotated[Value, Sort.SERIES | Sort.FRAME]
 _OUT_OF_RANGE = (IndexError, KeyError)
 _ILOC, _LOC = type(Series([1]).iloc), type(Series([1]).loc)
@@ -110,6 +115,8 @@ for _name, _op in {"div": "truediv", "divide": "truediv", "multiply": "mul"}.ite
     models(*methods(Series, _name))(api.forward(_op))
 for _name in ["add", "sub", "mul", "truediv", "pow", "eq", "ne", "lt", "le", "gt", "ge"]:
     models(*methods(Series, _name))(api.forward(_name))
+for _name, _op in {"radd": "add", "rsub": "sub", "rmul": "mul", "rdiv": "truediv"}.items():
+    models(*methods(Series, _name))(api.reflected(_op))
 models(*methods(Series, "abs"))(api.unary("abs"))
 models(*methods(Series, "to_numpy"))(api.as_array)
 models(*methods(Series, "tolist to_list"))(to_list)
@@ -120,7 +127,10 @@ models(pd.notna, *methods(Series, "notna notnull"))(api.tested(pd.notna, api.is_
 
 
 @models(Series)
-def _series(host: Host, data: ArrayLike, index: _Labels = None, dtype: Dtype = None) -> Value:
+def _series(
+    host: Host, data: ArrayLike, index: _Labels = None, dtype: Dtype = None, name: _Name = None
+) -> Value:
+    """Its name is not kept, so nothing that reads one has a model."""
     source = table_of(host, data)
     table = replace(api.contents(host, data, dtype), labels=source.labels)
     if len(table.shape) != 1 or (source.dtype.kind == "f" and table.dtype.kind != "f"):
@@ -310,5 +320,40 @@ def _height(host: Host, owner: AnyFrame) -> Value:
 
 
 @models(*methods(Series, "copy"), *methods(DataFrame, "copy"))
-def _copy(host: Host, owner: _Copied) -> Value:
-    return _assign(host, owner) if isinstance(owner, Frame) else api.copy(host, owner)
+def _copy(host: Host, owner: _Copied, deep: Truth = True) -> Value:
+    if deep is True:
+        return _assign(host, owner) if isinstance(owner, Frame) else api.copy(host, owner)
+    if isinstance(owner, Frame):
+        raise Declined("a shallow copy of a frame has no model")
+    return owner.shared(host, owner.read(host), Series)
+
+
+@models(*methods(Series, "rename"))
+def _rename(host: Host, series: AnySeries, index: Text) -> Value:
+    return series.shared(host, series.read(host), Series)
+
+
+@models(*methods(Series, "replace"))
+def _replace(host: Host, series: AnySeries, to_replace: _Replaced, value: Real) -> Value:
+    """A path on which there is an infinity to replace is not lifted."""
+    olds = to_replace.elements() if isinstance(to_replace, ir.Vector) else [to_replace]
+    table = api.looked_into(host, series)
+    if table.dtype != FLOAT or not olds or any(type(each) not in (int, float) for each in olds):
+        raise Declined("replaces something other than constants among floats")
+    if any(each != each or 2**53 < abs(each) < math.inf for each in olds):
+        raise Declined("replaces a nan or a huge number")
+    matches = (ir.apply("eq", table.cell.value, each) for each in olds if math.isfinite(each))
+    is_old = ir.apply("and", api.is_there(table.cell.missing), ir.disjunction(matches))
+    condition = replace(table, cell=api.Cell(is_old), dtype=BOOL)
+    return new(host, api.selected(host, FLOAT, condition, table_of(host, value), table), Series)
+
+
+@api.stands_for(*(each.function for each in methods(Series, "apply map")))
+def _each_element(*args: Any, **kwargs: Any) -> Any:
+    """pandas hands a plain function Python's own numbers."""
+    if kwargs or len(args) != 2 or not isinstance(args[0], Series):
+        return Series.transform(*args)
+    series, function = args
+    if not isinstance(function, FunctionType) or series.empty:
+        return Series.transform(*args)
+    return Series([function(each) for each in series.tolist()], index=series.index)

@@ -13,13 +13,7 @@ from mathema_numpy.api import (
     text,
 )
 
-from .models import frame
-
-
-def lazy_frame(**columns: Any) -> Any:
-    """The lazy frame that a claim's columns make."""
-    return frame(**columns).lazy()
-
+from .models import frame, lazy_frame
 
 VECTOR = pl.Series
 TABLES = {pl.DataFrame: frame, pl.LazyFrame: lazy_frame}

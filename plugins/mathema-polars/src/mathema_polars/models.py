@@ -14,17 +14,14 @@ from mathema.plugin import Axiom
 from mathema_numpy import api
 from mathema_numpy.api import (
     ATTRIBUTES,
-    BOOL,
     FLOAT,
     AnyFrame,
     AnySeries,
-    Cell,
     Dtype,
     Flavour,
     Real,
     Scalar,
     Sort,
-    Table,
     Whole,
     cast,
     may_be_int,
@@ -35,6 +32,8 @@ from mathema_numpy.api import (
     to_list,
     whole,
 )
+
+from .queries import Query, passing
 
 LIBRARY = Axiom("polars", "", versions=">=1.20,<3", pack="the models of mathema-polars")
 Series, DataFrame = pl.Series, pl.DataFrame
@@ -51,6 +50,11 @@ def model(function: Any, described: Sequence[Axiom]) -> Model | None:
 def frame(**columns: Any) -> Any:
     """The frame that a claim's columns make."""
     return DataFrame(columns)
+
+
+def lazy_frame(**columns: Any) -> Any:
+    """The lazy frame that a claim's columns make."""
+    return frame(**columns).lazy()
 
 
 def _numpy_dtype(real: pl.Series) -> Any:
@@ -151,18 +155,10 @@ def _cast(host: Host, series: AnySeries, dtype: Dtype) -> Value:
     return new(host, cast(host, table_of(host, series), FLOAT), Series)
 
 
-def _mask(host: Host, predicate: Value) -> Table:
-    """A null counts as false."""
-    table = table_of(host, predicate).sound(host)
-    if table.dtype != BOOL or len(table.shape) != 1:
-        raise Declined("filters by something other than a vector of bools")
-    passes = ir.apply("and", api.is_there(table.cell.missing), table.cell.value)
-    return replace(table, cell=Cell(passes))
-
-
 @models(*methods(Series, "filter"))
 def _filter(host: Host, series: AnySeries, predicate: _Vector) -> Value:
-    return new(host, api.masked(host, table_of(host, series), _mask(host, predicate)), Series)
+    mask = passing(host, table_of(host, predicate))
+    return new(host, api.masked(host, table_of(host, series), mask), Series)
 
 
 @models(frame)
@@ -170,9 +166,17 @@ def _claimed_frame(host: Host, /, **columns: _Vector) -> Value:
     return api.frame_of_columns(host, DataFrame, Series, columns)
 
 
-@models(*methods(DataFrame, "filter"))
-def _filter_rows(host: Host, owner: AnyFrame, predicate: _Vector, /) -> Value:
-    return owner.where(host, _mask(host, predicate))
+@models(DataFrame)
+def _frame(host: Host, data: Annotated[Value, Sort.DICT]) -> Value:
+    if not all(getattr(each, "kind", None) is Series for each in data.values()):
+        raise Declined("makes a frame of something other than series")
+    made = api.frame_of_columns(host, DataFrame, Series, data)
+    return made.holding(host, made.read(host))
+
+
+@models(lazy_frame)
+def _claimed_lazy_frame(host: Host, /, **columns: _Vector) -> Value:
+    return Query(frame=_claimed_frame(host, **columns))
 
 
 @models(*methods(DataFrame, "__len__"))
