@@ -147,7 +147,7 @@ def calls(row):
             parts = ["x > 0"]
         name, inside = row.callable.rpartition(".")[2], ", ".join(parts)
         if "Rolling" in row.callable and "ddof" in row.signature:
-            yield f"x.rolling({', '.join(parts[1:3])}).{name}({parts[3]})"
+            yield f"x.rolling({', '.join(parts[1:3])}).{name}({''.join(parts[3:])})"
         elif "Rolling" in row.callable:
             yield f"x.rolling({', '.join(parts[1:])}).{name}()"
         elif "Expanding" in row.callable:
@@ -301,6 +301,7 @@ NUMPY = [
     # Order.
     "y[np.argsort(x, kind='stable')]",
     "y[np.argsort(x)[::-1]]",
+    "np.argsort(np.argsort(x)) - y.argsort(kind='stable').argsort()",
     "at = np.argsort(x); a = np.empty_like(x); a[at] = np.minimum(x[at] * 2, 1); a",
     "np.partition(x, 0)[0] + np.percentile(x, [25, 50])",
     "np.searchsorted(np.sort(x), y) + np.searchsorted([0, 1], y, side='right')",
@@ -342,6 +343,11 @@ NUMPY = [
     "np.polynomial.polynomial.polyval(x, [1, t, 2]) + np.percentile(x, 20, method='linear')",
     "np.select([x < 0, x < 1], [1, 2], 3) + np.select([x > 1], [0], t) + np.dot(t, y)",
     "np.transpose(A[None], (2, 0, 1)).transpose(1, 2, 0) + sum(np.modf(x)) + np.divmod(y, 2)[1]",
+    # Complex numbers on the way to real ones.
+    "np.abs(1 / (1 + 1j * t)) + np.angle(t + 2j) + np.real(np.exp(1j * t)) + np.imag(t * 1j)",
+    "z = np.exp(1j * x) * y; abs(z.sum()) + np.angle(np.mean(z) + 9) + z[-1].imag + (-z[:1]).real",
+    "z = (A + 1j) / (x - 2j); abs(np.conj(z) ** 2 - t).T + np.sum(2 - z, axis=0).imag",
+    "z = np.exp(t * 1j); (z * x.sum() / (3 - z)).real + abs(np.asarray(t) + z)",
     # Algebra.
     "np.einsum('...ij,...j->...i', A, x) + np.einsum('ii', B) + np.einsum('ji,j', A, y)",
     "np.einsum('i,ij,j', x, A, y) + np.linalg.matrix_power(A, 3)",
@@ -440,6 +446,10 @@ def test_integers_keep_their_meaning(kind, text, tmp_path):
         (np.ndarray, "x[x > 0][0]", "positions"),
         (np.ndarray, "np.median(x[x > 0])", "positions"),
         (np.ndarray, "np.fft.fft(x)", "no axiom"),
+        (np.ndarray, "z = x * 1j; z *= 2; abs(z)", "no model"),
+        (np.ndarray, "z = x * 1j; z.real[0] = 2; abs(z)", "outlives"),
+        (np.ndarray, "abs(2 ** (x * 1j))", "power"),
+        (np.ndarray, "abs(np.sqrt(x * 1j))", "no model"),
         (np.ndarray, "a = TABLE[0]; a[0] = 1; x", "outlives the call"),
         (np.ndarray, "np.negative(TABLE, out=TABLE)", "no model"),
         (np.ndarray, "np.ndarray.sort(TABLE); x", "outlives the call"),

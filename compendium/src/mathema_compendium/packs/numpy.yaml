@@ -236,8 +236,7 @@ linalg.norm:
   - form: whole
     ranks: [1]
     signature: x, ord
-    integers: [ord]
-    when: ord != None and ord > 2
+    when: 0 < ord < oo
     definition: sum(abs(x) ** ord) ** (1 / ord)
   - form: whole
     ranks: [2]

@@ -96,7 +96,7 @@ api.typing.Rolling.var:
   - {<<: *window, when: window >= 2, definition: "var(x[i + 1 - window:i + 1], 1)"}
   - &partial_spread
     <<: *partial
-    signature: x, window, min_periods, ddof
+    signature: x, window, min_periods, ddof=1
     call: x.rolling(window, min_periods).{}(ddof).fillna(-9.0)
     when: min_periods >= 1 and 0 <= ddof < window
     integers: [window, min_periods, ddof]

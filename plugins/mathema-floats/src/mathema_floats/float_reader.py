@@ -206,9 +206,9 @@ def _arrays(problem: Problem) -> list[Any]:
     return [each for each in found if each not in (None, list, tuple)]
 
 
-def _is_ndarray(container: Any) -> bool:
-    """Only numpy's models say how they round."""
-    return library_of(container) == "numpy"
+def _has_rounding(container: Any) -> bool:
+    """Only the models of numpy and pandas say how they round."""
+    return library_of(container) in ("numpy", "pandas")
 
 
 def _check_runnable(problem: Problem) -> None:
@@ -218,7 +218,7 @@ def _check_runnable(problem: Problem) -> None:
         foreign = region.kind != "set" and library_of(region.annotation) not in _PLAIN_TYPES
         foreign = foreign and not _is_narrow(region)
         container = problem.domains[name].container
-        if (foreign or container not in (None, list, tuple)) and not _is_ndarray(container):
+        if (foreign or container not in (None, list, tuple)) and not _has_rounding(container):
             raise Declined(f"the arithmetic of `{name}`'s library has no model in floats")
         kinds = {isinstance(each, float) for each in region.members}
         if region.shape and len(kinds) > 1:
@@ -228,8 +228,8 @@ def _check_runnable(problem: Problem) -> None:
                 (value,) = ir.float_evaluator([each.node])({})
                 if value is ir.UNDEFINED or value != each:
                     raise Declined(f"a listed value of `{name}` is not a plain number")
-    if not all(map(_is_ndarray, _arrays(problem))):
-        raise Declined("the arithmetic of series has no model in floats")
+    if not all(map(_has_rounding, _arrays(problem))):
+        raise Declined("the arithmetic of these series has no model in floats")
 
 
 def _proven_box(problem: Problem, box: ir.Box, run: ir.Box) -> ir.Box:

@@ -44,7 +44,8 @@ def is_library(file: str) -> bool:
 
 def is_dispatched(function: Any) -> bool:
     """Whether this is numpy's wrapper round Python, which lets an argument take the call over."""
-    return type(function) is type(np.sum) and type(function.__wrapped__) is FunctionType
+    is_wrapper = type(function) is type(np.sum)
+    return is_wrapper and type(function.__wrapped__) is FunctionType
 
 
 def of(function: Any) -> Callable[..., Any] | None:

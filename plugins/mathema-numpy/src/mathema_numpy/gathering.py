@@ -19,6 +19,7 @@ class Order:
 
     keys: Table
     ascending: Table
+    is_stable: bool
 
 
 def is_positions(key: Value) -> bool:
@@ -50,14 +51,15 @@ def checked(host: Host, key: Value, length: Node) -> Table:
     return replace(positions, cell=replace(positions.cell, value=value))
 
 
-def _order_of(host: Host, key: Value) -> Order | None:
+def order_of(host: Host, key: Value) -> Order | None:
+    """What is known of an array, if `argsort` gave it and nothing has changed it."""
     found = host.notes.get(key.read(host)) if isinstance(key, Array) else None
     return found if isinstance(found, Order) else None
 
 
 def gathered(host: Host, table: Table, first: int, keys: list[Value]) -> Table:
     """A table in which some neighbouring axes are replaced by what the positions pick."""
-    order = _order_of(host, keys[0]) if len(table.shape) == 1 else None
+    order = order_of(host, keys[0]) if len(table.shape) == 1 else None
     if order and table.shape == order.keys.shape and table.at(*order.keys.index) == order.keys.cell:
         return replace(order.ascending, dtype=table.dtype)
     picks = [checked(host, key, table.shape[first + at]) for at, key in enumerate(keys)]
@@ -79,7 +81,7 @@ def scattered(host: Host, old: Table, key: Value, given: Table) -> Table:
     """A vector after `old[key] = given`."""
     if len(old.shape) != 1 or len(given.shape) > 1:
         raise Declined("stores at positions in something other than a vector")
-    if order := _order_of(host, key):
+    if order := order_of(host, key):
         return _unsorted(host, old, order, given.dense())
     picks = checked(host, key, old.shape[0])
     if len(picks.shape) != 1:

@@ -35,5 +35,5 @@ def stand_ins(host: Host, function: Any, args: Sequence[Value]) -> tuple[Any, li
     rounding.looked_into(host, table.cell.value, "an infinity")
     if function in _NEUTRAL:
         return np.multiply, [other, 1.0]
-    holds = function(*(each if each is infinity else 0.0 for each in args))
+    holds = function(infinity, 0.0) if infinite[0] else function(0.0, infinity)
     return np.less_equal if holds else np.less, [other, other]

@@ -300,7 +300,7 @@ def _error_state(host: Host, **modes: Text) -> Value:
     if "call" in modes or any(mode not in ("ignore", "warn", "raise") for mode in modes.values()):
         raise Declined("this handling of floating-point errors has no model")
     state = _ErrorState("raise" in modes.values(), Memory())
-    if state.raising:
-        rounding.give_up(host, "numpy.errstate")  # an underflow may raise too
+    if any(mode == "raise" and event != "divide" for event, mode in modes.items()):
+        rounding.give_up(host, "numpy.errstate")  # no proof looks for an underflow
     host.store(state.place, state)
     return state

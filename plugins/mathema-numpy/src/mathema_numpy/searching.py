@@ -16,7 +16,7 @@ from .arrays import new, result, table_of, whole
 from .catalogue import methods, models
 from .constants import constant_value
 from .dtypes import cast
-from .gathering import Order
+from .gathering import Order, order_of
 from .making import as_array, contents, reshape
 from .sorts import ArrayLike, Plain, Real, Sort, Text, Truth, Whole
 from .tables import BOOL, FLOAT, INT, UNSET, ZERO, Cell, Table, minus, plus, same_length, tabulate
@@ -78,34 +78,49 @@ def _ascending(host: Host, keys: Table) -> Table:
     return table_of(host, rows.call(host, np.sort, [new(host, keys)], {}))
 
 
+def _rank(values: Vector, j: Node) -> Node:
+    """Where a stable sort puts an element."""
+
+    def precedes(k: Node) -> Node:
+        x, y = values.at(k), values.at(j)
+        return apply("ite", apply("lt", k, j), apply("le", x, y), apply("lt", x, y))
+
+    return Vector(values.length, precedes).reduce("sum")
+
+
+def _is_tied(values: Vector, key: Node) -> Node:
+    return apply("gt", _count(values, "eq", key), 1)
+
+
+def _ranks(host: Host, order: Order) -> Value:
+    """The order of an order, written without the sums that would otherwise nest four deep."""
+    values = _values(order.keys)
+    table = tabulate(order.keys.shape, lambda j: Cell(_rank(values, j)), INT)
+    if not order.is_stable:
+        table = _unspecified(host, table, _is_tied(values, values.at(table.index[0])))
+    return new(host, table)
+
+
 @models(np.argsort, *methods(np.ndarray, "argsort"))
 def _sorting_order(host: Host, a: Plain, axis: _Axis = -1, kind: Text | None = None) -> Value:
-    keys = _vector(host, a)
-    values, length = _values(keys), keys.shape[0]
     if constant_value(host, axis, "an axis") not in (0, -1):
         raise Declined("sorts along an axis that the array lacks")
-
+    if order := order_of(host, a):
+        return _ranks(host, order)
+    keys = _vector(host, a)
+    values, length = _values(keys), keys.shape[0]
     if length.op == "const" and length.data > budgets.MAX_RANKED_ELEMENTS:
         raise Declined("ranks too many elements")
 
-    def rank(j: Node) -> Node:
-        def precedes(k: Node) -> Node:
-            x, y = values.at(k), values.at(j)
-            return apply("ite", apply("lt", k, j), apply("le", x, y), apply("lt", x, y))
-
-        return Vector(length, precedes).reduce("sum")
-
     def place(i: Node) -> Cell:
-        places = Vector(length, lambda j: apply("ite", apply("eq", rank(j), i), j, 0))
+        places = Vector(length, lambda j: apply("ite", apply("eq", _rank(values, j), i), j, 0))
         return Cell(places.reduce("sum"))
 
     table, ascending = tabulate(keys.shape, place, INT), _ascending(host, keys)
     if kind not in _STABLE:
-        key = ascending.at(*table.index).value
-        equals = Vector(length, lambda j: apply("eq", values.at(j), key)).reduce("sum")
-        table = _unspecified(host, table, apply("gt", equals, 1))
+        table = _unspecified(host, table, _is_tied(values, ascending.at(*table.index).value))
     array = new(host, table)
-    host.notes[array.read(host)] = Order(keys, ascending)
+    host.notes[array.read(host)] = Order(keys, ascending, kind in _STABLE)
     return array
 
 

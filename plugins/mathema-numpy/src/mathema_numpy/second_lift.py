@@ -15,7 +15,7 @@ from mathema.ir import Declined, Lifted, Unlifted, Value
 from mathema.libraries import Host, Model
 from mathema.plugin import Axiom
 
-from . import budgets, catalogue, equivalents, singles, ways
+from . import budgets, catalogue, complexes, equivalents, singles, ways
 from .arrays import OUTLIVES, Array
 from .frames import Frame
 from .tables import Table
@@ -47,8 +47,9 @@ def _are_alike(a: Table, b: Table) -> bool:
     return a.shape == b.shape and a.cell == b.at(*a.index)
 
 
-def _own_arguments(given: Mapping[int | str, Value]) -> tuple[int | str, ...]:
+def _own_arguments(args: Sequence[Value], kwargs: Mapping[str, Value]) -> tuple[int | str, ...]:
     """The places of the arrays and frames that a claim makes anew for this call alone."""
+    given: dict[int | str, Value] = dict([*enumerate(args), *kwargs.items()])
     arrays = {
         place: each.memory.fixed
         for place, each in given.items()
@@ -95,7 +96,7 @@ def lift_again(
         earlier, taken = taken, _next_ways(taken, latest, context)
         if taken == earlier:
             break
-        places = _own_arguments({**dict(enumerate(args)), **kwargs}) * taken.copies_arguments
+        places = _own_arguments(args, kwargs) if taken.copies_arguments else ()
         token = ways.WAYS.set(taken)
         try:
             latest = _without_numpy(lifter(_on_copies(function, places), args, kwargs, context))
@@ -138,4 +139,5 @@ def lookup(function: Any, described: Sequence[Axiom], library: Axiom) -> Model |
     if equivalents.is_written(function):
         return None
     found = singles.with_singles(function, catalogue.lookup(function, described, library))
+    found = complexes.with_complexes(function, found)
     return found and _Model(function, found)

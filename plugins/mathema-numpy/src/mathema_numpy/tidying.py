@@ -43,7 +43,7 @@ def plain_truth(condition: Node) -> Node:
 
 def _on_positions(each: Node, positions: Collection[Node]) -> Node:
     if each.op in ("add", "sub") and each.type == "int" and each.args[1].op == "const":
-        return plus(*each.args, each.op)
+        return plus(each.args[0], each.args[1], each.op)
     if each.op == "ite":
         return either(*each.args)
     if each.op not in ir.COMPARISONS or each.args[1].op != "const" or each.args[1].type != "int":

@@ -50,8 +50,9 @@ class Query(Sampled):
     def is_like(self, host: Host, real: Any) -> bool:
         if not isinstance(real, self.kind):
             return False
+        frame: Any = real
         try:
-            return self.frame.is_like(host, real.lazy().collect())
+            return self.frame.is_like(host, frame.lazy().collect())
         except pl.exceptions.PolarsError:
             return False
 
