@@ -56,8 +56,8 @@ def with_total(sales: pd.DataFrame):
     return sales["total"].min()
 
 
-def best_store(sales: pd.DataFrame):
-    return sales.groupby("store")["price"].sum().min()
+def all_stores(sales: pd.DataFrame):
+    return sales.groupby("store")["price"].sum().sum()
 
 
 def margin(sales: pl.LazyFrame):
@@ -86,7 +86,7 @@ SALES = "for sales.store in {1, 2}^n, sales.price in [1, 9]^n"
         (cleared, "for a in [1, 9]^n, b in [1, 9]^n, f(a, b) > 0"),
         (counted, "for x in [2, 9], f(x) == 1"),
         (with_total, "for sales.price in [1, 9]^n, f(sales) >= 2"),
-        (best_store, f"{SALES}, f(sales) >= 0"),
+        (all_stores, f"{SALES}, f(sales) >= 0"),
         (margin, "for sales.price in [1, 9]^n, f(sales) >= 0"),
     ],
 )
@@ -100,7 +100,7 @@ def test_it_is_proven(function, text):
         (cleared, "for a in [1, 9]^n, f(a, a) > 0"),
         (counted, "for x in [2, 9], f(x) == 2"),
         (taken_over, "for x in [2, 9], f(x) == x"),
-        (best_store, f"{SALES}, f(sales) <= 9000"),
+        (all_stores, f"{SALES}, f(sales) <= 9000"),
         (first, "for v in [0, 1]^n, f(v) * (1 - f(v)) == 0"),
     ],
 )
