@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import ast
 import functools
+import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from types import FunctionType, MethodType
 
-from mathema.ir import Declined, Value
+from mathema.ir import Declined, Unlifted, Value
 
 from . import expressions, names, statements
 from .machine import Machine
-from .source import Definition, definition_of, layout_of
+from .source import Definition, definition_of, layout_of, span_of
 from .values import UNBOUND, Closure, Consumer, Keywords, Partial, Scope
 
 
@@ -58,6 +60,12 @@ def bind(m: Machine, callee: Closure, args: Sequence[Value], kwargs: Keywords) -
     return bound
 
 
+def _is_plumbing(function: FunctionType) -> bool:
+    """Whether a function is Python's or mathema's, so that a message should name its caller."""
+    package = str(function.__globals__.get("__name__")).partition(".")[0]
+    return package in sys.stdlib_module_names or package.partition("_")[0] == "mathema"
+
+
 def enter(m: Machine, callee: Closure, bound: Keywords, emit: Consumer | None = None) -> Value:
     """Run a function's body on bound parameters."""
     definition, where = callee.definition, m.where
@@ -74,7 +82,16 @@ def enter(m: Machine, callee: Closure, bound: Keywords, emit: Consumer | None = 
     run: Callable[..., Value] = statements.run
     if isinstance(definition, ast.Lambda):
         run = expressions.evaluate
-    result = m.catch((scope, ast.Return), lambda: run(m, scope, definition.body))
+    failures = len(m.failures)
+    try:
+        result = m.catch((scope, ast.Return), lambda: run(m, scope, definition.body))
+    finally:
+        if where is not None and _is_plumbing(callee.scope.function):
+            m.where = where
+            m.failures[failures:] = [
+                replace(each, span=span_of(where)) if each.error is Unlifted else each
+                for each in m.failures[failures:]
+            ]
     if not layout.captures:
         for cell in own.values():
             del m.heap[cell]
