@@ -48,6 +48,12 @@ def annotations_of(thing: Any) -> dict[str, Any]:
     return dict(getattr(thing, "__annotations__", {}))
 
 
+def nested_code(code: CodeType) -> list[CodeType]:
+    """The code, and then that of each function written inside it, at any depth."""
+    inner = (each for each in code.co_consts if isinstance(each, CodeType))
+    return [code, *(found for each in inner for found in nested_code(each))]
+
+
 def constants_of(code: CodeType) -> tuple[Any, ...]:
     """`co_consts`, with the small ints and the bounds of slices that 3.14 leaves out of it."""
     if sys.version_info >= (3, 14):

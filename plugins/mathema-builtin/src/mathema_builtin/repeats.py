@@ -22,6 +22,7 @@ from typing import Any
 from mathema.ir import Span
 from mathema.sandbox.lines import Listener
 from mathema.search.overruns import NeverReturns
+from mathema.signatures import nested_code
 
 MAX_VALUES = 300  # in a state, as each turn copies them all
 _SCALARS = (int, float, complex, bool, str, bytes, type(None), Fraction, Decimal)
@@ -75,12 +76,14 @@ class Repeats:
     def _is_closed(self, code: CodeType, names: dict[str, Any]) -> bool:
         if code not in self._closed:
             self._closed[code] = False  # so a function that calls itself is not
-            steps = [step for each in _codes(code) for step in dis.get_instructions(each)]
+            steps = [step for each in nested_code(code) for step in dis.get_instructions(each)]
             read = (step.argval for step in steps if step.opname == "LOAD_GLOBAL")
             self._closed[code] = not (
                 code.co_freevars
                 or any(step.opname in _OUTSIDE for step in steps)
-                or any(name.startswith("__") for each in _codes(code) for name in each.co_names)
+                or any(
+                    name.startswith("__") for each in nested_code(code) for name in each.co_names
+                )
             ) and all(self._is_fixed(names.get(n, vars(builtins).get(n, names))) for n in read)
         return self._closed[code]
 
@@ -110,11 +113,6 @@ def _parts(root: Any) -> Iterator[Any]:
             pending += [*value, *value.values()]
         elif type(value) in (list, tuple):
             pending += value
-
-
-def _codes(code: CodeType) -> list[CodeType]:
-    inner = (each for each in code.co_consts if isinstance(each, CodeType))
-    return [code, *(found for each in inner for found in _codes(each))]
 
 
 def _loop_heads(code: CodeType) -> tuple[set[int], set[int]]:

@@ -10,7 +10,7 @@ from types import CodeType, FunctionType, SimpleNamespace
 from typing import Any, NoReturn
 
 from mathema.ir import Declined
-from mathema.signatures import signature
+from mathema.signatures import nested_code, signature
 
 Named = dict[str, Any]
 Test = Callable[[Sequence[Any], Named, Named], Any]  # of `args`, `kwargs` and every value by name
@@ -151,9 +151,7 @@ def _reached(functions: Sequence[Any]) -> Iterator[tuple[set[str], FunctionType]
 
 
 def _names(code: CodeType) -> Iterator[str]:
-    yield from (*code.co_names, *code.co_freevars)
-    for each in code.co_consts:
-        yield from _names(each) if isinstance(each, CodeType) else ()
+    return (name for each in nested_code(code) for name in (*each.co_names, *each.co_freevars))
 
 
 def binder(function: Any) -> Callable[[Sequence[Any], Named], Named]:

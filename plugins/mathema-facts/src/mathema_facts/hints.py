@@ -3,22 +3,17 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Iterator
 from types import CodeType
 from typing import Any
 
-from mathema.signatures import constants_of
+from mathema.signatures import constants_of, nested_code
 
 
-def code_objects(function: Any) -> Iterator[CodeType]:
+def code_objects(function: Any) -> list[CodeType]:
     """The function's code and that of the functions written inside it."""
     inner = inspect.unwrap(getattr(function, "func", function))
-    pending = [getattr(inner, "__code__", None)]
-    while pending:
-        code = pending.pop()
-        if isinstance(code, CodeType):
-            yield code
-            pending += code.co_consts
+    code = getattr(inner, "__code__", None)
+    return nested_code(code) if isinstance(code, CodeType) else []
 
 
 def writes_infinity(function: Any) -> bool:

@@ -14,7 +14,7 @@ from typing import Any
 
 from mathema.origins import is_project_class, is_project_file, is_project_module
 from mathema.semantics.parameters import owner
-from mathema.signatures import annotations_of
+from mathema.signatures import annotations_of, nested_code
 
 MAX_VISITS = 3000
 MAX_ITEMS = 50  # of one container
@@ -117,7 +117,4 @@ def _leads_of_function(function: FunctionType) -> Iterator[Lead]:
 
 
 def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names_in(constant)
+    return (name for each in nested_code(code) for name in each.co_names)

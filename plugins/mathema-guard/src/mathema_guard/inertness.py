@@ -11,12 +11,12 @@ import re
 import sys
 import typing
 from collections.abc import Iterable, Iterator
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from mathema.origins import is_project_module
 from mathema.semantics.parameters import namespace
-from mathema.signatures import annotations_of
+from mathema.signatures import annotations_of, nested_code
 from mathema.sources.claim import Claim
 
 MAX_REACHED = 300
@@ -95,7 +95,7 @@ def _parts(value: Any) -> list[Any] | None:
 
 
 def _function_parts(function: FunctionType) -> list[Any] | None:
-    codes = list(_code_objects(function.__code__))
+    codes = nested_code(function.__code__)
     if vars(function) or any(_ESCAPING.intersection(code.co_code[::2]) for code in codes):
         return None
     names = [name for code in codes for name in code.co_names]
@@ -113,10 +113,3 @@ def _is_pure_builtin(name: str) -> bool:
     value = getattr(builtins, name, None)
     is_error = isinstance(value, type) and issubclass(value, BaseException)
     return value is None or is_error or name in _PURE_BUILTINS
-
-
-def _code_objects(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _code_objects(constant)

@@ -16,6 +16,7 @@ from types import CodeType, FunctionType, MappingProxyType
 from typing import Any
 
 from mathema.ir import Declined, Span
+from mathema.signatures import nested_code
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
@@ -114,7 +115,7 @@ class File:
             return any(
                 each.co_firstlineno == line and essence(each) == essence(code)
                 for body in ([*self._imports, top], [top])
-                for each in _codes(_compile(body, code.co_flags & LAZY_ANNOTATIONS))
+                for each in nested_code(_compile(body, code.co_flags & LAZY_ANNOTATIONS))
             )
         finally:
             node.lineno, node.end_lineno = place
@@ -193,13 +194,6 @@ def _mangled(definition: Definition, owner: str) -> Definition:
     for node, field, names in changes:
         setattr(copies[id(node)], field, names)
     return result
-
-
-def _codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _codes(constant)
 
 
 def essence(code: Any) -> Any:

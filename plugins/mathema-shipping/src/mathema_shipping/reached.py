@@ -18,7 +18,7 @@ from types import CodeType, FunctionType, MemberDescriptorType, ModuleType, Simp
 from typing import Any
 
 from mathema.origins import is_project_module
-from mathema.signatures import annotations_of
+from mathema.signatures import annotations_of, nested_code
 
 Address = tuple[str, ...]  # a module's name, then attributes
 
@@ -70,21 +70,16 @@ def has_fields(thing: Any) -> bool:
 
 def _names_in(code: CodeType) -> Iterator[str]:
     """Its strings too, which `getattr` may be given."""
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names_in(constant)
-        elif isinstance(constant, str) and constant.isidentifier():
-            yield constant
+    for each in nested_code(code):
+        yield from each.co_names
+        yield from (c for c in each.co_consts if isinstance(c, str) and c.isidentifier())
 
 
 def _imported_by(code: CodeType) -> Iterator[str]:
     """The modules that its own `import` statements name, without any leading dots."""
-    if dis.opmap["IMPORT_NAME"] in code.co_code[::2]:  # disassembling is slow
-        yield from (i.argval for i in dis.get_instructions(code) if i.opname == "IMPORT_NAME")
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _imported_by(constant)
+    for each in nested_code(code):
+        if dis.opmap["IMPORT_NAME"] in each.co_code[::2]:  # disassembling is slow
+            yield from (i.argval for i in dis.get_instructions(each) if i.opname == "IMPORT_NAME")
 
 
 def _is_left_alone(name: Any) -> bool:

@@ -16,6 +16,7 @@ from zoneinfo import ZoneInfo
 from mathema.origins import is_project_file
 from mathema.plain_data import leaves
 from mathema.semantics.parameters import namespace, owner
+from mathema.signatures import nested_code
 
 HELPER_DEPTH = 2
 _ZONE = re.compile(r"[A-Z][A-Za-z]+(/[A-Z][A-Za-z_-]+){1,2}")
@@ -44,12 +45,9 @@ def named_by(function: Any, depth: int = HELPER_DEPTH) -> Iterator[Any]:
 
 
 def _words(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _words(constant)
-        elif isinstance(constant, str):
-            yield constant
+    for each in nested_code(code):
+        yield from each.co_names
+        yield from (constant for constant in each.co_consts if isinstance(constant, str))
 
 
 def landmarks_in(named: list[Any]) -> Iterator[Any]:

@@ -8,13 +8,13 @@ from __future__ import annotations
 import ast
 import builtins
 import copy
-from collections.abc import Iterator
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from mathema.origins import is_project_file
 from mathema.registry import registry
 from mathema.run.tasks import Source
+from mathema.signatures import nested_code
 
 from .. import budgets
 
@@ -78,7 +78,7 @@ class _Relabeller(ast.NodeTransformer):
 
     def __init__(self, function: FunctionType, reached: _Reached) -> None:
         self._scope, self._reached = function.__globals__, reached
-        codes = list(_codes(function.__code__))
+        codes = nested_code(function.__code__)
         self._locals = {name for code in codes for name in (*code.co_varnames, *code.co_cellvars)}
         if any(name in self._scope for code in codes for name in {*code.co_names} & self._locals):
             raise _NamesMatter  # local in one scope, and perhaps global in another
@@ -129,10 +129,3 @@ def _hashed(value: Any) -> str:
     if not hashed:
         raise _NamesMatter
     return hashed
-
-
-def _codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for each in code.co_consts:
-        if isinstance(each, CodeType):
-            yield from _codes(each)

@@ -16,6 +16,7 @@ from typing import Any
 from mathema.errors import TargetError
 from mathema.registry import registry
 from mathema.sandbox.calling import undoing
+from mathema.signatures import nested_code
 from mathema.sources.targets import Location
 
 from .. import budgets
@@ -161,9 +162,7 @@ def _compiled(code: CodeType, node: Any, new: ast.AST, number: int) -> CodeType:
     source = b"".join(lines).decode()
     name = str(Path(code.co_filename).with_suffix(f".{code.co_firstlineno}-{number}.mutant"))
     linecache.cache[name] = len(source), None, source.splitlines(keepends=True), name
-    pending = [compile(source, name, "exec", dont_inherit=True)]
-    for each in pending:
+    for each in nested_code(compile(source, name, "exec", dont_inherit=True)):
         if (each.co_name, each.co_firstlineno) == (code.co_name, code.co_firstlineno):
             return each
-        pending += [inner for inner in each.co_consts if isinstance(inner, CodeType)]
     raise TargetError(f"`{code.co_name}` is no longer where it was in its file")

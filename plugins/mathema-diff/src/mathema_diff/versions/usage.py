@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from inspect import Parameter
 from itertools import islice
-from types import CodeType, FunctionType
+from types import FunctionType
 from typing import Any
 
 from mathema.errors import ClaimError
@@ -21,7 +21,7 @@ from mathema.run.tasks import Source
 from mathema.sandbox.calling import guarding
 from mathema.semantics.parameters import VARIADIC, parameters
 from mathema.settings import Settings
-from mathema.signatures import constants_of, signature
+from mathema.signatures import constants_of, nested_code, signature
 from mathema.sources.claim import Claim, parse
 
 from .. import budgets
@@ -91,9 +91,7 @@ def _constants(function: Any) -> tuple[Any, ...]:
     for each in pending:
         if type(each) is not FunctionType or len(found) > budgets.MAX_CONSTANTS:
             continue
-        codes = [each.__code__]
-        for code in codes:
-            codes += [inner for inner in code.co_consts if isinstance(inner, CodeType)]
+        codes = nested_code(each.__code__)
         named = [each.__globals__.get(name) for code in codes for name in code.co_names]
         written = [c for code in codes for c in constants_of(code) if c is not each.__doc__]
         tables = [list(value) if isinstance(value, dict) else () for value in named]

@@ -13,13 +13,13 @@ import linecache
 import math
 import sys
 import warnings
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from importlib import import_module
 from types import CodeType, FunctionType, GeneratorType
 from typing import Any
 
 from mathema.ir import Declined
+from mathema.signatures import nested_code
 
 from .. import budgets
 from .purity import FIELDS, LIBRARIES, is_pure, package_of
@@ -48,13 +48,6 @@ def as_written(value: Any) -> Any:
     return value
 
 
-def _codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for each in code.co_consts:
-        if isinstance(each, CodeType):
-            yield from _codes(each)
-
-
 def _is_state(name: str, module: dict[str, Any]) -> bool:
     """Whether a function of the module assigns to a global, or may change what it holds."""
     if name not in module:
@@ -66,7 +59,9 @@ def _is_state(name: str, module: dict[str, Any]) -> bool:
         each.__func__ if type(each) in (staticmethod, classmethod) else each for each in things
     ]
     own = (each for each in things if type(each) is FunctionType and each.__globals__ is module)
-    for code in (code for each in own for code in _codes(each.__code__) if name in code.co_names):
+    for code in (
+        code for each in own for code in nested_code(each.__code__) if name in code.co_names
+    ):
         steps = [(step.opname, step.argval) for step in dis.get_instructions(code)]
         if ("STORE_GLOBAL", name) in steps or ("DELETE_GLOBAL", name) in steps:
             return True
@@ -172,7 +167,7 @@ class Screen:
                 self._admit(name, attribute)
         for default in (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()):
             self._admit("a default", default)
-        for each in _codes(code):
+        for each in nested_code(code):
             self._admit_code(function, _steps(each))
 
     def _admit_code(self, function: FunctionType, steps: list[_Step]) -> None:
