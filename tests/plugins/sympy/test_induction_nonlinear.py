@@ -7,11 +7,13 @@ from pathlib import Path
 import mathema
 import pytest
 import yaml
+from mathema import ir
 from mathema.prove.obligations import Obligations
 from mathema.routing import TOTAL_EFFORT
 from mathema.search.trials import Trials
 from mathema.semantics.cases import build_case
 from mathema.semantics.problem import Problem
+from mathema_sympy.induction.invariants import brackets
 
 pytest.importorskip("mathema_z3")
 
@@ -80,3 +82,12 @@ def test_a_textbook_claim_is_proven(name, monkeypatch):
     monkeypatch.syspath_prepend(CORPUS.parent / "textbook")
     (case,) = (each for each in TEXTBOOK if each["id"] == name)
     assert is_proven(case["target"], case["claim"])
+
+
+def test_a_guess_never_puts_a_number_in_the_place_of_a_test():
+    best, run, is_same = ir.var("best", "int"), ir.var("run", "int"), ir.var("same", "bool")
+    longer = ir.apply("ite", ir.apply("not", is_same), 1, ir.apply("add", run, 1))
+    step = ir.apply("ite", ir.apply("gt", longer, best), longer, best)
+    choices = [n for n in ir.postorder(brackets(best, step)) if n.op == "ite"]
+    assert all(each.args[0].type == "bool" for each in choices)
+    assert list(brackets(best, ir.apply("ite", ir.apply("gt", longer, run), longer, best)))

@@ -104,7 +104,8 @@ def divided(state: Node, loop: Loop) -> Iterator[Node]:
 def derived(state: Node, steps: Mapping[Node, Node]) -> Iterator[Node]:
     """A state that is computed from the new values of others stays in step with them."""
     others = {step: each for each, step in steps.items() if each is not state and step.free}
-    used = {step: each for step, each in others.items() if step in surface(steps[state])}
+    parts = surface(steps[state])
+    used = {step: each for step, each in others.items() if step in parts and step.type == each.type}
     formula = ir.substitute(steps[state], used)
     if used and numeric(state) and state not in formula.free:
         yield apply("eq", state, formula)
@@ -132,7 +133,7 @@ def brackets(state: Node, step: Node) -> Iterator[Node]:
         if found is None or found[0] not in ("lt", "le"):
             continue
         for new in each.args[1:]:
-            for stored in [new, *(new.args[:1] if new.type == "int" else ())]:
+            for stored in filter(numeric, [new, *(new.args[:1] if new.type == "int" else ())]):
                 left, right = ir.substitute_all(found[1:], {stored: state})
                 if stored.args and (left, right) != found[1:]:
                     yield from (apply(op, left, right) for op in ("lt", "gt", "le", "ge"))
