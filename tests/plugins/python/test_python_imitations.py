@@ -34,6 +34,9 @@ FOLLOWED = [
     "it = iter(xs); return next(it, 5), next(it), sum(it)",
     "return list(itertools.islice((n, k, 1, 2), 1, 3)), list(itertools.takewhile(bool, (n, k, 1)))",
     "return list(itertools.dropwhile(bool, (n, k, 1))), xs[-2::-2], xs[::-3]",
+    "return [w * x for w, x in zip(itertools.cycle((3, 1)), xs)]",
+    "return list(zip((n, k), itertools.count(k, -2), itertools.repeat(1), itertools.cycle('a')))",
+    "return '{0:>{w}}|{{{1:0{2}d}'.format('a', n, 3, w=4), '%s' % len(xs)",
     "b = inspect.signature(helper).bind(n, c=k); b.apply_defaults(); return b.args, b.kwargs",
 ]
 # Each would be wrong if the imitation were taken for the real thing.
@@ -49,6 +52,8 @@ HIDDEN = [
     "d = collections.deque([n, k]); return [d.append(d.pop()) for _ in d]",
     "return collections.Counter({n: 5})[n]",
     "ORDERED['c'] = n; del ORDERED['c']; return len(ORDERED)",
+    "c = itertools.count(); return list(zip(c, (n, k))), next(c)",
+    "c = itertools.count(); return list(zip(c, c, (n, k)))",
     "return isinstance(n, Open)",
     "it = iter((n, k, 1)); pairs = zip(it, it); return next(it), list(pairs)",
 ]

@@ -104,6 +104,10 @@ def to_hex(r: int, g: int) -> str:
     return f"#{r:02x}{g:02x}"
 
 
+def marked(name: str) -> str:
+    return re.sub(r"([A-Z])", r"_\1", name)
+
+
 def rare(code: str) -> int:
     return int(int(code, 36) != 123_456_789_012)
 
@@ -115,6 +119,8 @@ def rare(code: str) -> int:
         (check_digit, 'for number in L["[0-9]+"], 0 <= f(number) <= 9', "proven"),
         (to_hex, 'for r in [0, 255], g in [0, 255], f(r, g) in L["#[0-9a-f]{4}"]', "proven"),
         (to_hex, "for r in [0, 255], g in [0, 256], len(f(r, g)) == 5", "falsified"),
+        (marked, 'for name in L["[A-Za-z]+"], "-" not in f(name)', "proven"),
+        (marked, 'for name in L["[A-Za-z]+"], "_" not in f(name)', "falsified"),
         (rare, 'for code in L["[0-9a-z]{8}"], f(code) == 1', "falsified"),
     ],
 )

@@ -257,7 +257,7 @@ class Machine(ABC):
         number = ir.number(value)
         # No length is over `sys.maxsize`, and no loop takes so many turns.
         counts: dict[Node, Any]
-        counts = {n: (0, sys.maxsize) for n in ir.postorder([number]) if self._is_count(n)}
+        counts = {n: (0, sys.maxsize) for n in ir.postorder([number]) if self.is_count(n)}
         if max(map(abs, ir.bounds(number, self.box, counts))) > most:
             fits = apply("le", apply("abs", number), most)
             self.require(fits, Unlifted, "may overflow, which is caught")
@@ -269,7 +269,8 @@ class Machine(ABC):
                 if each.type == "real" and each.op in _SILENT_OVERFLOWS:
                     self.unless_caught(each, LARGEST_FLOAT // 2, ValueError)
 
-    def _is_count(self, number: Node) -> bool:
+    def is_count(self, number: Node) -> bool:
+        """Whether a number is a length, or counts the turns of a loop."""
         is_index = number.op == "var" and number.data.startswith("i#")
         context: Any = self.context
         return is_index or number.op == "str.len" or number in context.lengths

@@ -48,8 +48,8 @@ def _inputs(m: Machine) -> dict[Node, Spelling]:
     return found
 
 
-def _letter_at(text: Node, place: Node, alphabet: frozenset[str]) -> Letter:
-    table = "".join(sorted(alphabet))
+def _letter_at(text: Node, place: Node, possible: frozenset[str]) -> Letter:
+    table = "".join(sorted(possible))
     if len(table) == 1:
         return Letter(table)
     character = apply("str.slice", text, place, apply("add", place, 1))
@@ -111,9 +111,9 @@ def answered(m: Machine, question: Node) -> Node:
 
 def characters(m: Machine, text: Node) -> Value:
     """A view of a text's characters."""
-    spelling, alphabet = spelling_of(m, text), _alphabet(m, text)
-    if alphabet and not (spelling and _is_bounded(m, text)):
-        at = partial(_letter_at, text, alphabet=alphabet)
+    spelling, possible = spelling_of(m, text), alphabet(m, text)
+    if possible and not (spelling and _is_bounded(m, text)):
+        at = partial(_letter_at, text, possible=possible)
         return Vector(apply("str.len", text), lambda place: character(m, at(place)), tuple)
     return spelt(m, text, lambda word: tuple(character(m, each) for each in word))
 
@@ -134,7 +134,7 @@ def _is_bounded(m: Machine, text: Node) -> bool:
     return all(max(map(abs, ir.bounds(each, m.box))) < math.inf for each in numbers)
 
 
-def _alphabet(m: Machine, text: Node) -> frozenset[str] | None:
+def alphabet(m: Machine, text: Node) -> frozenset[str] | None:
     """Every character that a text of any length may hold."""
     found: set[str] = set()
     pending, seen = [text], set[Node]()
@@ -151,6 +151,8 @@ def _alphabet(m: Machine, text: Node) -> frozenset[str] | None:
         elif name in ("ite", "concat", "slice", "reverse", "repeat", "replace", "lstrip", "rstrip"):
             operands = part.args[::2] if name == "replace" else part.args
             pending += operands[:1] if "strip" in name else [a for a in operands if a.type == "str"]
+        elif name == "sub":
+            pending += part.args[::2]
         elif part in _languages(m):
             try:
                 found |= pattern_of(_languages(m)[part]).alphabet()

@@ -8,6 +8,7 @@ import math
 import operator
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
 from typing import Any
@@ -142,6 +143,18 @@ def _reversed(m: Machine, source: Value, /) -> Value:
     return _rearranged(m, [source], views.backwards)
 
 
+@dataclass(frozen=True)
+class _Endless:
+    """An iterator that never ends, and whose elements are known by their places."""
+
+    at: Callable[[Node], Value]
+
+
+def _endless_of(m: Machine, source: Value) -> _Endless | None:
+    found = m.memo.get((_Endless, source)) if type(source) is Stream else None
+    return found if type(found) is _Endless else None
+
+
 def _zipped(m: Machine, columns: Sequence[Items], strict: bool = False) -> Value:
     sizes = [views.size(each) for each in columns]
     count = functools.reduce(lambda a, b: lower(views.extreme(m, "min", a, b)), sizes or [0])
@@ -159,7 +172,18 @@ def _zipped(m: Machine, columns: Sequence[Items], strict: bool = False) -> Value
 
 @model(zip, sources=ITERABLE, strict=one_of(bool))
 def _zip(m: Machine, *sources: Value, strict: Value = False) -> Value:
-    return _rearranged(m, sources, lambda *columns: _zipped(m, columns, strict is not False))
+    endless = {at: _endless_of(m, each) for at, each in enumerate(sources)}
+    finite = [each for at, each in enumerate(sources) if not endless[at]]
+    if len(finite) in (0, len(sources)) or strict is not False:
+        return _rearranged(m, sources, lambda *columns: _zipped(m, columns, strict is not False))
+    for at in filter(endless.get, endless):
+        sequences.use(m, sources[at])
+
+    def rows(*columns: Items) -> Value:
+        rest, count = iter(columns), ir.node(views.size(columns[0]))
+        return _zipped(m, [Vector(count, e.at) if e else next(rest) for e in endless.values()])
+
+    return _rearranged(m, finite, rows)
 
 
 @model(enumerate, iterable=ITERABLE, start=INDEX)
@@ -288,7 +312,24 @@ def _count(m: Machine, start: Value = 0, step: Value = 1) -> Value:
 
         loops.while_loop(m, lambda: True, advance, endless=True)
 
-    return m.stream(run=run)
+    stream = m.stream(run=run)
+    if kind_of(start) is int and type(step) is int and not m.foreign:
+        m.memo[_Endless, stream] = _Endless(lambda at: views.plus(apply("mul", at, step), start))
+    return stream
+
+
+@model(itertools.cycle, source=TUPLE | STR | one_of(range))
+def _cycle(m: Machine, source: Value, /) -> Value:
+    items = sequences.contents(m, source)
+    if type(items) is not tuple or not items:
+        raise Declined("cycles through what is empty, or has no fixed length")
+
+    def at(place: Value) -> Value:
+        return views.select(items, lower(apply("mod", place, len(items))))
+
+    stream = m.stream(run=lambda emit: sequences.each(m, _count(m), lambda place: emit(at(place))))
+    m.memo[_Endless, stream] = _Endless(at)
+    return stream
 
 
 @model(itertools.repeat, value=ANY, times=INTEGER)
@@ -296,7 +337,10 @@ def _repeat(m: Machine, value: Value, times: Value = UNBOUND, /) -> Value:
     if times is not UNBOUND:
         m.limit(arithmetic.whole(m, times), sys.maxsize)
     turns = _count(m) if times is UNBOUND else _range(m, times)
-    return m.stream(run=lambda emit: sequences.each(m, turns, lambda _: emit(value)))
+    stream = m.stream(run=lambda emit: sequences.each(m, turns, lambda _: emit(value)))
+    if times is UNBOUND:
+        m.memo[_Endless, stream] = _Endless(lambda place: value)
+    return stream
 
 
 @model(itertools.starmap, function=ANY, source=ITERABLE)

@@ -268,6 +268,10 @@ def _substitute(
     if words.is_better_spelt(m, string):
         return taking_apart.substituted(m, source, repl, string)
     changed = unknowns.required(m, f"re.sub({source!r}, {repl!r}, _)", run, [string], "str")
+    written, alphabet = re.sub(r"\\[1-9](?![0-9])", "", repl), words.alphabet(m, string)
+    if alphabet and "\\" not in written:  # taking out every other character changes nothing
+        possible = "".join(sorted({*alphabet, *written}))
+        changed = apply("str.sub", changed, f"[^{re.escape(possible)}]", "")
     return apply("ite", apply("str.search", string, source), changed, string)
 
 

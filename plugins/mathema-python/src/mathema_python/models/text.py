@@ -18,7 +18,7 @@ from mathema.ir import Declined, Node, Value, Vector, bounds, node, postorder
 
 from .. import strings
 from ..axioms import samples
-from ..budgets import MAX_FORMAT_DIGITS, MAX_WRITTEN, PYTHON_FRAMES, USUAL_NUMBER
+from ..budgets import MAX_FORMAT_DIGITS, MAX_PADDING, MAX_WRITTEN, PYTHON_FRAMES, USUAL_NUMBER
 from ..classes import defines, descends, inherits, is_class, lookup
 from ..concrete import run_pure
 from ..machine import LARGEST_FLOAT, Machine
@@ -84,6 +84,9 @@ def _formatted(function: Any, m: Machine, /, *args: Value, **kwargs: Value) -> V
             _check_format(text)
     if function is str.format and _LOOKS_INSIDE.search(args[0]):
         raise Declined("this format reads a part of a value")
+    if function is str.format and _takes_a_width(args[0]):
+        args = (_with_fixed_widths(args[0], args[1:], kwargs), *args[1:])
+        _check_format(args[0])
     given = [*args, *kwargs.values()]
     if (own := _by_own_method(m, function, args)) is not None:
         return own
@@ -110,6 +113,29 @@ def _formatted(function: Any, m: Machine, /, *args: Value, **kwargs: Value) -> V
     if function is operator.mod and type(args[1]) is tuple:
         return m.split_all(args[1], lambda fields: attempt([args[0], tuple(fields)]))
     return m.split_all(given, attempt)
+
+
+def _with_fixed_widths(template: str, values: Sequence[Value], named: Keywords) -> str:
+    """A format whose inner fields are filled in, if each names an int that is a constant."""
+    known = {str(at): each for at, each in enumerate(values)} | dict(named)
+
+    def filled(inner: re.Match[str]) -> str:
+        value = known.get(inner[1])
+        return str(value) if type(value) is int and 0 <= value < MAX_PADDING else inner[0]
+
+    try:
+        parsed = list(string.Formatter().parse(template))
+    except ValueError:
+        return template
+    if re.search(r"\{[:!}]", template) or not all(each.isidentifier() for each in named):
+        return template  # its fields are numbered by their order, or a name is like a number
+    parts = []
+    for literal, name, spec, conversion in parsed:
+        parts.append(literal.replace("{", "{{").replace("}", "}}"))
+        if name is not None:
+            fixed = re.sub(r"(?<!\{)\{(\w+)\}", filled, spec or "")
+            parts.append(f"{{{name}{'!' + conversion if conversion else ''}:{fixed}}}")
+    return "".join(parts)
 
 
 def _by_own_method(m: Machine, function: Any, args: Sequence[Value]) -> Value:
@@ -203,6 +229,7 @@ def _is_whole_float(m: Machine, value: Value) -> bool:
 def _is_writable(m: Machine, number: Node) -> bool:
     """Whether an int has few enough digits. One that was a float has at most 309."""
     rounded = {each: _ANY_FLOAT for each in postorder([number]) if each.op in _ROUNDINGS}
+    rounded |= {each: (0, sys.maxsize) for each in postorder([number]) if m.is_count(each)}
     spans = bounds(number, m.box), bounds(number, m.box, rounded), m.bounds(number)
     return bool(min(max(map(abs, span)) for span in spans) <= MAX_WRITTEN)
 
