@@ -1,5 +1,6 @@
 """The evaluation of a goal on a grid of ints agrees with the exact evaluator."""
 
+from datetime import date
 from fractions import Fraction
 from random import Random
 
@@ -45,3 +46,20 @@ def test_a_miss_in_the_last_batch_is_found():
     total = ir.apply("add", A, B)
     assert prove(Goal(ir.apply("le", total, 1099), box), ProofSession())
     assert not prove(Goal(ir.apply("lt", total, 1099), box), ProofSession())
+
+
+def test_a_loop_is_run_until_it_ends_at_every_point():
+    n = ir.var("n", "int")
+    rising = ir.bind("loop", [n], ir.apply("lt", n, A), ir.apply("add", n, 2), B)
+    assert prove(Goal(ir.apply("le", ir.get(rising, 0), 7), BOX), ProofSession())
+    assert not prove(Goal(ir.apply("le", ir.get(rising, 0), 6), BOX), ProofSession())
+    stepping = ir.bind("loop", [n], ir.apply("ne", n, A), ir.apply("add", n, 2), B)
+    assert not prove(Goal(ir.apply("halts", stepping), BOX), ProofSession())
+
+
+@pytest.mark.parametrize("day", [date.min, date(1900, 3, 1), date(2024, 2, 29), date.max])
+def test_the_fields_of_a_date_are_those_of_python(day):
+    box = {A: ir.Range(day.toordinal(), day.toordinal())}
+    for part, value in enumerate((day.year, day.month, day.day)):
+        field = ir.apply("int.of_date", part, A)
+        assert prove(Goal(ir.apply("eq", field, value), box), ProofSession())

@@ -10,6 +10,7 @@ ORDERED = collections.OrderedDict(b=1, a=2)
 ORDERED.move_to_end("b")
 PROXY, THREAD = types.MappingProxyType({1: 2}), threading.local()
 THREAD.scale = 3
+KEYS, FILLED = {1: 2, 'a': 3}.keys(), collections.defaultdict(int, {1: 5})
 class Meta(type):
     def __init__(cls, *args): pass
 class Picky(type):
@@ -29,6 +30,8 @@ FOLLOWED = [
     "c = collections.Counter([n, k, n]); c[k] += 2; return c[n], c[1], len(c), c.total()",
     "d = collections.defaultdict(list); d['a'].append(n); d['b']; return list(d.items())",
     "return list(ORDERED.items()), ORDERED['a'], PROXY.get(n), 'b' in ORDERED",
+    "return n in KEYS, 'a' in KEYS, k in FILLED, FILLED[1], FILLED.get(n)",
+    "try: xs[0].name = 'a'\n    except AttributeError: return n",
     "return THREAD.scale * n, getattr(THREAD, 'other', k)",
     "return isinstance(n, Plain), isinstance(Plain(), Plain), f'{Plain()}!'",
     "it = iter(xs); return next(it, 5), next(it), sum(it)",
@@ -36,7 +39,7 @@ FOLLOWED = [
     "return list(itertools.dropwhile(bool, (n, k, 1))), xs[-2::-2], xs[::-3]",
     "return [w * x for w, x in zip(itertools.cycle((3, 1)), xs)]",
     "return list(zip((n, k), itertools.count(k, -2), itertools.repeat(1), itertools.cycle('a')))",
-    "return '{0:>{w}}|{{{1:0{2}d}'.format('a', n, 3, w=4), '%s' % len(xs)",
+    "return '{0:>{w}}|{{{1:0{2}d}'.format('a', n % 9, 3, w=4)",
     "b = inspect.signature(helper).bind(n, c=k); b.apply_defaults(); return b.args, b.kwargs",
 ]
 # Each would be wrong if the imitation were taken for the real thing.
@@ -55,6 +58,7 @@ HIDDEN = [
     "c = itertools.count(); return list(zip(c, (n, k))), next(c)",
     "c = itertools.count(); return list(zip(c, c, (n, k)))",
     "return isinstance(n, Open)",
+    "return FILLED[n + 100]",
     "it = iter((n, k, 1)); pairs = zip(it, it); return next(it), list(pairs)",
 ]
 

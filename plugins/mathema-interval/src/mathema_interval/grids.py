@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from mathema.plugin import Goal, Proof, Session
 BATCH = 1 << 14  # points at a time, so that the arrays stay in the cache
 PER_STEP = 250_000  # operations on one point
 MAX_EXPONENT = 8
+MAX_TURNS = 70  # of a loop, at the point where it takes the most
 _LARGEST = 2**62
 _DEFINED = ("ceil", "trunc", "round", "round_to", "abs", "min", "max", "lshift", "rshift")
 _LOGIC = {"and": np.logical_and, "or": np.logical_or, "not": np.logical_not}
@@ -27,7 +29,7 @@ _BITWISE = {"bitand": operator.and_, "bitor": operator.or_, "bitxor": operator.x
 
 
 class _TooLarge(Exception):
-    """A number may not fit in an int64."""
+    """A number may not fit in an int64, or the work is too long."""
 
 
 @dataclass
@@ -105,6 +107,22 @@ def _arithmetic(op: str, x: Ratio, y: Ratio) -> Any:
     return top, _Ints(abs(divisor), max(b.most, 1))
 
 
+def _chosen(condition: Any, yes: Any, no: Any) -> Any:
+    if type(yes) is not tuple:
+        return np.where(condition, yes, no)
+    a, b, below = _aligned(yes, no)
+    return _Ints(np.where(condition, a.values, b.values), max(a.most, b.most)), below
+
+
+def _of_date(part: int, ordinal: _Ints) -> _Ints:
+    """A year, a month or a day. An ordinal that is no date is never reached."""
+    days = np.datetime64("0001-01-01") + (np.clip(ordinal.values, 1, date.max.toordinal()) - 1)
+    months = days.astype("datetime64[M]")
+    year, month = divmod(months.astype(np.int64), 12)
+    day = (days - months).astype(np.int64)
+    return _Ints((year + 1970, month + 1, day + 1)[part], date.max.year)
+
+
 def _value(node: Node, args: list[Any]) -> Any:
     op = node.op
     if op == "const":
@@ -115,11 +133,12 @@ def _value(node: Node, args: list[Any]) -> Any:
         )
     if op in _LOGIC:
         return _LOGIC[op](*args)
-    if node.args[-1].type == "bool":
-        return np.where(*args) if op == "ite" else ir.COMPARE[op](*args)
     if op == "ite":
-        a, b, below = _aligned(*args[1:])
-        return _Ints(np.where(args[0], a.values, b.values), max(a.most, b.most)), below
+        return _chosen(*args)
+    if node.args[-1].type == "bool":
+        return ir.COMPARE[op](*args)
+    if op == "int.of_date":
+        return _of_date(node.args[0].data, args[1][0]), _ONE
     top, below = args[0]
     if op == "neg":
         return _Ints(-top.values, top.most), below
@@ -134,7 +153,7 @@ def _value(node: Node, args: list[Any]) -> Any:
 
 
 _KNOWN = {"const", "var", "ite", "neg", "floor", "add", "sub", "mul", "div", "floordiv", "mod"}
-_KNOWN |= {*_LOGIC, *_BITWISE, *ir.COMPARISONS}
+_KNOWN |= {"int.of_date", "loop", "get", "halts", *_LOGIC, *_BITWISE, *ir.COMPARISONS}
 
 
 def _is_evaluable(root: Node) -> bool:
@@ -144,8 +163,45 @@ def _is_evaluable(root: Node) -> bool:
 
     nodes = ir.postorder([root])
     return all(
-        n.type in ("int", "real", "bool") and (n.op in _KNOWN or is_small_power(n)) for n in nodes
+        n.type in ("int", "real", "bool", "tuple") and (n.op in _KNOWN or is_small_power(n))
+        for n in nodes
     )
+
+
+class _Evaluator:
+    """Computes nodes on one batch of points."""
+
+    def __init__(self, session: Session, size: int) -> None:
+        self._session, self._size = session, size
+        self._loops: dict[Node, tuple[list[Node], list[Node]]] = {}
+
+    def values(self, roots: Sequence[Node], known: dict[Node, Any]) -> list[Any]:
+        nodes = ir.postorder(roots, lambda each: not each.binds and each not in known)
+        for each in (each for each in nodes if each not in known):
+            if not self._session.spend(self._size / PER_STEP):
+                raise _TooLarge
+            if each.op == "loop":
+                known[each] = self._ended(each, known)
+            elif each.op in ("get", "halts"):
+                known[each] = known[each.args[0]][each.data] if each.op == "get" else True
+            else:
+                known[each] = _value(each, [known[arg] for arg in each.args])
+        return [known[each] for each in roots]
+
+    def _ended(self, loop: Node, known: dict[Node, Any]) -> list[Any]:
+        """A loop's state once it has ended at every point."""
+        if loop not in self._loops:
+            self._loops[loop] = ir.unbind(loop)
+        bound, (test, *rest) = self._loops[loop]
+        steps, state = rest[: len(bound)], self.values(rest[len(bound) :], known)
+        for _ in range(MAX_TURNS):
+            turn = known | dict(zip(bound, state, strict=True))
+            (goes_on,) = self.values([test], turn)
+            if not np.any(goes_on):
+                return state
+            pairs = zip(self.values(steps, turn), state, strict=True)
+            state = [_chosen(goes_on, new, old) for new, old in pairs]
+        raise _TooLarge
 
 
 def _batches(ranges: dict[Node, range]) -> Iterator[dict[Node, Any]]:
@@ -174,19 +230,18 @@ def prove(goal: Goal, session: Session) -> Proof | None:
     nodes = [each for each in ir.postorder([breaks]) if each.op != "var"]
     if not _is_evaluable(breaks) or count * len(nodes) > session.effort * PER_STEP:
         return None
+    evaluator = _Evaluator(session, min(count, BATCH))
     for batch in _batches(ranges):
-        session.spend(min(count, BATCH) * len(nodes) / PER_STEP)
         values: dict[Node, Any] = {
             variable: (_Ints(column, int(np.abs(column).max())), _ONE)
             for variable, column in batch.items()
         }
         try:
-            for each in nodes:
-                values[each] = _value(each, [values[arg] for arg in each.args])
+            (misses,) = evaluator.values([breaks], values)
         except _TooLarge:
             return None
-        if np.any(values[breaks]):
-            at = int(np.argmax(values[breaks]))
+        if np.any(misses):
+            at = int(np.argmax(misses))
             session.suggest({variable.data: int(column[at]) for variable, column in batch.items()})
             return None
     claim = ir.show(goal.conclusion, 80)

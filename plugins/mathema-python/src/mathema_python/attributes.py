@@ -6,6 +6,7 @@ import builtins
 import collections
 import functools
 import re
+import sys
 import threading
 from enum import Enum, EnumMeta
 from types import (
@@ -304,10 +305,24 @@ def set_attribute(m: Machine, owner: Value, name: str, value: Value) -> None:
     """`owner.name = value`."""
     if type(owner) is Choice:
         m.split(owner, lambda one: set_attribute(m, one, name, value))
+    elif _is_closed_number(m, owner, name):
+        m.fail_as(AttributeError())
     elif _has_usual(kind_of(owner), "__setattr__") or is_class(owner):
         set_field(m, owner, name, value)
     else:
         special(m, owner, "__setattr__", name, value)
+
+
+def _is_closed_number(m: Machine, owner: Value, name: str) -> bool:
+    """Whether this is a number or an array, none of whose classes has room for an attribute."""
+    numpy = sys.modules.get("numpy")
+    if sort_of(owner) in NUMBER:
+        classes = [int, *library_numbers.classes_of(m, owner)]
+    elif isinstance(owner, Foreign) and numpy and owner.kind in (numpy.ndarray, numpy.float64):
+        classes = [owner.kind]
+    else:
+        return False
+    return all(lookup(each, name) is MISSING for each in classes)
 
 
 def set_field(m: Machine, owner: Value, name: str, value: Value) -> None:

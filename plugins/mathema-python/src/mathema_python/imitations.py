@@ -134,6 +134,17 @@ class Table(Imitation):
         return self._held.items()
 
 
+class FilledTable(Table):
+    """A `defaultdict` from outside the call, which a missing key would change."""
+
+    __slots__ = ()
+
+    def __getitem__(self, key: Any) -> Any:
+        if key not in self._held:
+            unfollowed("changes a dict that outlives the call")
+        return self._held[key]
+
+
 class OrderedDict(Table):
     __slots__ = ()
 

@@ -20,6 +20,8 @@ from .protocol import special
 from .sorts import DICT, NONE, NUMBER, SEQUENCE, SET, STR, Family, not_understood, one_of, sort_of
 from .values import Choice, Truth, is_key, is_plain, is_text, kind_of, lower, merge
 
+_KEYS = type({}.keys())
+
 
 def subscript(m: Machine, owner: Value, key: Value) -> Value:
     """`owner[key]`."""
@@ -111,6 +113,8 @@ def contains(m: Machine, source: Value, wanted: Value) -> Value:
     """`wanted in source`."""
     if type(source) is Choice or type(wanted) is Choice:
         return m.split_all([source, wanted], lambda pair: contains(m, *pair))
+    if type(source) is _KEYS:
+        source = dict.fromkeys(mappings.members(m, source))
     sort = sort_of(source)
     if sort in (str, bytes, range, tuple) and is_plain((source, wanted)):
         return run_pure(m, operator.contains, source, wanted)

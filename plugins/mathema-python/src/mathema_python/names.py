@@ -6,7 +6,7 @@ import ast
 import gc
 import math
 import sys
-from collections import OrderedDict
+from collections import OrderedDict, defaultdict
 from importlib.util import resolve_name
 from types import FunctionType, MappingProxyType, ModuleType
 from typing import Any
@@ -81,17 +81,20 @@ def _is_state(live: Value, name: str, file: File) -> bool:
 
 def outer(value: Value) -> Value:
     """A value from outside the call. A float that is exactly pi, e or tau stands for that."""
-    if type(value) in (OrderedDict, MappingProxyType):
+    if type(value) in (OrderedDict, defaultdict, MappingProxyType):
         return _as_table(value)
     return _FAMOUS.get(value, value) if type(value) is float else value
 
 
 def _as_table(mapping: Any) -> Value:
-    inner = mapping if type(mapping) is OrderedDict else gc.get_referents(mapping)[0]
-    is_usual = type(inner) is dict or (type(inner) is OrderedDict and not vars(inner))
+    inner = gc.get_referents(mapping)[0] if type(mapping) is MappingProxyType else mapping
+    is_usual = type(inner) in (dict, defaultdict) or (
+        type(inner) is OrderedDict and not vars(inner)
+    )
     if not is_usual or not all(map(is_key, dict.keys(inner))):
         return mapping
-    return ir.Instance(imitations.Table, {"_held": dict(inner.items())})
+    kind = imitations.FilledTable if type(inner) is defaultdict else imitations.Table
+    return ir.Instance(kind, {"_held": dict(inner.items())})
 
 
 def module_value(m: Machine, namespace: dict[str, Any], name: str, file: File | None) -> Value:
