@@ -328,6 +328,7 @@ def _is_closed_number(m: Machine, owner: Value, name: str) -> bool:
 def set_field(m: Machine, owner: Value, name: str, value: Value) -> None:
     """`object.__setattr__`."""
     if not _is_object(owner):
+        m.sets_outside |= type(owner) is Instance and name.startswith("_")
         raise Declined(f"sets `{name}` on an object that outlives the call")
     found = lookup(owner.kind, name)
     goes_in_dict = owner.kind.__dictoffset__ and not _is_data_descriptor(found)

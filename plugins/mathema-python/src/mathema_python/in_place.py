@@ -88,12 +88,12 @@ def note_result(m: Machine, result: Value) -> None:
         _entangled.add(m.context)
 
 
-def _owned(m: Machine, value: Value, made: dict[int, Value]) -> Value:
+def owned(m: Machine, value: Value, made: dict[int, Value]) -> Value:
     """A value with its lists, dicts and objects in the heap."""
     if type(value) in _SCALARS or is_member(value) or _is_immutable(value):
         return lower(value)
     if is_tuple(value):
-        return tuple.__new__(type(value), [_owned(m, each, made) for each in value])
+        return tuple.__new__(type(value), [owned(m, each, made) for each in value])
     if type(value) is Vector and value.kind is tuple:
         return value
     if id(value) not in made:
@@ -104,13 +104,13 @@ def _owned(m: Machine, value: Value, made: dict[int, Value]) -> Value:
 def _kind_and_contents(m: Machine, value: Value, made: dict[int, Value]) -> tuple[type, Value]:
     if type(value) is Vector and value.kind is list:
         items = sequences.view(m, value)
-        return list, _owned(m, items, made) if type(items) is tuple else items
+        return list, owned(m, items, made) if type(items) is tuple else items
     if type(value) is list:
-        return list, _owned(m, tuple(value), made)
+        return list, owned(m, tuple(value), made)
     if type(value) is dict:
-        return dict, {key: _owned(m, each, made) for key, each in value.items()}
+        return dict, {key: owned(m, each, made) for key, each in value.items()}
     if type(value) is Instance and is_python_above(value.cls):
-        return value.cls, {name: _owned(m, each, made) for name, each in value.fields.items()}
+        return value.cls, {name: owned(m, each, made) for name, each in value.fields.items()}
     kind = value.cls if type(value) is Instance else getattr(value, "kind", type(value))
     raise Declined(f"changes to a `{getattr(kind, '__name__', kind)}` are not followed")
 
@@ -122,7 +122,7 @@ def run(
     if m.context in _entangled:
         raise Declined("an object shares a list, a dict or another object with something else")
     made: dict[int, Value] = {}
-    given = [_owned(m, each, made) for each in (*args, *kwargs.values())]
+    given = [owned(m, each, made) for each in (*args, *kwargs.values())]
     keywords = dict(zip(kwargs, given[len(args) :], strict=True))
     result = m.call(function, *given[: len(args)], **keywords)
     first = len(m.failures)

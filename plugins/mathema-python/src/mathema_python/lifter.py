@@ -10,7 +10,7 @@ from typing import Any
 from mathema.ir import TRUE, Declined, Failure, Instance, Lifted, Node, Unlifted, Value
 from mathema.plugin import Lifting
 
-from . import calls, coroutines, expressions, in_place, operators, passing_on, powers
+from . import calls, coroutines, expressions, in_place, operators, passing_on, powers, temporaries
 from .budgets import PYTHON_FRAMES
 from .machine import Machine, TooLarge
 from .results import Outcomes, outcomes
@@ -47,9 +47,33 @@ def lift(
     context: Lifting,
 ) -> Lifted:
     """All that `function(*args, **kwargs)` can do, as graphs."""
-    m = Interpreter(context)
+    m, objects = Interpreter(context), temporaries.among(context, [*args, *kwargs.values()])
+    try:
+        lifted = _lift(m, function, args, kwargs, [])
+    except Declined:
+        if not (objects and m.sets_outside):
+            raise
+    else:
+        if not (objects and m.sets_outside):
+            return lifted
+    return _lift(Interpreter(context), function, args, kwargs, objects)
+
+
+def _lift(
+    m: Machine,
+    function: Callable[..., Any],
+    args: Sequence[Value],
+    kwargs: Mapping[str, Value],
+    objects: Sequence[Instance],
+) -> Lifted:
+    """The `objects` are put in the heap, where their private fields may be set."""
     passing_on.check_arguments(m, [*args, *kwargs.values()])
-    given = {name: _imported(value) for name, value in kwargs.items()}
+    made: dict[int, Value] = {}
+
+    def taken(value: Value) -> Value:
+        is_owned = any(value is each for each in objects)
+        return in_place.owned(m, value, made) if is_owned else _imported(value)
+
     result_shares = False
     is_coroutine = coroutines.is_coroutine_function(function)
 
@@ -59,11 +83,16 @@ def lift(
             shapes, result_shares = in_place.run(m, function.function, args, dict(kwargs))
             return shapes
         call = coroutines.awaited if is_coroutine else calls.call
-        result = call(m, function, [_imported(each) for each in args], given)
+        given = [taken(each) for each in args], {name: taken(v) for name, v in kwargs.items()}
+        before = dict(m.heap)
+        result = call(m, function, *given)
         if any(sort_of(each) is Family.ITERATOR for _, each in alternatives(result)):
             result = m.split(result, lambda one: _drawn(m, one))
         shapes = outcomes(m, result)
+        if objects:
+            temporaries.spend(m, objects, made, before)
         in_place.note_result(m, result)
+        temporaries.note_result(m, result, [each for _, each in shapes])
         return shapes
 
     limit = sys.getrecursionlimit()
@@ -76,7 +105,7 @@ def lift(
         raise Declined("is nested too deeply to follow", span_of(m.where)) from None
     finally:
         sys.setrecursionlimit(limit)
-        if spend := getattr(context, "spend", None):
+        if spend := getattr(m.context, "spend", None):
             spend(m.steps)
     if is_coroutine:
         coroutines.check_failures(m)

@@ -120,6 +120,7 @@ class Machine(ABC):
         self.changes_settings = False  # whether the code makes a decimal context of its own
         self.shifts_time = False  # whether a result is computed earlier than it is asked for
         self.stands_in = False  # whether a number is returned in place of another class's value
+        self.sets_outside = False  # whether a path ended at setting an argument's private field
         self.compiled = False  # whether numba compiles the code being run
         self.removals: Counter[Ref] = Counter()  # of keys from each dict, on any path
         self.memo: dict[Any, Value] = {}
