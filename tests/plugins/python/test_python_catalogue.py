@@ -291,6 +291,13 @@ def raiser(base):
     return raise_child
 
 
+def keyed_by(cls):
+    def from_keys(*args):
+        return list(cls.fromkeys(*args).items())
+
+    return from_keys
+
+
 def flattened(sources):
     return itertools.chain.from_iterable(sources)
 
@@ -333,6 +340,9 @@ def test_a_model_agrees_or_declines(entry):
         said, wrong = check(entry.real, [*ways, (("z",), [["SIGNATURE"], USUAL, USUAL])])
     elif entry.real is vars(itertools.chain)["from_iterable"]:
         said, wrong = check(flattened, [((), [list(OPERANDS)])])
+    elif entry.real.__name__ == "fromkeys":
+        ways = [((), [list(OPERANDS)]), ((), [["[(n, x)]", '" aB"', "(2, 1.0)"], USUAL])]
+        said, wrong = check(keyed_by(owner), ways)
     elif owner is re.Pattern:
         ways = [(names, [["PATTERN", '"a"'], *rest]) for names, (_, *rest) in shapes(entry)]
         said, wrong = check(entry.real, ways)

@@ -19,7 +19,7 @@ from mathema.ir import Node
 from mathema.plugin import Goal, Proof, Session
 
 BATCH = 1 << 14  # points at a time, so that the arrays stay in the cache
-PER_STEP = 250_000  # operations on one point
+PER_STEP = 600_000  # operations on one point
 MAX_EXPONENT = 8
 MAX_TURNS = 70  # of a loop, at the point where it takes the most
 _LARGEST = 2**62

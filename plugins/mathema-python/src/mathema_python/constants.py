@@ -55,7 +55,8 @@ def by_kind(m: Machine, function: Any, args: Sequence[Value], kwargs: Keywords) 
     """Run such a function on specimens of its arguments."""
 
     def run(values: list[Value]) -> Value:
-        given = [specimen(m, each) for each in values]
+        is_alike = function.__name__ == "array_namespace"  # for a float and a float64
+        given = [1.0 if is_alike and _is_real(each) else specimen(m, each) for each in values]
         keywords = dict(zip(kwargs, given[len(args) :], strict=True))
         try:
             with warnings.catch_warnings():
@@ -66,6 +67,10 @@ def by_kind(m: Machine, function: Any, args: Sequence[Value], kwargs: Keywords) 
         return m.new(dict, result) if type(result) is dict else result
 
     return m.split_all([*args, *kwargs.values()], run)
+
+
+def _is_real(value: Value) -> bool:
+    return type(value) is Node and value.type == "real"
 
 
 def checked(m: Machine, check: Any, args: Sequence[Value], kwargs: Keywords) -> None:

@@ -8,6 +8,7 @@ import operator
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from types import FunctionType
 from typing import Any
 
@@ -28,6 +29,7 @@ from ..concrete import run_pure
 from ..machine import Machine, Stopped
 from ..protocol import special
 from ..sorts import (
+    CLASS,
     DICT,
     ITERABLE,
     LIST,
@@ -67,6 +69,18 @@ def _dict(m: Machine, source: Value = (), /, **more: Value) -> Value:
     result = m.new(dict, {})
     mappings.update(m, result, source, **more)
     return result
+
+
+def _from_keys(made: type, m: Machine, cls: Value, keys: Value, value: Value = None, /) -> Value:
+    if cls is not made:
+        raise Declined("makes a subclass of a dict from its keys")
+    result = m.new(dict, {})
+    sequences.each(m, keys, lambda key: mappings.store(m, result, key, value))
+    return result if cls is dict else m.call(cls, result)
+
+
+for _cls in (dict, collections.OrderedDict):
+    model(vars(_cls)["fromkeys"], cls=CLASS, keys=ITERABLE, value=ANY)(partial(_from_keys, _cls))
 
 
 @model(slice, first=_END, stop=_END, step=_END)

@@ -138,8 +138,11 @@ def _iter(m: Machine, source: Value, /) -> Value:
     return stream
 
 
-@model(reversed, source=SEQUENCE | STR)
+@model(reversed, source=SEQUENCE | STR | LIBRARY)
 def _reversed(m: Machine, source: Value, /) -> Value:
+    is_array = kind_of(source) is getattr(sys.modules.get("numpy"), "ndarray", None)
+    if sort_of(source) in LIBRARY and not is_array:  # a series is read by its labels
+        raise Declined("reverses a library's value that is not an array")
     return _rearranged(m, [source], views.backwards)
 
 
