@@ -20,7 +20,7 @@ from .protocol import special
 from .sorts import DICT, NONE, NUMBER, SEQUENCE, SET, STR, Family, not_understood, one_of, sort_of
 from .values import Choice, Truth, is_key, is_plain, is_text, kind_of, lower, merge
 
-_KEYS = type({}.keys())
+_KEYS: type = type({}.keys())
 
 
 def subscript(m: Machine, owner: Value, key: Value) -> Value:

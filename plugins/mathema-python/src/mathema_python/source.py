@@ -22,7 +22,7 @@ Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
 _MUTATORS = {name for cls in (list, dict, set) for name in vars(cls)} - {
-    *dir(tuple), *dir(frozenset), *dir(MappingProxyType)
+    *dir(tuple), *dir(frozenset), *dir(MappingProxyType), "fromkeys"
 }  # fmt: skip
 # Where the syntax holds names that are private inside a class. A call's keywords never are.
 _NAME_FIELDS: dict[type, tuple[str, ...]] = {
