@@ -298,6 +298,8 @@ NUMPY = [
     "a = np.array([[t, x[0], 2]]); m = a[:, 0] > 0.5; a[m, 1:] = -a[m][:, :2]; a + a[m].sum()",
     "a = np.array([[[t, x[0]]]]); m = a[..., 1] > 0.5; a[m, 0] = 3; a[~m] *= 2; a",
     "a = x * 1; s = x.sum(); a[s > 1] = a[s > 1] / s[s > 1, None]; a[t > 1, 0] = 7; a",
+    "A.max(axis=(-1,), keepdims=True) + np.mean(A, axis=(-2, -1)) + A.T.flat[-1] + x.argmax()[()]",
+    "a = (x * 4).astype(int); (a & 5) + (3 | a) + np.bitwise_xor(a, -2) + np.bitwise_or(x > 0, t > 1)",
     # Order.
     "y[np.argsort(x, kind='stable')]",
     "y[np.argsort(x)[::-1]]",
@@ -323,6 +325,7 @@ NUMPY = [
     "a = np.sqrt(abs(t)) * 2; (a + 1).item() + (a > 1).astype(int) + a.ndim + a.clip(0, 1)[()]",
     "[~(x.sum() > 0), (x.sum() > 0) + (y.sum() > 0), (x.sum() + 1 > 0).any()]",
     "np.squeeze(t) + np.squeeze(x.sum() + 1) + x.sum().reshape(1)[0] + x.item(-1) + x.max()[None]",
+    "a = 1 / np.sin(t); np.where((t == 0) | (a < 0), 7, a) + np.where((t > 0) & (a > 2), a, 1)",
     # Infinities that the code wrote, and operands with gaps.
     "np.minimum(x, np.inf) + np.maximum(-np.inf, t) + (x == np.inf) + (x > -np.inf)",
     "a = np.where(x > 0, x, np.nan); [a < np.inf, -np.inf >= a, np.isposinf(a)]",
@@ -392,6 +395,7 @@ PANDAS = [
     "x.apply(lambda v: v * t if v > 1 else -v) + y.map(lambda v: v > 1)",
     "d = pd.DataFrame({'a': x.diff(), 'b': y.shift(2)}); d.max(axis=1).fillna(t) + d.sum(axis=1)",
     "x.groupby(y > 0.5).sum()",
+    "a = x * t; a.name = 'scaled'; a",
     "d = pd.DataFrame({'a': x, 'k': (y > 1) * 2}); d.groupby('k')['a'].mean()",
     "x[y < 1] = t; x *= 2; x",
 ]

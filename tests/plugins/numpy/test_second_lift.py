@@ -36,6 +36,16 @@ def counted(x: float):
     return ((root > 1) + (root > 2)).astype(int)
 
 
+def guarded(x: float):
+    ratio = 1 / np.sqrt(x)
+    return np.where((x == 0) | (ratio > 9), 9.0, ratio)
+
+
+def half_guarded(x: float):
+    ratio = 1 / np.sqrt(x)
+    return np.where((x < 0) | (ratio < 9), 0.0, 9.0 + 0 * ratio)
+
+
 class Taker:
     def __array_function__(self, function, types, args, kwargs):
         return 7.0
@@ -85,6 +95,7 @@ SALES = "for sales.store in {1, 2}^n, sales.price in [1, 9]^n"
         (normalised, "for v in [1, 9]^n, sum(f(v)) == 1"),
         (cleared, "for a in [1, 9]^n, b in [1, 9]^n, f(a, b) > 0"),
         (counted, "for x in [2, 9], f(x) == 1"),
+        (guarded, "for x in [0, 4], 0.5 <= f(x) <= 9"),
         (with_total, "for sales.price in [1, 9]^n, f(sales) >= 2"),
         (all_stores, f"{SALES}, f(sales) >= 0"),
         (margin, "for sales.price in [1, 9]^n, f(sales) >= 0"),
@@ -99,6 +110,7 @@ def test_it_is_proven(function, text):
     [
         (cleared, "for a in [1, 9]^n, f(a, a) > 0"),
         (counted, "for x in [2, 9], f(x) == 2"),
+        (half_guarded, "for x in [0, 4], f(x) <= 9"),
         (taken_over, "for x in [2, 9], f(x) == x"),
         (all_stores, f"{SALES}, f(sales) <= 9000"),
         (first, "for v in [0, 1]^n, f(v) * (1 - f(v)) == 0"),

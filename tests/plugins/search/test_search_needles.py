@@ -22,6 +22,13 @@ def law_of_cosines(p, q, w):
     return math.acos(math.sin(p) * math.sin(q) + math.cos(p) * math.cos(q) * math.cos(w))
 
 
+@needle("for a in [-80, 84], b in [-180, 180], f(a, b) >= 0")
+def corner_of_a_special_case(a, b):
+    if 56 <= a < 64 and 3 <= b < 12:
+        return min(math.hypot(a - 56, b - 3) - 1e-9, 1e-9)
+    return 1e-9
+
+
 @needle("for w in [0.2, 0.9], x in [0.1, 0.8], y in [0.15, 1], z in [-1, -0.05], f(w,x,y,z) < 2")
 def gimbal_pitch(w, x, y, z):
     size = math.sqrt(w * w + x * x + y * y + z * z)
@@ -226,7 +233,13 @@ def truncated_upwards(x):
 
 # Those that take a solver, or a sweep of the lifted formula, to hit a single integer or speck.
 NEED_A_SOLVER = {"scrambled"}
-NEED_A_MODEL = {*NEED_A_SOLVER, "hot_spot", "checksum_collision", "truncated_upwards"}
+NEED_A_MODEL = {
+    *NEED_A_SOLVER,
+    "corner_of_a_special_case",
+    "hot_spot",
+    "checksum_collision",
+    "truncated_upwards",
+}
 
 
 def without_source(function):

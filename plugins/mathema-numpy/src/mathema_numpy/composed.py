@@ -13,14 +13,15 @@ from mathema.libraries import Host
 from . import indexing, making, operators, rows
 from .arrays import Array, is_series, new, result, table_of
 from .catalogue import methods, models
-from .dtypes import cast
+from .dtypes import SCALARS, cast
 from .rehearsal import Sampled, Sampler
 from .sorts import ArrayLike, Ndarray, Plain, Shape, Sort, Whole
 from .tables import FLOAT, Cell, Table, choose, combine
 
 _Float = Annotated[Value, Sort.NUMPY_FLOAT]
 
-models(*methods(np.float64, "__getitem__"), raises=(IndexError,))(indexing.get)
+for _class in SCALARS:
+    models(*methods(_class, "__getitem__"), raises=(IndexError,))(indexing.get)
 
 
 @models(*methods(np.float64, "reshape"))
@@ -40,6 +41,27 @@ def _item(host: Host, array: Ndarray, place: Whole = None, /) -> Value:
     flat = table_of(host, array).dense().flat()
     at = indexing.position(host, place, flat.shape[0], ir.Unlifted)
     return result(host, flat.remapped((), lambda: [at]), float)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Flat(Sampled):
+    kind: type = np.flatiter
+    array: Array
+
+    def sample(self, sampler: Sampler) -> object:
+        return sampler(self.array).flat
+
+
+def flat(host: Host, array: Array) -> Value:
+    """`array.flat`, of which single elements can be read."""
+    return _Flat(array=array)
+
+
+@models(*methods(np.flatiter, "__getitem__"))
+def _flat_element(host: Host, elements: Annotated[_Flat, Sort.ACCESSOR], place: Whole, /) -> Value:
+    table = elements.array.read(host).dense().flat()
+    at = indexing.position(host, place, table.shape[0], ir.Unlifted)
+    return result(host, table.remapped((), lambda: [at]), table.dtype.type)
 
 
 @models(np.dot)

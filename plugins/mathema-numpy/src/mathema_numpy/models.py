@@ -97,7 +97,7 @@ def _imaginary_part(host: Host, val: Owner, /) -> Value:
     return Array(val.kind, Memory(zeros))
 
 
-_OWN_ATTRIBUTES = {**ATTRIBUTES, "real": _real_part, "imag": _imaginary_part}
+_OWN_ATTRIBUTES = {**ATTRIBUTES, "real": _real_part, "imag": _imaginary_part, "flat": composed.flat}
 Flavour.known[np.ndarray] = Flavour(lambda real: real, attributes=_OWN_ATTRIBUTES)
 models(np.real)(_real_part)
 models(np.imag)(_imaginary_part)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,8 +18,9 @@ from .outlines import VARYING
 from .sorts import (
     ArrayLike,
     Owner,
+    Plain,
 )
-from .tables import BOOL, FLOAT, ONE
+from .tables import BOOL, FLOAT, INT, ONE, Cell, combine
 
 _COMPARISONS = {"eq": np.equal, "ne": np.not_equal, "lt": np.less, "le": np.less_equal}
 _COMPARISONS |= {"gt": np.greater, "ge": np.greater_equal}
@@ -37,7 +38,7 @@ _BINARY: dict[str, Any] = {
 }
 _BINARY |= {"floordiv": np.floor_divide, "mod": np.remainder, "pow": np.power, "matmul": np.matmul}
 _BINARY |= {"and": np.logical_and, "or": np.logical_or, "xor": np.logical_xor}
-_LOGICAL = ("and", "or", "xor", "invert")  # which have a model only on bools
+_LOGICAL = ("and", "or", "xor", "invert")  # which are those ufuncs only on bools
 
 
 def _divisible(host: Host, dividend: Array, divisor: Value) -> None:
@@ -48,10 +49,20 @@ def _divisible(host: Host, dividend: Array, divisor: Value) -> None:
         host.require(ir.apply("not", raises), ir.Unlifted, "may divide Python's nan by zero")
 
 
+def _on_bits(host: Host, name: str, operands: Sequence[Value]) -> Value:
+    """An int64 has the same bits as Python's int of that value."""
+    tables = [table_of(host, each).complete(host) for each in operands]
+    has_series = any(isinstance(each, Array) and is_series(each.kind) for each in operands)
+    if name == "invert" or has_series or any(each.dtype != INT for each in tables):
+        raise Declined("this bitwise operation has no model")
+    table = combine(host, tables, lambda a, b: Cell(ir.apply(f"bit{name}", a.value, b.value)), INT)
+    return result(host, table, np.ndarray if table.shape else np.int64)
+
+
 def operate(host: Host, name: str, *operands: Value) -> Value:
     """An operator by its name in the `operator` module."""
     if name in _LOGICAL and any(table_of(host, each).dtype != BOOL for each in operands):
-        raise Declined("bitwise operations on arrays of integers have no model")
+        return _on_bits(host, name, operands)
     if name == "neg" and table_of(host, operands[0]).dtype == BOOL:
         raise Declined("negates bools, which each library does its own way")
     if name == "pow" and table_of(host, operands[0]).dtype == BOOL:
@@ -120,6 +131,19 @@ def add_operators(cls: type) -> None:
         if name != "matmul":  # which has errors of its own in place
             models(*methods(cls, f"__i{name}__"))(_in_place(name))
     models(*methods(cls, "__len__"))(length)
+
+
+def _add_bitwise(name: str) -> None:
+    @models(getattr(np, f"bitwise_{name}"))
+    def run(host: Host, x: Plain, y: Plain, /) -> Value:
+        tables = [table_of(host, each) for each in (x, y)]
+        if all(each.dtype == BOOL for each in tables):
+            return rows.call(host, _BINARY[name], [x, y], {})
+        return _on_bits(host, name, [x, y])
+
+
+for _name in ("and", "or", "xor"):
+    _add_bitwise(_name)
 
 
 def length(host: Host, array: Owner) -> Value:

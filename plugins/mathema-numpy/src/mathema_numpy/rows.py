@@ -16,7 +16,7 @@ from mathema.ir import FALSE, TRUE, Declined, Node, NotReal, Unlifted, Value, Ve
 from mathema.libraries import Host
 from mathema.plugin import Axiom
 
-from . import infinities, masks, rounding, tables, tidying
+from . import infinities, masks, rounding, tables, tidying, ways
 from .arrays import Array, constant, held, is_series, new, result, table_of
 from .dtypes import cast, holding, modelled, within
 from .failures import declaring
@@ -42,6 +42,7 @@ _ELEMENT = re.compile(r"\[[^:\]]*\]")  # in a definition, a subscript that is no
 _MOST = {"f": 1, "b": 2}  # such subscripts that are harmless, by the kind of the result
 _MISFIT = "stores a result in an array of another dtype or shape"
 _WIDENING = ("numpy.", "pandas.")  # the libraries that widen ints before they reduce them
+_LAZY = ("numpy.logical_and", "numpy.logical_or")
 _FORMS = ("each", "along", "whole")
 _MISSING = ("", "spread", "skipped", "false", "true")
 _OWN = ("axis", "keepdims", "ord")  # parameters that are never computed with
@@ -59,6 +60,8 @@ def call(
         args = _in_floats(host, args, kwargs["dtype"])
     args = [held(host, each) for each in args]
     keywords = {n: held(host, each) for n, each in kwargs.items() if n not in ("out", "dtype")}
+    if args and type(keywords.get("axis")) is tuple:
+        keywords["axis"] = _one_axis(keywords["axis"], len(table_of(host, args[0]).shape))
     if args and _is_series(args[0]) and type(keywords.get("axis")) is int and not keywords["axis"]:
         del keywords["axis"]  # a series has no other
     if "where" in keywords and type(function) is np.ufunc and function.signature is None:
@@ -96,6 +99,13 @@ def reduced(host: Host, function: Any, series: Array) -> Table:
             host.context.rely_on(row)
             return use.table(outline(host, function, [series], {}))
     raise Declined(f"no axiom covers `{function.__name__}` here")
+
+
+def _one_axis(axes: tuple[Value, ...], rank: int) -> int | None:
+    """A tuple of axes as one of them, or as None for all. The rehearsal refuses a bad one."""
+    if not axes or any(type(each) is not int for each in axes) or len(axes) not in (1, rank):
+        raise Declined("reduces along some axes of several")
+    return None if len(axes) > 1 else int(axes[0])
 
 
 def _in_floats(host: Host, args: Sequence[Value], dtype: Value) -> list[Value]:
@@ -262,7 +272,9 @@ class _Use:
         for name, table in self.operands.items():
             if table.dtype.kind == "i" and made.dtype.kind in "iu" and _is_weak(self.names[name]):
                 within(host, table, made.dtype)
-        if self.mode != "spread" or made.dtype != FLOAT or self.row.raises == "Unlifted":
+        if self._defers_faults(made):
+            host.notes[tables.INFINITE] = True  # such a truth is not known, but is no nan
+        elif self.mode != "spread" or made.dtype != FLOAT or self.row.raises == "Unlifted":
             operands = [t.sound(host) if self.mode else t.complete(host) for t in operands]
         if self.is_as_run and FLOAT in (made.dtype, *(each.dtype for each in operands)):
             operands = [cast(host, each, FLOAT) for each in operands]
@@ -284,6 +296,8 @@ class _Use:
             there = apply("not", missing)
             own = [apply("and", there, apply("not", c)) for c in needs if not host.known(c)]
             faults = distinct([*(fault for each in cells for fault in each.faults), *own])
+            if self.row.callable in _LAZY and made.dtype == BOOL and cells[0].value.type == "bool":
+                faults = _lazily(self.row.callable, *cells)
             if self.mode == "false":
                 return Cell(apply("and", there, value), faults=faults)
             if self.mode == "true":
@@ -294,6 +308,15 @@ class _Use:
         if is_approximate:
             table = holding(table, rounding.approximate(host, table.cell.value, table.index))
         return table.sound(host) if self.row.raises == "Unlifted" else table
+
+    def _defers_faults(self, made: Outline) -> bool:
+        """Whether this is a test on scalars that may have faults, whose truth may go unused."""
+        operands = self.operands.values()
+        is_test = self.mode in ("false", "true") or self.row.callable in _LAZY
+        if not is_test or made.kind is not np.bool_ or not ways.current().keeps_scalars:
+            return False
+        has_faults = any(each.cell.faults for each in operands)
+        return has_faults and all(each.cell.missing is FALSE for each in operands)
 
     def _fit_scalars(self, made: Outline) -> None:
         """A series may convert an int, even one of numpy's, to its own dtype, and then raise."""
@@ -448,6 +471,12 @@ class _Use:
                 found_in = lanes.anywhere(host, found_in)
             host.require(apply("not", found_in), _error_of(row))
         return replace(table, cell=replace(table.cell, faults=()))
+
+
+def _lazily(name: str, first: Cell, second: Cell) -> tuple[Node, ...]:
+    """The faults of `and` or `or`. Those of the second operand count only if it has a say."""
+    has_say = first.value if name == "numpy.logical_and" else apply("not", first.value)
+    return distinct([*first.faults, *(apply("and", has_say, each) for each in second.faults)])
 
 
 def _is_weak(value: Value) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy.polynomial  # noqa: F401 (numpy loads it on first use, which no lifter follows)
-from mathema.ir import Declined, Lifted, Unlifted, Value
+from mathema.ir import Declined, Lifted, NotReal, Unlifted, Value
 from mathema.libraries import Host, Model
 from mathema.plugin import Axiom
 
@@ -22,7 +22,7 @@ from .tables import Table
 
 Outcome = Lifted | Declined
 # What the lifter says of a plain number that it would understand as one of numpy's scalars.
-_OF_SCALARS = ("a library's scalar", "of `float` is not known", "may be numpy's")
+_OF_SCALARS = ("a library's scalar", "of `float` is not known", "may be numpy's", "known to take")
 _declined: WeakKeyDictionary[object, set[Any]] = WeakKeyDictionary()  # functions, by context
 
 
@@ -35,8 +35,11 @@ def _reasons(outcome: Outcome) -> str:
 def _next_ways(taken: ways.Ways, outcome: Outcome, context: object) -> ways.Ways:
     """Functions are followed last, since a model may do once it is given numpy's scalars."""
     reasons, declined = _reasons(outcome), _declined.pop(context, set())
+    # Python's arithmetic fails at once, where numpy's gives a value that `where` may leave out.
+    failures = () if isinstance(outcome, Declined) else outcome.failures
+    may_discard = context in ways.discarding and any(each.error is NotReal for each in failures)
     wider = ways.Ways(
-        taken.keeps_scalars or any(each in reasons for each in _OF_SCALARS),
+        taken.keeps_scalars or may_discard or any(each in reasons for each in _OF_SCALARS),
         taken.copies_arguments or OUTLIVES in reasons,
         taken.followed,
     )

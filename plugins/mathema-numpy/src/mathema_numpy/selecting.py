@@ -12,7 +12,7 @@ from mathema import ir
 from mathema.ir import FALSE, Declined, Node, Value, apply
 from mathema.libraries import Host, Model
 
-from . import masks, rounding, rows, searching
+from . import masks, rounding, rows, searching, ways
 from .arrays import Array, is_series, new, result, table_of
 from .catalogue import methods, models
 from .dtypes import cast, within
@@ -30,9 +30,18 @@ from .sorts import (
 from .tables import BOOL, FLOAT, INT, Cell, Table, choose, combine, same_length
 
 
+def _may_be_undefined(host: Host, table: Table) -> bool:
+    """Whether one number has an operation in it that is not plainly defined."""
+    parts = () if table.shape else ir.postorder([table.cell.value], lambda each: not each.binds)
+    needs = (ir.defined(each) for each in parts)
+    return any(n is not ir.TRUE and not ir.decide(n, host.context.box) for n in needs)
+
+
 def selected(host: Host, dtype: np.dtype[Any], condition: Table, yes: Table, no: Table) -> Table:
     """One table's element where a condition holds, and the other's elsewhere."""
     sides = (yes, no)
+    if any(_may_be_undefined(host, each) for each in sides):
+        ways.discarding.add(host.context)
     for each in sides:
         if dtype.kind != "f" and each.dtype.kind == "f":
             raise Declined(VARYING)

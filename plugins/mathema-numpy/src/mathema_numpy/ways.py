@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakSet
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,8 @@ class Ways:
 
 
 WAYS: ContextVar[Ways] = ContextVar("ways")
+# The contexts in which a plain number that may be an infinity or nan was chosen from.
+discarding: WeakSet[object] = WeakSet()
 
 
 def current() -> Ways:

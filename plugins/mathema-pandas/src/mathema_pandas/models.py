@@ -333,6 +333,12 @@ def _rename(host: Host, series: AnySeries, index: Text) -> Value:
     return series.shared(host, series.read(host), Series)
 
 
+@models(*methods(Series, "__setattr__"))
+def _set_name(host: Host, series: AnySeries, attribute: Text, value: Text, /) -> None:
+    if attribute != "name" or series.memory.fixed:
+        raise Declined("sets an attribute other than the name of a series that the call made")
+
+
 @models(*methods(Series, "replace"))
 def _replace(host: Host, series: AnySeries, to_replace: _Replaced, value: Real) -> Value:
     """A path on which there is an infinity to replace is not lifted."""

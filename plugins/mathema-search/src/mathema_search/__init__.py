@@ -15,6 +15,7 @@ def mathema_samplers() -> list[Provider]:
     return [
         Provider("corners", f"{__name__}.corners:sample", cost=10),
         Provider("landmarks", f"{__name__}.landmarks:sample", cost=15),
+        Provider("thresholds", f"{__name__}.thresholds:sample", cost=20),
         Provider("boundaries", f"{__name__}.boundaries:sample", cost=50),
         Provider("tracing", f"{__name__}.tracing:sample", cost=55),
         Provider("roundoff", f"{__name__}.roundoff:sample", cost=58),
