@@ -432,7 +432,8 @@ def sort_of(operand):
 
 @cache
 def class_of(operand):
-    return type(operand.real())
+    kind = type(operand.real())
+    return pd.Index if kind is pd.RangeIndex else kind
 
 
 def choices(subject, is_first, operands):

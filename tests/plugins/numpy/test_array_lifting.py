@@ -299,7 +299,7 @@ NUMPY = [
     "a = np.array([[[t, x[0]]]]); m = a[..., 1] > 0.5; a[m, 0] = 3; a[~m] *= 2; a",
     "a = x * 1; s = x.sum(); a[s > 1] = a[s > 1] / s[s > 1, None]; a[t > 1, 0] = 7; a",
     "A.max(axis=(-1,), keepdims=True) + np.mean(A, axis=(-2, -1)) + A.T.flat[-1] + x.argmax()[()]",
-    "a = (x * 4).astype(int); (a & 5) + (3 | a) + np.bitwise_xor(a, -2) + np.bitwise_or(x > 0, t > 1)",
+    "a = (x * 4).astype(int); (a & 5) + (3 | np.bitwise_xor(a, -2)) + np.bitwise_or(x > 0, t > 1)",
     # Order.
     "y[np.argsort(x, kind='stable')]",
     "y[np.argsort(x)[::-1]]",
@@ -395,6 +395,7 @@ PANDAS = [
     "x.apply(lambda v: v * t if v > 1 else -v) + y.map(lambda v: v > 1)",
     "d = pd.DataFrame({'a': x.diff(), 'b': y.shift(2)}); d.max(axis=1).fillna(t) + d.sum(axis=1)",
     "x.groupby(y > 0.5).sum()",
+    "x.diff().dropna().index.to_numpy() + x[x > 0].index.size + len(x.index) + x.index.empty",
     "a = x * t; a.name = 'scaled'; a",
     "d = pd.DataFrame({'a': x, 'k': (y > 1) * 2}); d.groupby('k')['a'].mean()",
     "x[y < 1] = t; x *= 2; x",

@@ -85,6 +85,12 @@ class _Index(Sampled):
     def sample(self, sampler: Sampler) -> object:
         return pd.RangeIndex(*sampler.shape(self.table.shape))
 
+    def attribute(self, host: Host, name: str) -> Value:
+        if name not in ("size", "shape", "empty"):
+            return NotImplemented
+        count = _index_length(host, self)
+        return {"size": count, "shape": (count,), "empty": ir.apply("eq", count, 0)}[name]
+
 
 _Positions = Annotated[_Indexer, Sort.ACCESSOR]
 _Labels = Annotated[Value, Sort.ACCESSOR]
@@ -93,6 +99,7 @@ _Stored = Annotated[Value, Sort.SCALAR | Sort.ARRAY | Sort.SERIES]
 _Vector = Annotated[Value, Sort.LIST | Sort.ARRAY | Sort.SERIES]
 _ByName = Annotated[Value, Sort.DICT]
 _Columns = Annotated[Value, Sort.TEXT | Sort.LIST | Sort.ARRAY | Sort.SERIES]
+_Labelled = Annotated[Value, Sort.ACCESSOR | Sort.SERIES]
 _Name = Annotated[Value, Sort.TEXT]
 _Replaced = Annotated[Value, Sort.INT | Sort.FLOAT | Sort.LIST]
 _Copied = Annotated[Value, Sort.SERIES | Sort.FRAME]
@@ -118,12 +125,28 @@ for _name in ["add", "sub", "mul", "truediv", "pow", "eq", "ne", "lt", "le", "gt
 for _name, _op in {"radd": "add", "rsub": "sub", "rmul": "mul", "rdiv": "truediv"}.items():
     models(*methods(Series, _name))(api.reflected(_op))
 models(*methods(Series, "abs"))(api.unary("abs"))
-models(*methods(Series, "to_numpy"))(api.as_array)
 models(*methods(Series, "tolist to_list"))(to_list)
 models(*methods(Series, "item"))(api.item)
 models(*methods(Series, "astype"))(api.as_type)
 models(pd.isna, *methods(Series, "isna isnull"))(api.tested(pd.isna, lambda missing: missing))
 models(pd.notna, *methods(Series, "notna notnull"))(api.tested(pd.notna, api.is_there))
+
+
+@models(*methods(pd.Index, "__len__"))
+def _index_length(host: Host, index: Annotated[_Index, Sort.ACCESSOR]) -> Value:
+    return api.length(host, new(host, replace(index.table, labels=None)))
+
+
+@models(*methods(Series, "to_numpy"), *methods(pd.Index, "to_numpy"))
+def _to_numpy(host: Host, owner: _Labelled, dtype: Dtype = None) -> Value:
+    if not isinstance(owner, _Index):
+        return api.as_array(host, owner, dtype)
+    table = owner.table.dense()
+    if dtype is not None or not isinstance(table.labels, Node):
+        raise Declined("reads an index that is not known")
+    labels = api.Cell(ir.apply("add", table.index[0], table.labels))
+    array = new(host, replace(table, cell=labels, dtype=api.INT, labels=None))
+    return array.shared(host, array.read(host), array.kind)  # the index may keep it
 
 
 @models(Series)
