@@ -287,11 +287,12 @@ def test_a_false_claim_is_falsified(function, text):
     assert probe.verdict == "falsified", probe.note
 
 
-def test_a_sketch_names_the_axiom_and_the_floats_are_not_proven():
+def test_a_sketch_names_the_axiom_and_the_length_in_floats():
     text = r"for returns in [-0.1, 0.1]^n \ {missing}, min(returns) <= f(returns) <= max(returns)"
     maths, floats = mathema.check(mean_return, claims=[text], isolate=False, timeout=300).probes
     assert "`pandas.Series.mean` (pandas >=2.2,<4)" in maths.sketch
-    assert (maths.verdict, floats.verdict) == ("proven", "holds")
+    assert (maths.verdict, floats.verdict) == ("proven", "proven")
+    assert "up to 1,000 elements" in floats.sketch
 
 
 def test_an_overflow_is_the_fault_of_the_computation():

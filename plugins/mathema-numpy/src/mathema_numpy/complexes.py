@@ -69,7 +69,7 @@ def _phase(z: Complex) -> Node:
     return ir.library("numpy.angle", apply("atan2", z.imag, z.real))
 
 
-_OWN: dict[str, Callable[[Complex], Value]] = {
+_OWN: dict[str, Callable[..., Value]] = {
     "conjugate": lambda z: Complex(z.real, apply("neg", z.imag)),
     "angle": _phase,
 }
