@@ -204,6 +204,7 @@ class Lifted:
     # or `NotReal` failure.
     lines: Mapping[tuple[str, int], frozenset[int]] = field(default_factory=dict)
     stands_in: bool = False  # a number in a result is really an enum's member, a float32 or such
+    changes_arguments: bool = False  # it may, in a way that nothing here describes
 
 
 def operate(op: str, operands: Sequence[Value], require: Require) -> Value:

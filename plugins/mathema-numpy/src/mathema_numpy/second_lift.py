@@ -108,6 +108,7 @@ def lift_again(
         finally:
             ways.WAYS.reset(token)
         if isinstance(latest, Lifted):
+            latest = replace(latest, changes_arguments=bool(places))
             best = latest if _gets_as_far(latest, best) else best
         elif isinstance(best, Declined) and not taken.followed:
             best = latest  # a reason from inside numpy would say less than the first

@@ -6,7 +6,7 @@ from .history import ends, git
 from .last_survey import Surveyed
 from .locks import Locks
 from .prints import changes
-from .reach import fingerprint, value_fingerprint
+from .reach import classes_fingerprint, fingerprint, value_fingerprint
 from .store import Damaged, Store, Stored, replace_file
 from .survey import Survey, kept_claims
 from .writing import add_claim, home_of, replace_whole, restate_claim
@@ -21,6 +21,7 @@ __all__ = [
     "Surveyed",
     "add_claim",
     "changes",
+    "classes_fingerprint",
     "code_change",
     "definitions",
     "definitions_in",

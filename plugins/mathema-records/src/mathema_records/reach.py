@@ -58,6 +58,17 @@ def value_fingerprint(value: Any) -> str:
     return "" if reach.unpinned else digest(reach.digests())
 
 
+def classes_fingerprint(function: Any) -> str:
+    """The same for the project's classes of a function's parameters, less the function itself."""
+    reach = Reach(function, None)
+    with reach.attempting():
+        for parameter in (parameters(function) or {}).values():
+            reach.annotation(parameter.annotation)
+        reach.finish()
+    parts = {name: hashed for name, hashed in reach.digests().items() if name != BINDINGS}
+    return "" if reach.unpinned else digest(parts)
+
+
 def reach_of(
     function: Any, module: Any, claims: Sequence[Claim], origins: Origins | None = None
 ) -> Reach:

@@ -29,10 +29,14 @@ class _NamesMatter(Exception):
 
 def nameless_parts(source: Source, progress: Any = None) -> list[Any] | None:
     """The function, and then each value in the order of its first use. None if names may matter."""
-    reached = _Reached(source.load()[0])
+    function = source.load()[0]
+    # An argument brings the methods and constants of its class, which no global names.
+    reached, classes = _Reached(function), registry().api("records").classes_fingerprint(function)
+    if not classes:
+        return None
     try:
         # The list of values grows as each function in it is read.
-        return [reached.part(place) for place, _ in enumerate(reached.values)]
+        return [*(reached.part(place) for place, _ in enumerate(reached.values)), classes]
     except (_NamesMatter, RecursionError):
         return None
 

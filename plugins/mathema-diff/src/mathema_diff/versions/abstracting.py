@@ -60,16 +60,21 @@ class Skeleton:
     """What must be the same in both versions."""
 
     statements: tuple[str, ...]
+    classes: str  # the fingerprint of the arguments' classes, whose methods they may call
     floats: tuple[str, ...]  # the variables that they give, which are taken to be finite
 
 
 def skeleton_of(source: Source, progress: Any = None) -> Skeleton | None:
     """None if the function cannot be split."""
+    function = source.load()[0]
     try:
-        splitter = _Splitter(source.load()[0])
+        splitter = _Splitter(function)
     except Declined:
         return None
-    return Skeleton(tuple(splitter.statements), tuple(splitter.floats))
+    classes = registry().api("records").classes_fingerprint(function)
+    return (
+        Skeleton(tuple(splitter.statements), classes, tuple(splitter.floats)) if classes else None
+    )
 
 
 class _Splitter:
@@ -85,6 +90,11 @@ class _Splitter:
         if any(isinstance(n, _UNTRACEABLE) or getattr(n, "id", "") in _READS_LOCALS for n in nodes):
             raise Declined("its variables cannot be followed")
         self._locals = {*function.__code__.co_varnames, *function.__code__.co_cellvars}
+        file = (
+            registry().api("python").file_named(function.__code__.co_filename, function.__globals__)
+        )
+        if file is None or any((ast.Global, n) in file.rebound for n in _names_in(self._node)):
+            raise Declined("it reads a global that one of its statements may assign")
         self._parameters = {n: h.__name__ for n, h in hints(function).items() if h in _NUMBERS}
         self._stores = Counter(each for node in nodes[1:] for each in _bound_by(node))
         self._numbers = self._number_variables()

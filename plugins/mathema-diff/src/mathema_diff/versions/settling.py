@@ -73,6 +73,8 @@ def settle_by_cancelling(old: Version, new: Version, narrowed: Sequence[str]) ->
     first, second = (each.recall(skeleton_of, each.source) for each in (old, new))
     if not (first and second and first.statements and first.statements == second.statements):
         return None
+    if first.classes != second.classes:
+        return None
     left = [Version(Abstracted(each.source), each.pool, each.settings) for each in (old, new)]
     try:
         before, after = (each.ask(describe, each.source) for each in left)
@@ -84,6 +86,10 @@ def settle_by_cancelling(old: Version, new: Version, narrowed: Sequence[str]) ->
         points = [each.point for each in searched.outcomes]
         lifted = [each.called(usage).ask(running.lift, points) for each in left]
     except MathemaError:
+        return None
+    # A statement may not read a number that is unset, or only later. Its stand-in fails at once.
+    endings = (each for side in lifted for graphs in side.graphs for each in graphs.endings)
+    if any(each.error in ("NameError", "UnboundLocalError") for each in endings):
         return None
     found = settle(left[1], lifted[0], lifted[1], heeds_types=True)
     if found.line is None:
