@@ -338,6 +338,7 @@ NUMPY = [
     # numpy's own Python, and functions that are given functions.
     "np.piecewise(t, [t < 0.5, t > 2], [lambda v: v * 2, 7, lambda v: v - 1])",
     "np.piecewise(x, [x < 0.5, x > 0.2], [lambda v: -v, np.square])",
+    "np.trapezoid(np.abs(x).astype(np.uint8) * 60) + np.trapezoid(x > 0)",
     "np.nancumsum(x) + np.real_if_close(y) + np.isreal(t) + np.dstack([x, y])[0, :, 1]",
     "np.vectorize(lambda v, by: v * by if v > 1 else -v)(x, by=t)",
     "np.vectorize(lambda v: v if v > 1 else 0.5, otypes=[int])(t) + HALVED(t) + HALVED(x)",
