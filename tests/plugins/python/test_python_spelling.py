@@ -7,6 +7,8 @@ import pytest
 from mathema import ir
 from mathema.plugin import Goal
 from mathema.routing import ProofSession
+from mathema.search.trials import Trials
+from mathema.testing import lift
 from mathema_python import prover, questions
 from mathema_python.letters import word_of
 from mathema_python.regular import pattern_of
@@ -127,3 +129,15 @@ def rare(code: str) -> int:
 def test_claims_on_codes(function, claim, verdict):
     pytest.importorskip("mathema_language")
     assert mathema.check(function, claim, isolate=False).results[0].probes[0].verdict == verdict
+
+
+def depth(x: float) -> str:
+    return f"{-x:.1f}"
+
+
+def test_a_proof_over_the_reals_does_not_cover_the_sign_of_zero(monkeypatch):
+    monkeypatch.setattr(Trials, "sample", lambda *_: None)
+    claim = "for x in [-9, 0], len(f(x)) == 3"
+    assert mathema.check(depth, claim, isolate=False).results[0].probes[1].verdict != "proven"
+    (result,) = lift(depth, X).returns
+    assert "library" in ir.operations(result[1])

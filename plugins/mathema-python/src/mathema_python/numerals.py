@@ -15,6 +15,7 @@ from .letters import Letter, Word
 
 WHOLE = re.compile(r"(?s)(.?[<>^=])?[-+ ]?#?[0-9]*[,_]?[bdoxX]?")
 FIXED_POINT = re.compile(r"(?s)(?:.?[<>^=])?[-+ ]?#?[0-9]*[,_]?(?:\.([0-9]))?f")
+WRITTEN = "format"  # marks a float that is written out
 _DIGITS = {"b": "01", "o": "01234567", "x": "0123456789abcdef", "X": "0123456789ABCDEF"}
 _DECIMAL = "0123456789"
 _EXACT_DIGITS = 14  # a float is sure to keep so many

@@ -97,7 +97,9 @@ def read_float(m: Machine, text: Node) -> Value:
     """`float(text)`, for a number that was just written, or for digits and a point."""
     spec = text.args[1].data if text.op == "str.format" else ""
     if spec.startswith(".") and numerals.FIXED_POINT.fullmatch(spec):
-        return m.call(round, m.call(float, text.args[0]), numerals.places_of(spec))
+        number = text.args[0]
+        number = number.args[0] if number.data == numerals.WRITTEN and number.args else number
+        return m.call(round, m.call(float, number), numerals.places_of(spec))
     if text.op == "str.decimal":
         m.require(apply("le", apply("abs", text.args[0]), 10**300), Unlifted, "may be infinite")
         return m.call(float, text.args[0])

@@ -14,7 +14,7 @@ from functools import partial
 from types import BuiltinFunctionType, FunctionType, MethodDescriptorType, WrapperDescriptorType
 from typing import Any
 
-from mathema.ir import Declined, Node, Value, Vector, bounds, node, postorder
+from mathema.ir import Declined, Node, Value, Vector, bounds, library, node, postorder
 
 from .. import strings
 from ..axioms import samples
@@ -22,7 +22,7 @@ from ..budgets import MAX_FORMAT_DIGITS, MAX_PADDING, MAX_WRITTEN, PYTHON_FRAMES
 from ..classes import defines, descends, inherits, is_class, lookup
 from ..concrete import run_pure
 from ..machine import LARGEST_FLOAT, Machine
-from ..numerals import FIXED_POINT, WHOLE
+from ..numerals import FIXED_POINT, WHOLE, WRITTEN
 from ..protocol import special
 from ..sorts import (
     BUILT_IN,
@@ -209,7 +209,9 @@ def _field(m: Machine, value: Value, spec: Value = "") -> Value:
         is_short = is_whole and max(map(abs, bounds(node(value), m.box))) < USUAL_NUMBER**3
         is_new = not found or (is_short and spec not in ("", "d"))
         if (is_whole and is_new and WHOLE.fullmatch(spec)) or FIXED_POINT.fullmatch(spec):
-            return strings.operate(m, "format", value, spec)
+            # The mark keeps a proof over the reals from covering -0.0, which is written apart.
+            number = value if is_whole else library(WRITTEN, node(value))
+            return strings.operate(m, "format", number, spec)
     if not found or not (is_whole or is_text(value)):
         return TEXT
     text = strings.operate(m, "decimal", value) if is_whole else value
