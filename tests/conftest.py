@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import textwrap
+from collections import Counter
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -13,8 +14,16 @@ settings.register_profile(
 settings.load_profile("mathema")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The longest files go first, so that no core is left alone with one at the end."""
+    """Thin out the sweeps. The longest files go first, so that no core ends alone with one."""
+    met = Counter()
+    for item in items:
+        if sweep := item.get_closest_marker("sweep"):
+            test = item.nodeid.partition("[")[0]
+            if met[test] % sweep.kwargs["every"]:
+                item.add_marker("slow")
+            met[test] += 1
     longest = ("tests/packaging", "tests/test_docs", "tests/records", "tests/surveys")
     items.sort(key=lambda item: not item.nodeid.startswith(longest))
 
