@@ -93,7 +93,7 @@ class Locks:
         as_then = {n: h for n, h in pinned.items() if now.private.get(n) == keyed(now.key, h)}
         moved = changes(pinned, reaches(now) | as_then)
         if entry["form"] != now.form:
-            change = "but its code changed"
+            change = f"but its code changed (form {entry['form']}, now {now.form})"
             yield Finding("lock", key, f"{locked}, {change}. {_WAYS_ON.format(key)}")
         elif altered := _altered(entry.get("constants", {}), now.constants):
             yield Finding("lock", key, f"{locked}, but {altered}. {_WAYS_ON.format(key)}")
