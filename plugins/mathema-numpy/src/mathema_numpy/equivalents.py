@@ -116,6 +116,14 @@ def _elementwise(pyfunc: Any, otypes: Any) -> Callable[..., Any]:
 
 
 class _Vectorize(np.vectorize):
+    """It can only be called. Asking for its class or changing a setting gives up the path."""
+
+    def _refuse(self, *args: Any) -> Any:
+        return np.frompyfunc(*args)
+
+    __class__ = property(_refuse)
+    pyfunc = otypes = excluded = signature = cache = property(_refuse, _refuse)
+
     def __init__(self, pyfunc: Any, otypes: Any) -> None:
         self._given = pyfunc, otypes
 
@@ -136,6 +144,8 @@ def _vectorize(*args: Any, **options: Any) -> Any:
 def _along_axis(*args: Any, **kwargs: Any) -> Any:
     """On a vector, which is its own only lane."""
     if len(args) < 3 or not isinstance(args[2], np.ndarray) or type(args[1]) is not int:
+        return np.ndindex(*args)
+    if any(name in kwargs for name in ("func1d", "axis", "arr")):
         return np.ndindex(*args)
     function, axis, array, *others = args
     if array.ndim != 1 or axis not in (0, -1) or _takes_over(array):

@@ -47,7 +47,7 @@ LIBRARY = Axiom("numpy", "", versions=">=1.26,<3", pack="the models of mathema-n
 _Ufunc = Annotated[np.ufunc, Sort.UFUNC]
 _Axis = Annotated[Value, Sort.INT | Sort.NONE]
 # Methods that are the function of the same name, and functions that call a series' own method.
-_METHODS = "sum prod mean var std min max all any cumsum cumprod dot round conjugate"
+_METHODS = "sum prod mean var std min max all any cumsum cumprod dot round"
 _DISPATCHED = {np.sum: "sum", np.prod: "prod", np.mean: "mean", np.min: "min", np.max: "max"}
 _DISPATCHED |= {np.amin: "min", np.amax: "max", np.cumsum: "cumsum", np.cumprod: "cumprod"}
 _DISPATCHED |= {np.std: "std", np.var: "var"}
@@ -87,6 +87,12 @@ def _real_part(host: Host, val: Plain, /) -> Value:
     if table_of(host, val).dtype == bool and not isinstance(val, Array):
         raise Declined("the real part of a bool is an int, unless it is numpy's")
     return making.as_array(host, val) if isinstance(val, Vector | tuple) else held(host, val)
+
+
+@models(*methods(np.ndarray, "conj conjugate"))
+def _conjugate(host: Host, a: Ndarray, /) -> Value:
+    """numpy gives an array of real numbers back as it is, and makes no copy."""
+    return a
 
 
 def _imaginary_part(host: Host, val: Owner, /) -> Value:
@@ -166,10 +172,10 @@ for _class in (np.ndarray, *SCALARS):
         models(*methods(_class, _name))(catalogue.by_rows(getattr(np, _name)))
 for _class in SCALARS:
     models(_class)(_conversion(_class))
+    models(*methods(_class, "conjugate"))(catalogue.by_rows(np.conjugate))
     models(*methods(_class, "copy astype"))(making.scalar_as_type)
 for _function, _name in _DISPATCHED.items():
     models(_function)(_dispatching(_function, _name))
-models(*methods(np.ndarray, "conj"))(catalogue.by_rows(np.conjugate))
 models(*methods(np.ndarray, "trace"))(catalogue.by_rows(np.trace))
 models(*methods(np.ndarray, "__getitem__"), raises=(IndexError,))(indexing.get)
 models(*methods(np.ndarray, "__setitem__"), raises=(IndexError,))(indexing.put)
@@ -275,6 +281,8 @@ class _ErrorState(Foreign):
 @dataclass(frozen=True)
 class _EarlierMode(Sampled):
     """`ignore` or `warn`, as `seterr` gives it. It can only be handed back."""
+
+    kind: type = str
 
     def sample(self, sampler: Sampler) -> object:
         return "ignore"

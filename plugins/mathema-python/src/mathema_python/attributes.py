@@ -27,7 +27,7 @@ from mathema import ir
 from mathema.ir import Complex, Declined, Instance, Node, Unlifted, Value, apply
 from mathema.libraries import Foreign
 
-from . import libraries, library_numbers, names
+from . import imitations, libraries, library_numbers, names
 from .classes import (
     CACHED,
     METHODS,
@@ -102,12 +102,20 @@ def attribute(m: Machine, owner: Value, name: str) -> Value:
     is_match = type(owner) is Unknown and owner.kind is re.Match
     if is_match and type(lookup(re.Match, name)) is MethodDescriptorType:
         return Partial(lookup(re.Match, name), (owner,))
+    _check_not_imitated(m, owner, name)
     sort = sort_of(owner)
     if type(owner) is Closure or sort in STAND_IN - {Family.OPAQUE_TEXT}:
         raise not_understood(f"the attribute `{name}` of {{}}", owner)
     if sort in NUMBER:
         return _of_number(m, owner, name)
     return _of_instance(m, owner, name)
+
+
+def _check_not_imitated(m: Machine, owner: Value, name: str) -> None:
+    """The private parts of an imitation are not those of the real container."""
+    is_private = name.startswith("_") and descends(kind_of(owner), imitations.Imitation)
+    if is_private and getattr(getattr(m.where, "file", None), "name", "") != imitations.__file__:
+        raise not_understood(f"the attribute `{name}` of {{}}", owner)
 
 
 def is_missing(m: Machine, owner: Value, name: str) -> bool:

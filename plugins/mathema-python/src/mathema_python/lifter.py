@@ -56,7 +56,9 @@ def lift(
     else:
         if not (objects and m.sets_outside):
             return lifted
-    return _lift(Interpreter(context), function, args, kwargs, objects)
+    lifted = _lift(Interpreter(context), function, args, kwargs, objects)
+    lifted.changes_arguments = True
+    return lifted
 
 
 def _lift(

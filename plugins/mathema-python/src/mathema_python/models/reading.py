@@ -96,7 +96,7 @@ def read_int(m: Machine, text: Node, base: int) -> Value:
 def read_float(m: Machine, text: Node) -> Value:
     """`float(text)`, for a number that was just written, or for digits and a point."""
     spec = text.args[1].data if text.op == "str.format" else ""
-    if spec.startswith(".") and numerals.FIXED_POINT.fullmatch(spec):
+    if re.fullmatch(r"\.[0-9]f", spec):
         number = text.args[0]
         number = number.args[0] if number.data == numerals.WRITTEN and number.args else number
         return m.call(round, m.call(float, number), numerals.places_of(spec))

@@ -85,6 +85,8 @@ def _by_class(m: Machine, value: Value, use: Callable[[type], Value]) -> Value:
         is_known = False
     if (not is_known and cls is not re.Match) or defines(cls, "__class__"):
         raise not_understood("the class of {}", value)
+    if cls is complex and use(complex) is not use(library_numbers.classes_of(m, value)[-1]):
+        m.refuse_foreign("the class of a complex number")
     if type(value) is Node and value.op != "var" and use(complex) is not use(cls):
         m.inspects_numbers = True
     if type(value) is Node and value.type == "real" and use(int) is not use(float):
