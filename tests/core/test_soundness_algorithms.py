@@ -24,7 +24,7 @@ from mathema import ir
 from mathema.prove.obligations import Obligations
 from mathema.routing import TOTAL_EFFORT, ProofSession, Shared
 from mathema.sandbox.calling import guard
-from mathema.sandbox.lines import following, line_limit
+from mathema.sandbox.lines import following
 from mathema.search.trials import SearchOver, Trials
 from mathema.semantics.cases import build_case
 from mathema.semantics.problem import Problem
@@ -83,14 +83,17 @@ def true_claims(family):
 def short_runs():
     """No worker is there to stop a call that a nudge makes endless, or whose ints explode."""
 
-    def stop_if_vast(frame):
-        if holds_a_vast_int(frame):
-            guard.stop("timeout", "did not return")
-
-    @contextmanager
     def limited():
-        with line_limit(iter(range(10_000))), following(lambda frame: stop_if_vast):
-            yield
+        lines = iter(range(10_000))
+
+        def stop_if_long(frame):
+            if next(lines, None) is None or holds_a_vast_int(frame):
+                guard.stop("timeout", "did not return")
+
+        return following(lambda frame: stop_if_long if is_nudged(frame) else None)
+
+    def is_nudged(frame):
+        return Path(frame.f_code.co_filename).name.startswith("program_")
 
     before, guard.ambient = guard.ambient, limited
     try:

@@ -124,7 +124,9 @@ class Endings:
             return Run(point, "outside", [])  # there is a finding, and this would only take time
         if not (is_long and largest(point) > COUNTLESS):
             return self.trials.runner.run(point)
-        run = self._stopped_after(point, COUNTLESS_LINES, NeverReturns())
+        # A claim may call the function once for each digit of such a number.
+        with _raising_after(COUNTLESS_LINES, NeverReturns(), in_all=True):
+            run = self.trials.runner.run(point)
         if _stopped_call(run) is not None:
             raise Interrupted("timeout", "did not return in time")
         return run
@@ -257,17 +259,17 @@ def _stopped_call(run: Run, *kinds: type[BaseException]) -> int | None:
 
 
 @contextmanager
-def _raising_after(lines: int, stop: NeverReturns) -> Iterator[None]:
-    """End each call inside once it has run so many lines, in a way that lets it be logged.
+def _raising_after(lines: int, stop: NeverReturns, in_all: bool = False) -> Iterator[None]:
+    """End a call inside once it, or all of them, have run so many lines, so that it is logged.
 
     It takes the place of an outer limit, which would go on to raise while this one is undone.
     """
     before = guard.ambient
-    ambient = getattr(before, "unlimited", before)
+    ambient, shared = getattr(before, "unlimited", before), iter(range(lines))
 
     @contextmanager
     def limited() -> Iterator[None]:
-        left = iter(range(lines))
+        left = shared if in_all else iter(range(lines))
 
         def count(frame: FrameType) -> None:
             line = next(left, None)
