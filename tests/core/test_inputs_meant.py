@@ -327,3 +327,8 @@ def depth(n: int) -> int:
 def test_the_recursion_limit_falsifies_only_the_computation():
     mathematics, computation = verdicts(depth, "for n in [0, 50000], f(n) == n")
     assert mathematics != "falsified" and computation == "falsified"
+
+
+def test_a_compiled_method_is_given_an_object_of_its_class():
+    record = mathema.check(str.isdigit, claims=["f() == f()"], isolate=False)
+    assert record.results[0].verdict in ("proven", "holds")
