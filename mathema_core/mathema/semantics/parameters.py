@@ -40,7 +40,7 @@ def namespace(function: Any) -> dict[str, Any]:
 def owner(function: Any) -> type | None:
     """The class whose body defines a plain function, or a compiled method."""
     if inspect.ismethoddescriptor(function) and hasattr(function, "__objclass__"):
-        return typing.cast(type, function.__objclass__)
+        return function.__objclass__
     first, *rest = getattr(function, "__qualname__", "").split(".")
     found = namespace(function).get(first) if rest else None
     for name in rest[:-1]:

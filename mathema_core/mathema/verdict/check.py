@@ -32,6 +32,7 @@ from .weighing import joined, weigh
 
 FIRST_DRAWS, PROVEN_DRAWS, UNPROVEN_DRAWS = 400, 1500, 3000
 SETTLED_DRAWS = 500  # once every line is proven, runs only guard against a fault in mathema
+COSTLY_GRAPH = 300  # nodes, beyond which a prover's step takes about twice as long
 LARGE_GRAPH = 500  # nodes, beyond which helpers' claims are tried before their source
 
 
@@ -177,7 +178,8 @@ class Check:
         size = sum(1 for case in self.trials.cases[:1] for _ in postorder(case.nodes))
         with suppress(SearchOver):
             if size < LARGE_GRAPH or not by_facts().proof:
-                ways = Obligations(self.problem, self.trials, lemmas, self.deadline, self.effort)
+                effort = self.effort // (2 if size > COSTLY_GRAPH else 1)
+                ways = Obligations(self.problem, self.trials, lemmas, self.deadline, effort)
                 self.proofs.over_reals = ways.prove(self.proofs.declined)
             is_settled = self.proofs.over_reals.proof or self.proofs.over_reals.disproof
             if not is_settled and (by_facts().proof or by_facts().obstacle):

@@ -262,3 +262,12 @@ def test_renaming_helpers_and_constants_is_identical_unless_more_changed(project
     found = rows(project, "helped", status=1).items()
     by_name = {key for key, row in found if "Only the names" in row["reason"]}
     assert by_name == {f"helped.{name}" for name in identical}
+
+
+def test_an_error_that_keeps_its_name_and_changes_its_base_differs(project):
+    project.write("stock.py", "class Short(KeyError): pass\ndef take(n: int): raise Short(n)\n")
+    project.commit()
+    project.edit("stock.py", "KeyError", "ValueError")
+    row = rows(project, status=1)["stock.take"]
+    assert row["old"].startswith("raised Short (KeyError)")
+    assert row["new"].startswith("raised Short (ValueError)")

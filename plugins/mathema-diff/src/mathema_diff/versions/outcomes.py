@@ -37,13 +37,22 @@ class Outcome:
     point: Point
     given: Any = None  # the arguments before the call
     value: Any = None  # what it returned
-    error: str = ""  # the name of the exception's class
+    error: str = ""  # the exception's class, by `error_name`
     message: str = ""
     left: Any = None  # the arguments after the call
     stopped: str = ""  # why mathema ended the call, or did not make it
     warned: str = ""  # "overflow" or "invalid", if numpy said so
     lines: int = 0
     env: Mapping[str, Any] = field(default_factory=dict)  # the point, for evaluating formulas
+
+
+def error_name(kind: type[BaseException]) -> str:
+    """A class's name, with those of Python's that it extends, since a caller may catch by those."""
+    own = [each for each in kind.__mro__ if each.__module__ == "builtins"]
+    nearest = [each for each in own if not any(each in other.__mro__[1:] for other in own)]
+    if nearest in ([kind], [Exception]):
+        return kind.__name__
+    return f"{kind.__name__} ({', '.join(each.__name__ for each in nearest)})"
 
 
 def tree_of(value: Any, depth: int = 0) -> Any:

@@ -33,7 +33,7 @@ from mathema.verdict.rule import Grounds
 from .. import budgets
 from .exploring import Explorer
 from .formulas import Graphs, graphs_of
-from .outcomes import Outcome, tree_of
+from .outcomes import Outcome, error_name, tree_of
 from .usage import Usage
 
 _UNBUILT = (NoEvidence, TypeError, ValueError, OverflowError)
@@ -187,7 +187,7 @@ class _Version:
             stored,
             given=before,
             value=tree_of(value),
-            error=type(error).__name__ if error else "",
+            error=error_name(type(error)) if error else "",
             message=str(error or ""),
             left=tree_of(list(given.values())),
             warned=_numpy_warning(self._caught),
@@ -298,7 +298,7 @@ def _in_words(value: Any, error: BaseException | None) -> str:
     if error is None:
         return f"returned {_shown(value)}"
     message = str(error).partition("\n")[0][:160]
-    return f"raised {type(error).__name__}" + (f": {message}" if message else "")
+    return f"raised {error_name(type(error))}" + (f": {message}" if message else "")
 
 
 def _numpy_warning(caught: Sequence[warnings.WarningMessage]) -> str:
