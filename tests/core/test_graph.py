@@ -90,6 +90,51 @@ def test_substitution_does_not_capture_a_bound_variable():
     assert ir.float_evaluator([ir.substitute(total, {n: i})])({"i": 10}) == (30,)
 
 
+@st.composite
+def nested_sums(draw, variables, depth=3):
+    """An int term, and its value as a plain Python function of the variables."""
+    kind = draw(st.sampled_from(["var", "const", *["add", "sum", "sum", "ite"] * bool(depth)]))
+    if kind == "var":
+        chosen = draw(st.sampled_from(variables))
+        return chosen, lambda env: env[chosen]
+    if kind == "const":
+        value = draw(st.integers(0, 2))
+        return ir.const(value), lambda env: value
+    index = ir.fresh("int")
+    inner = [*variables, index] if kind == "sum" else variables
+    (a, of_a), (b, of_b) = (
+        draw(nested_sums(inner, depth - 1)),
+        draw(nested_sums(variables, depth - 1)),
+    )
+    if kind == "add":
+        return apply("add", a, b), lambda env: of_a(env) + of_b(env)
+    if kind == "ite":  # which may fold away, and so lower the binders around it
+        test = apply("gt", variables[0], 0)
+        return apply("ite", test, a, b), lambda env: (of_a if env[variables[0]] else of_b)(env)
+    total = ir.bind("sum", [index], a, apply("mod", b, 4))
+    return total, lambda env: sum(of_a(env | {index: k}) for k in range(of_b(env) % 4))
+
+
+M, N = ir.var("m", "int"), ir.var("n", "int")
+
+
+@given(nested_sums([M, N], 4), nested_sums([N], 2), st.integers(0, 3))
+def test_substitution_in_nested_binders_keeps_the_value(term, replacement, n):
+    (whole, of_whole), (part, of_part) = term, replacement
+    result = ir.substitute(whole, {M: part})
+    assert ir.float_evaluator([result])({"n": n}) == (of_whole({M: of_part({N: n}), N: n}),)
+
+
+def test_a_long_chain_of_binders_is_substituted_to_the_same_node_as_it_is_built():
+    def chain(start):
+        for _ in range(60):
+            index = ir.fresh("int")
+            start = ir.bind("sum", [index], apply("add", index, start), start)
+        return start
+
+    assert ir.substitute(chain(M), {M: N}) is chain(N)
+
+
 @given(st.lists(st.integers(-2, 30), min_size=1, max_size=5))
 def test_a_series_has_the_same_value_whatever_was_evaluated_before(lengths):
     i, n = ir.fresh("int"), ir.var("n", "int")

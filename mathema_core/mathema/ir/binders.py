@@ -35,7 +35,8 @@ def bind(op: str, bound: Sequence[Node], *operands: Operand) -> Node:
     args = [node(operand) for operand in operands]
     level = max(arg.height for arg in args)
     names = tuple(var(f"#{level}.{i}", each.type) for i, each in enumerate(bound))
-    renamed = substitute_all(args, dict(zip(bound, names, strict=True)))
+    renaming = dict(zip(bound, names, strict=True))
+    renamed = args if tuple(bound) == names else substitute_all(args, renaming)
     result = OPS[op].result
     type_ = args[0].type if result == "join" else result
     return intern(op, tuple(renamed), type_, None, names)
@@ -74,18 +75,26 @@ def substitute_all(roots: Sequence[Node], replacements: Mapping[Node, Node]) -> 
     """Replace variables, or any other nodes, throughout several graphs at once."""
     done = dict(replacements)
     only_variables = all(key.op == "var" for key in replacements)
+    mentioned = {v for pair in replacements.items() for each in pair for v in each.free}
+    adds_binders = any(each.height for each in replacements.values())
 
     def affected(each: Node) -> bool:
         return not only_variables or not each.free.isdisjoint(replacements)
 
-    for each in postorder(roots, lambda n: n not in done and not n.binds and affected(n)):
+    def may_capture(each: Node) -> bool:
+        """Only such a binder is opened, since doing so at every level takes exponential time."""
+        return bool(each.binds) and (adds_binders or not mentioned.isdisjoint(each.binds))
+
+    for each in postorder(roots, lambda n: n not in done and not may_capture(n) and affected(n)):
         if each in done:
             continue
         if not affected(each):
             done[each] = each
-        elif each.binds:
+        elif may_capture(each):
             bound, args = unbind(each)
             done[each] = bind(each.op, bound, *substitute_all(args, replacements))
+        elif each.binds:
+            done[each] = bind(each.op, each.binds, *(done[arg] for arg in each.args))
         else:
             done[each] = rebuild(each, [done[arg] for arg in each.args])
     return [done[root] for root in roots]
