@@ -10,6 +10,9 @@ class Square:
     def __init__(self, side):
         self.side = side
 
+    def area(self):
+        return self.side * self.side
+
 class Scale:
     def __call__(self, x):
         return 4 * x
@@ -30,6 +33,12 @@ def check(project, lets, relation, status=0):
 def test_a_class_and_a_callable_object_of_the_project(project):
     said = check(project, "let box = shapes.Square, let g = fourfold", "f(box(s)) == g(s)")
     assert "1 proven" in said
+
+
+def test_a_method_is_given_its_object_in_a_claim_with_no_self(project):
+    lets = "let box = shapes.Square, let area = shapes.Square.area"
+    assert "1 proven" in check(project, lets, "16*area(box(s)) == f(box(s))^2")
+    assert "1 falsified" in check(project, lets, "area(box(s)) <= f(box(s))", status=1)
 
 
 @pytest.mark.parametrize("name", ["Path", "Popen"])

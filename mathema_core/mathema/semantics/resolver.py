@@ -243,8 +243,11 @@ class Resolver:
         """A call of real code, with the required parameters that it leaves out passed by name."""
         args = list(term.args)
         declared = list((callee.parameters or {}).values())
-        if declared and declared[0].name == "self" and args[:1] != [Term("name", value="self")]:
-            args.insert(0, Term("name", value="self", at=term.at))
+        own = Term("name", value="self", at=term.at)
+        lacks_self = declared and declared[0].name == "self" and args[:1] != [own]
+        # In a claim with no `self`, a method is given its object first, as `Class.method` is.
+        if lacks_self and (self.names.get("self") or self.undeclared("self", term)):
+            args.insert(0, own)
         call = Term("invoke", tuple(args), callee, term.at)
         given = callee.slots(call)
         for parameter in declared:
