@@ -61,7 +61,8 @@ def either(condition: Node, yes: Letter, no: Letter) -> Letter:
     if yes.table == no.table:
         return Letter(yes.table, apply("ite", condition, yes.index, no.index))
     table = _union(yes, no)
-    return Letter(table, apply("ite", condition, yes.number(table.index), no.number(table.index)))
+    places = (each.index if each.table == table else each.number(table.index) for each in (yes, no))
+    return Letter(table, apply("ite", condition, *places))
 
 
 def _union(a: Letter, b: Letter) -> str:

@@ -38,7 +38,10 @@ def _fixed(word: Word) -> Spelling:
 
 
 class Speller:
-    """Spells nodes. `bounds` must hold, and `guess` only says which lengths are worth trying."""
+    """Spells nodes. `bounds` must hold, and `guess` only says which lengths are worth trying.
+
+    `spend` hears how many letters are handled, and may raise to end the work.
+    """
 
     def __init__(
         self,
@@ -46,8 +49,9 @@ class Speller:
         guess: Callable[[Node], Bound],
         inputs: Mapping[Node, Spelling],
         in_floats: bool,
+        spend: Callable[[int], None] = lambda letters: None,
     ) -> None:
-        self.bounds, self.guess, self.in_floats = bounds, guess, in_floats
+        self.bounds, self.guess, self.in_floats, self.spend = bounds, guess, in_floats, spend
         self._done: dict[Node, Spelling | None] = dict(inputs)
         self._work = 0
 
@@ -103,6 +107,7 @@ class Speller:
         by_length: dict[int, Option] = {}
         for when, word in options:
             self._work += len(word) + 1
+            self.spend(len(word) + 1)
             if len(word) > MAX_SPELT or self._work > MAX_SPELLING_WORK:
                 raise Declined("this text is too long to spell out")
             if when is FALSE or not self.bounds(when)[1]:
@@ -166,9 +171,13 @@ class Speller:
             if self.bounds(inside)[0]:
                 return _fixed((Letter(text.data, start),))
 
+        length = apply("str.len", text)
+        reads_length = length in ir.postorder([start, stop])
+
         def part(word: Word) -> Spelling:
-            size = len(word)
-            ends = ir.substitute_all([start, stop], {apply("str.len", text): ir.const(size)})
+            size, ends = len(word), [start, stop]
+            if reads_length:
+                ends = ir.substitute_all(ends, {length: ir.const(size)})
             starts, has_all = self._values(ends[0], -size - 1, size + 1)
             if base is other:
                 options = ((when, word[at : at + last - first]) for when, at in starts)

@@ -27,7 +27,7 @@ def _speller(m: Machine, knows_inputs: bool) -> Speller:
 
     if knows_inputs not in m.spellers:
         inputs = _inputs(m) if knows_inputs else {}
-        m.spellers[knows_inputs] = Speller(m.bounds, guess, inputs, in_floats=True)
+        m.spellers[knows_inputs] = Speller(m.bounds, guess, inputs, in_floats=True, spend=m.tick)
     speller: Speller = m.spellers[knows_inputs]
     return speller
 
