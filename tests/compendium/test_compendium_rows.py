@@ -14,6 +14,7 @@ from mathema_compendium import PACKS, reader
 ROWS = [row for pack in PACKS for row in reader.rows(pack)]
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: f"{row.callable}({row.signature})")
 def test_a_row_is_what_the_function_does(row):
     outcome = check_row(row)

@@ -184,6 +184,7 @@ def narrowed_inside(x: float) -> float:
     return float((np.float32(x) + np.float32(1e4)) - np.float32(1e4))
 
 
+@pytest.mark.slow
 def test_a_float32_domain_holds_only_float32s_and_has_its_own_allowance():
     assert verdicts(largest, "for x in [0, 0.1]^n, f(x) <= 0.1") == ("holds", "holds")
     assert verdicts(largest, "for x in [0.7, 1]^n, f(x) >= 0.7") == ("holds", "holds")
@@ -191,6 +192,7 @@ def test_a_float32_domain_holds_only_float32s_and_has_its_own_allowance():
     assert verdicts(thirds, "for x in [1, 2]^n, f(x) == 2*sum(x)")[0] == "falsified"
 
 
+@pytest.mark.slow
 def test_a_float32_loss_is_not_blamed_on_the_mathematics():
     assert verdicts(drifted, "for x in [0.1, 1]^n, f(x) == x[0]") == ("unknown", "falsified")
     assert verdicts(narrowed_inside, "for x in [0.1, 1], f(x) == x") == ("proven", "falsified")
@@ -209,6 +211,7 @@ def ripple(x: float) -> float:
     return abs(math.sin(x) * math.cos(x))
 
 
+@pytest.mark.slow
 def test_an_integral_with_kinks_is_falsified_only_if_false():
     assert verdicts(ripple, "integrate(f(x), x, 0, 2*pi) == 1")[0] == "falsified"
     assert verdicts(ripple, "integrate(f(x), x, 0, 2*pi) == 2")[0] in ("holds", "proven")

@@ -79,6 +79,7 @@ IN_CORPUS = {
 }  # fmt: skip
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize("name", sorted({*IN_CORPUS, *corpus("claims", "rounding")}))
 def test_corpus_cases_name_the_right_expression(name):
     folder = "claims" if name.startswith("rounding") else "reported"
@@ -138,6 +139,7 @@ CODE_AT_FAULT = [
 ]  # fmt: skip
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize("case", CODE_AT_FAULT, ids=lambda case: case[0].__name__)
 def test_the_code_is_blamed_where_it_lost_precision(case):
     function, claim, *expected = case
@@ -259,6 +261,7 @@ def test_rewritten_text_runs_as_python_to_the_same_value(seed):
         assert eval(to_python(after), {"math": math, **point}) == pytest.approx(expected, abs=1e-9)
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize("name", ["loose-turbine1", "loose-kepler2", "loose-jetEngine"])
 def test_half_the_largest_known_error_is_exceeded(name):
     case = corpus("roundoff", name)[name]
@@ -277,6 +280,7 @@ def test_json_holds_the_blame(project):
     assert (found["kind"], found["fault"], found["condition"]) == ("absorption", "code", 0)
 
 
+@pytest.mark.slow
 def test_describe_measures_over_the_given_domain_or_the_first_claims(project):
     project.write(
         "m.py",

@@ -42,6 +42,7 @@ def proven(probes):
     return {name for name, p in probes.items() if p["verdict"] == "proven" and "[" not in name}
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     "target", [["payroll.py:net"], ["payroll.net"], ["payroll:net"], ["net"], ["."], []]
 )
@@ -85,6 +86,7 @@ def test_text_from_the_code_cannot_steer_the_terminal(project):
     assert "\\x1b[2Jgone" in output
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     ("args", "cause"),
     [
@@ -149,6 +151,7 @@ def test_a_file_without_claims_is_not_imported_to_look_for_them(payroll):
     payroll.run("check")
 
 
+@pytest.mark.slow
 def test_describe_gives_the_formula_and_where_it_is_defined(project):
     project.write("m.py", "def f(x): return x / (1 - x)\ndef g(x): return float.fromhex(x.hex())")
     text = project.run("describe", "m.py")

@@ -214,6 +214,7 @@ def test_what_depends_on_the_values_is_not_learnt_from_one_sample(define, kind, 
     assert not is_proven(function, claim)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "body", "relation"),
     [
@@ -227,6 +228,7 @@ def test_a_library_may_round_its_own_way(define, kind, body, relation):
     assert verdicts(define(body, f"x: {kind}"), claim)[0] == "proven"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "claim"),
     [
@@ -353,6 +355,7 @@ def has_no_negative_result(function, argument):
 CHOICE = "n = np.where(np.floor(np.flipud(x)[0] * 1e6) ** 2 % 1000003 == 246924, 1.0, 0.0)[()]\n"
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     "body",
     [

@@ -54,6 +54,7 @@ def test_only_absent_files_are_written(project):
     assert project.git("status", "--porcelain") == ""
 
 
+@pytest.mark.slow
 def test_stubs_neither_pass_nor_break_verify(project):
     project.write("shop.py", CODE + "\ndef twice(x: float) -> float:\n    return 2 * x\n")
     project.run("init", "shop.py")

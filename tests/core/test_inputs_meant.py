@@ -78,6 +78,7 @@ def test_a_helper_can_make_such_a_value_and_it_is_passed_on_unchanged():
     assert (probe.verdict, probe.witness) == ("falsified", {"x": -1})
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     ("annotation", "clause", "is_allowed"),
     [
@@ -293,6 +294,7 @@ def test_a_field_with_a_default_is_read_from_the_object():
     assert verdicts(Basket.count, "f() == len(self.items)")[1] != "falsified"
 
 
+@pytest.mark.slow
 def test_a_run_that_is_merely_too_long_is_set_aside(project):
     source = """
         def total(n: int) -> int:
@@ -324,6 +326,7 @@ def depth(n: int) -> int:
     return 0 if n == 0 else 1 + int(str(depth(n - 1)).zfill(3))
 
 
+@pytest.mark.slow
 def test_the_recursion_limit_falsifies_only_the_computation():
     mathematics, computation = verdicts(depth, "for n in [0, 50000], f(n) == n")
     assert mathematics != "falsified" and computation == "falsified"

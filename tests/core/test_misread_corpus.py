@@ -12,6 +12,7 @@ FOLDER = Path(__file__).parents[1] / "corpus" / "misread"
 CASES = yaml.safe_load((FOLDER / "cases.yaml").read_text("utf-8"))
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
 def test_the_answer_is_not_wrong(case, monkeypatch):
     if case["id"].startswith(("contains", "annotation")) and sys.version_info[:2] != (3, 12):

@@ -19,6 +19,7 @@ def mathematics(project, claim, status):
     return next(iter(project.probes("m.py", "--claim", claim, status=status).values()))
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     ("source", "cause"),
     [

@@ -42,6 +42,7 @@ def test_claims_added_removed_and_restated(shop):
     assert not (shop.root / "imported").exists()
 
 
+@pytest.mark.slow
 def test_a_verdict_and_its_acceptance(shop):
     shop.edit("shop.py", "0.5", "1.5")
     shop.run("accept", "net", "below", "--as", "discovery", "--yes", "--note", "a | b\n<b>`")

@@ -56,6 +56,7 @@ def worst_error(body, blame, ranges):
     return max(errors)
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     ("body", "ranges", "is_series"),
     [

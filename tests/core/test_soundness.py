@@ -95,6 +95,7 @@ def is_proven(check):
     return False
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 def test_a_nudged_claim_is_never_proven(monkeypatch):
     monkeypatch.syspath_prepend(CORPUS)

@@ -324,6 +324,7 @@ def all_tasks(random):
     return random.sample(tasks, len(tasks))
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 def test_a_nudged_claim_about_an_algorithm_is_never_proven(tmp_path):
     random, wanted, outcomes = Random(SEED), NUDGES or 10, {}

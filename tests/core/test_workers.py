@@ -81,6 +81,7 @@ def behaves(x):
 CLAIM = ("--claim", "for x in [0, 5] subset Z, f(x) == x")
 
 
+@pytest.mark.slow
 @posix
 def test_each_kind_of_misbehaviour_gets_a_verdict(project):
     project.write("unruly.py", UNRULY)
@@ -109,6 +110,7 @@ def test_effects_can_be_allowed_and_are_still_reported(project):
     assert (project.root / "out.txt").exists()
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     ("statement", "cause"),
     [

@@ -13,6 +13,8 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.version import Version
 
+pytestmark = pytest.mark.slow
+
 UV = pytest.importorskip("uv").find_uv_bin()
 PIP = (sys.executable, "-m", "pip")
 
@@ -154,7 +156,6 @@ def test_pip_installs_an_extra_from_a_git_url(environment, git_url, bundled):
     environment.assert_does_the_main_job()
 
 
-@pytest.mark.slow
 def test_uv_installs_every_extra_from_a_git_url(environment, git_url, siblings, bundled):
     environment.uv(f"mathema[all] @ {git_url}")
     environment.assert_holds(bundled, separate=set(siblings) - bundled)
@@ -173,7 +174,6 @@ def test_separate_wheels_supersede_the_bundled_copies(environment, dist, sibling
     environment.assert_does_the_main_job()
 
 
-@pytest.mark.slow
 def test_the_lowest_declared_versions_work(tmp_path, dist, root, siblings):
     environment = Environment(tmp_path, python_310())
     pins = lowest_versions([root["project"], *siblings.values()])

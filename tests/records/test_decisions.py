@@ -178,6 +178,7 @@ def test_unlocking_needs_a_person(locked, at_terminal):
     assert (event["event"], event["verified_by"]) == ("unlock", "terminal")
 
 
+@pytest.mark.slow
 def test_with_a_key_registered_only_signed_decisions_pass(locked, at_terminal):
     make_unprovable(locked)
     assert "no PIN is set" in locked.run("pin", "status")

@@ -74,6 +74,7 @@ def secretive(project):
     return project
 
 
+@pytest.mark.slow
 def test_nothing_that_is_said_or_stored_holds_one(secretive):
     functions = {each["key"]: each for each in secretive.json("verify", status=1)["functions"]}
     assert_clean(secretive.stdout + everything_stored(secretive))
@@ -104,6 +105,7 @@ def test_an_audit_repeats_none(secretive):
     assert_clean(secretive.run("audit", "s.py", "m.py", "--format", "json"))
 
 
+@pytest.mark.slow
 def test_a_trace_repeats_none(secretive):
     pytest.importorskip("mathema_numpy")
     secretive.write("s.py", SURVEYED)

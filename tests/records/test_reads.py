@@ -35,6 +35,7 @@ def records(project):
     return {each.name: each.read_bytes() for each in project.root.glob(".mathema/verified/*")}
 
 
+@pytest.mark.slow
 def test_what_libraries_read_is_noticed_with_the_cache_and_without(project):
     project.run = project.start
     project.write("venv/pyvenv.cfg", "")
@@ -108,6 +109,7 @@ SCENES = {
 }
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize("scene", SCENES)
 def test_code_that_is_not_reached_but_sets_the_scene(project, scene):
     project.run = project.start  # a library's setting would outlive the test in a shared worker

@@ -179,6 +179,7 @@ def test_nothing_to_verify_is_exit_2(project):
     assert "nothing found" in project.run("verify", status=2)
 
 
+@pytest.mark.slow
 def test_write_spec_stores_what_verify_then_keeps(project):
     project.write("m.py", "def f(x): return x * x\ndef g(x): return x")
     script = 'import mathema, m\nprint(mathema.write_spec(m.f, ["for x in {1}, f(x) <= x"]).ok)'

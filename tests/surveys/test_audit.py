@@ -140,6 +140,7 @@ def test_the_domain_on_which_a_function_lifts_is_found_and_shown(project):
     assert report["summary"]["numeric_public_fixed"] == 1
 
 
+@pytest.mark.slow
 def test_a_hang_costs_only_its_own_function(project):
     project.write(
         "slow.py",

@@ -3,11 +3,14 @@ import shutil
 import sys
 from pathlib import Path
 
+import pytest
+
 EXAMPLES = Path(__file__).resolve().parents[2] / "docs/examples"
 CLAIM = "for price in [0, 5000], freight in [0, 200], f(price, freight) >= price"
 PACK = ["pyproject.toml", "tariffs_axioms/__init__.py", "tariffs_axioms/axioms.yaml"]
 
 
+@pytest.mark.slow
 def test_an_exported_pack_makes_a_claim_proven(project):
     shutil.copytree(EXAMPLES / "tariffs", project.root / ".vendor")
     shutil.copy(EXAMPLES / "customs.py", project.root)
@@ -69,6 +72,7 @@ def crc(n: int) -> int:
 '''
 
 
+@pytest.mark.slow
 def test_only_proven_and_fresh_claims_are_exported(project):
     project.write("lib.py", LIBRARY)
     export = ["compendium", "export", "--name", "lib-axioms", "--library-version", "3.0"]

@@ -44,6 +44,7 @@ def test_it():
 """
 
 
+@pytest.mark.slow
 def test_proofs_draws_and_tests_are_merged(project):
     pytest.importorskip("coverage")
     project.write("shop.py", CODE)

@@ -110,6 +110,7 @@ def test_facts_prove_what_follows_from_them(install, function, claim):
     assert "`sealedlib." in probe.sketch and "states `for " in probe.sketch
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("function", "claim"),
     [

@@ -8,6 +8,7 @@ import os
 from collections import Counter
 
 import mathema
+import pytest
 from hypothesis import given, seed, settings
 from mathema import ir
 from mathema.plain_data import portable
@@ -98,6 +99,7 @@ def test_no_verdict_contradicts_the_oracle():
     assert min(verdicts["proven"], verdicts["falsified"]) > 0.1 * total, verdicts
 
 
+@pytest.mark.slow
 def test_each_graph_breaks_where_the_oracle_does():
     lifted = Counter()
 

@@ -32,6 +32,7 @@ def records(project):
     return {path.name: path.read_bytes() for path in project.root.glob(".mathema/verified/*")}
 
 
+@pytest.mark.slow
 def test_records_match_a_local_run_though_a_worker_is_killed(project, cluster, pytestconfig):
     project.python(pytestconfig.rootpath / "tests/corpus/make_project.py", 10, ".")
     project.write("unruly.py", UNRULY)
@@ -51,6 +52,7 @@ def test_records_match_a_local_run_though_a_worker_is_killed(project, cluster, p
     assert records(project) == local
 
 
+@pytest.mark.slow
 def test_a_worker_uses_its_own_copy_only_if_that_is_the_same(project, cluster, tmp_path_factory):
     project.write("unruly.py", UNRULY)
     copy = shutil.copytree(project.root, tmp_path_factory.mktemp("worker") / "copy")

@@ -172,6 +172,7 @@ def changed(project):
     return project
 
 
+@pytest.mark.slow
 def test_for_narrows_and_each_format_works(changed):
     assert rows(changed, "--for", "x in [1, 9], y in Z")["m.f"]["verdict"] == "equivalent"
     assert "they differ only for x < 0" in changed.run("diff", status=1)
@@ -209,6 +210,7 @@ def test_a_secret_is_not_shown(project):
     assert "SECRET123" not in json.dumps(rows(project, status=1))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "said"),
     [("x + x", "is proven equivalent to the locked one"), ("x * x", "differs from the locked one")],

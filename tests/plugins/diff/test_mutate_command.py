@@ -1,5 +1,7 @@
 """`mathema mutate`, as a user runs it."""
 
+import pytest
+
 TAX = '''
     RATE = 0.22
 
@@ -13,6 +15,7 @@ TAX = '''
 '''
 
 
+@pytest.mark.slow
 def test_a_mistyped_rate_survives_a_weak_claim_and_the_suggestion_kills_it(project):
     path = project.write("m.py", TAX.format("for x in [0, 1000], 0 <= f(x) <= x"))
     source = path.read_bytes()
@@ -33,6 +36,7 @@ def test_a_mistyped_rate_survives_a_weak_claim_and_the_suggestion_kills_it(proje
     assert set(fates.values()) == {"killed", "equivalent"}
 
 
+@pytest.mark.slow
 def test_a_doctest_is_suggested_and_an_endless_mutant_is_killed(project):
     project.write(
         "m.py",

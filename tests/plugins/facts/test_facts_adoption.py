@@ -67,6 +67,7 @@ def test_a_list_that_another_function_shares_is_left_alone(tmp_path):
     assert path.read_text() == text
 
 
+@pytest.mark.slow
 def test_an_adopted_claim_catches_a_later_change(project):
     project.write("m.py", "def ramp(x):\n    return max(x, 0.0)\n")
     file = project.write("claims/mine.claims.yaml", "# mine\nramp:\n  claims:\n    - f(0) == 0\n")

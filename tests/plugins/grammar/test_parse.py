@@ -156,8 +156,9 @@ def test_the_hook_provides_the_parser():
 
 
 def test_every_claim_in_the_corpus_parses_back():
-    files = sorted(ROOT.glob("tests/corpus/*/cases.yaml"))
-    claims = [case["claim"] for file in files for case in yaml.safe_load(file.read_bytes())]
+    files = sorted(ROOT.glob("tests/corpus/**/cases.yaml"))
+    cases = [case for file in files for case in yaml.safe_load(file.read_bytes())]
+    claims = [case["claim"] for case in cases if "claim" in case]  # a refactor has none
     assert len(claims) > 200
     for statement in map(parse, claims):
         assert parse(statement.text) == statement

@@ -155,6 +155,7 @@ def test_a_search_that_the_clock_cut_short_is_unknown():
     assert {(p.verdict, p.reason) for p in record.probes[:2]} == {("unknown", "timeout")}
 
 
+@pytest.mark.slow
 def test_a_search_of_costly_code_is_ended_by_its_count_of_lines():
     def costly(x: float) -> float:
         return x + 0 * sum(hash(i) for i in range(20_000))

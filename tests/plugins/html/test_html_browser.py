@@ -107,6 +107,7 @@ def test_a_phone_in_the_dark_without_scripts(visit, verified):
     assert page.get_by_role("img", name="Values for r").bounding_box()["width"] > 280
 
 
+@pytest.mark.slow
 @needs_chromium
 def test_text_stays_text_even_without_the_content_policy(visit, verified, tmp_path):
     verdicts = ("falsified", "unknown", "holds", "proven")

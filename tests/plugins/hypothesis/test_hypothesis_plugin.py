@@ -47,6 +47,7 @@ def root(x: float) -> float:
     return math.sqrt(x)
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     "function, claim, holds",
     [

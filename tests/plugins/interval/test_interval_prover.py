@@ -24,6 +24,7 @@ def settle(subject, effort=2500, leads=None):
     return prove(subject, prover.prove, effort=effort, skip=others, leads=leads)
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize("text", TRUE, ids=lambda text: text.split("|")[1].strip()[:60])
 def test_a_true_inequality_is_proven(text):
     subject = goal(text)
@@ -67,6 +68,7 @@ def test_a_barely_false_inequality_is_not_proven(text):
     assert not isinstance(settle(goal(text), effort=500), Proof)
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, database=None, max_examples=40)
 @given(st.randoms(use_true_random=True))
 def test_a_claim_nudged_until_it_is_false_is_never_proven(random):

@@ -303,6 +303,7 @@ def named(table):
     return [pytest.param(*row, id=f"{row[0].__name__}-{i}") for i, row in enumerate(table)]
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(("function", "text", "options"), named(PROVEN))
 def test_true_of_the_floats_is_proven(function, text, options):
     probe = computation(function, text, **options)

@@ -1,5 +1,6 @@
 from xml.etree import ElementTree
 
+import pytest
 from mathema import Finding, Probe, Record, Report, Result
 from mathema_junit.report import render
 
@@ -30,6 +31,7 @@ def outcomes(project, *args, status):
     return {case.get("name"): case[0].tag for case in suite}
 
 
+@pytest.mark.slow
 def test_claims_acceptances_findings_and_errors(project):
     project.write("ledger.py", LEDGER)
     wanted = {"unit": "failure", "small": "failure", "big": "system-out"}

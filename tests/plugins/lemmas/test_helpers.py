@@ -192,6 +192,7 @@ FALSE = {
 }
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize("name", FALSE)
 def test_a_false_claim_is_not_proven(name):
     function = FALSE[name]

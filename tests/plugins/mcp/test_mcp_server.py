@@ -37,6 +37,7 @@ def call(project, monkeypatch):
     return lambda tool="", **arguments: anyio.run(once, tool, arguments)
 
 
+@pytest.mark.slow
 def test_the_whole_loop_over_stdio(project):
     project.write("shop.py", "print('noise')\n" + SHOP)
     project.commit()
@@ -84,6 +85,7 @@ def test_no_tool_takes_a_decision(call):
     assert not {"root", "allow_effects", "by"} & {name for each in tools.values() for name in each}
 
 
+@pytest.mark.slow
 def test_nothing_allows_side_effects(project, call):
     project.write("pyproject.toml", "[tool.mathema]\nallow-effects = true\nallow_effects = true\n")
     project.write(
@@ -122,6 +124,7 @@ def outside(project, tmp_path_factory):
     assert not (folder / "mark").exists()
 
 
+@pytest.mark.slow
 def test_targets_stay_inside_the_project(project, call, outside):
     project.write("wrap.py", "import math\nfrom statistics import mean\n")
     far = [f"../{outside.name}/other.py", f"{outside}/other.py:g", str(outside), "..", "../no.py"]
@@ -132,6 +135,7 @@ def test_targets_stay_inside_the_project(project, call, outside):
         assert "has no module" in call("check", failing=True, target=target)["error"]
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize("target", ["link.py:g", "linked.other", "--help", "--root=.."])
 def test_every_tool_is_confined(call, outside, target):
     for tool in ("describe", "trace", "suggest_claims", "lock_target"):
@@ -145,6 +149,7 @@ def test_a_revision_is_never_an_option(project, call):
     assert "is not a commit" in call("review", failing=True, ref="--output=written")["error"]
 
 
+@pytest.mark.slow
 def test_the_tools_that_read_code(project, call):
     project.write("shop.py", SHOP + "\ndef square(x: float) -> float:\n    return x * x\n")
     project.write("click.py", "raise SystemExit('not the library')")

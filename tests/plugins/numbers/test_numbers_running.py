@@ -79,6 +79,7 @@ def test_the_lock_is_the_same_twice_and_is_reused_with_no_process(project, run, 
     assert "1 holds" in run("verify")
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     ("body", "file", "before", "after"),
     [

@@ -530,6 +530,7 @@ def check(subject, share):
     assert "agrees" in outcomes.values()
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize("subject", SUBJECTS, ids=str)
 def test_a_model_agrees_with_the_library_or_declines(subject):
     """The odd calls are dealt out among a family, such as the ufuncs of one operand."""

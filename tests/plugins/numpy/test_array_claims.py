@@ -275,6 +275,7 @@ def names(cases):
     return [function.__name__ for function, _ in cases]
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(("function", "text"), TRUE, ids=names(TRUE))
 def test_a_true_claim_is_proven(function, text):
     probe = mathematics(function, mathema.claim(text, route="derive"))

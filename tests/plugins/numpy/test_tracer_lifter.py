@@ -34,10 +34,12 @@ def mathematics(function, claim):
     return mathema.check(function, claims=[claim], isolate=False).probes[0].verdict
 
 
+@pytest.mark.slow
 def test_a_claim_through_a_function_without_an_axiom_is_proven():
     assert mathematics(geometric, "for v in [0.1, 100]^3, f(v) <= mean(v)") == "proven"
 
 
+@pytest.mark.slow
 def test_a_path_that_no_float_takes_still_stops_the_proof():
     assert mathematics(needle, "for v in [1, 2]^2, f(v) > 0") != "proven"
 

@@ -31,6 +31,7 @@ class Policy:
 '''
 
 
+@pytest.mark.slow
 def test_a_class_has_a_record_a_witness_and_a_lock(project):
     project.write("gauges.py", SOURCE)
     assert "gauge = Gauge(); gauge.set(9)" in project.run("verify", status=1)

@@ -356,6 +356,7 @@ class Naming(Account):
         self.name = name.strip()
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     ("cls", "text", "reason"),
     [

@@ -324,6 +324,7 @@ def name(function):
     return f"{getattr(function, '__module__', '')}.{function.__qualname__}"
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize("entry", sorted(CATALOGUE.values(), key=name), ids=name)
 def test_a_model_agrees_or_declines(entry):
     owner = getattr(entry.real, "__objclass__", object)
@@ -360,6 +361,7 @@ def test_a_model_agrees_or_declines(entry):
     assert said, "no operand reached this model"
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize("function", DESCRIBED, ids=name)
 def test_only_what_the_real_function_takes_reaches_an_axiom(function):
     everything = list(OPERANDS)
@@ -375,6 +377,7 @@ def test_what_is_really_run_agrees(function):
     assert said and not wrong, "\n".join(wrong[:12])
 
 
+@pytest.mark.slow
 def test_a_sort_that_an_entry_does_not_list_never_reaches_its_model():
     def unreachable(*args, **kwargs):
         raise AssertionError

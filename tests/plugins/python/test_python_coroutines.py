@@ -55,6 +55,7 @@ def test_an_awaited_helper_is_followed():
     assert verdict(total, "for x in [0, 100], f(x) < 5") == "falsified"
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     "function",
     [

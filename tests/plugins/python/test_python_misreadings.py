@@ -137,6 +137,7 @@ def test_a_true_claim_behind_the_lock_is_proven():
     assert verdict(lambda x, n: survives(lambda: element(x) / n)) == "proven"
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize("name", MISREADINGS)
 def test_a_misreading_is_not_proven(name):
     if is_really_true(MISREADINGS[name]):

@@ -4,6 +4,7 @@ import os
 import re
 from random import Random
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mathema.ir import Declined
@@ -92,6 +93,7 @@ def points(random):
     return [[random.choice(column) for column in columns] for _ in range(12)]
 
 
+@pytest.mark.slow
 def test_graphs_do_what_programs_do(graph):
     shares = []
 

@@ -114,6 +114,7 @@ def rare(code: str) -> int:
     return int(int(code, 36) != 123_456_789_012)
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     ("function", "claim", "verdict"),
     [

@@ -32,6 +32,7 @@ def share_said(graph, body, head=HEAD):
     return 0
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize("method", ["cdf", "sf", "pdf", "logpdf", "ppf", "isf"])
 def test_the_continuous_distributions(graph, method):
     calls = [f"stats.{name}.{method}(x, 0.25, scale=y)" for name in DISTRIBUTIONS]

@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from mathema import Finding, Probe, Record, Report, Result
 from mathema_sarif.report import render
 
@@ -33,6 +34,7 @@ def run_of(project, *args, status):
     return run["results"]
 
 
+@pytest.mark.slow
 def test_claims_acceptances_and_errors(project):
     project.write("ledger.py", LEDGER)
     results = run_of(project, "check", status=1)

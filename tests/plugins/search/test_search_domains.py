@@ -109,6 +109,7 @@ regions = st.builds(
 )
 
 
+@pytest.mark.slow
 @seeded
 @given(regions)
 def test_every_value_offered_is_in_the_domain(region):

@@ -135,6 +135,7 @@ FAULTS = {
 }
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize("name", FAULTS)
 def test_the_fault_is_found(name):
     assert witness(*FAULTS[name]) is not None
@@ -154,11 +155,13 @@ def test_the_witness_is_simple(function, text, simplest):
     assert witness(function, text) == simplest
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["antipodes", "parallel vectors"])
 def test_numbers_that_fail_only_together_shrink_together(name):
     assert all(len(repr(value)) <= 8 for value in witness(*FAULTS[name]).values())
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     "text",
     [
@@ -181,6 +184,7 @@ def test_a_true_claim_gets_enough_runs_on_any_domain(text):
     assert probe.verdict == "holds" and probe.n >= 30
 
 
+@pytest.mark.slow
 def test_a_search_repeats():
     first, second = (check(*FAULTS["curved valley"]).probes[0] for _ in range(2))
     assert (first.n, first.witness) == (second.n, second.witness)

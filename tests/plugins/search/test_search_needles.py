@@ -254,11 +254,13 @@ def is_caught(function, text, route="probe"):
     return any(probe.verdict == "falsified" for probe in record.probes)
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize("name", [name for name in NEEDLES if name not in NEED_A_SOLVER])
 def test_the_search_finds_the_needle(name):
     assert is_caught(*NEEDLES[name])
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize("name", [name for name in NEEDLES if name not in NEED_A_MODEL])
 def test_the_search_finds_the_needle_in_code_that_cannot_be_lifted(name):
     function, text = NEEDLES[name]

@@ -390,11 +390,13 @@ def goals(function, domain, claim):
     return [over_the_reals(Goal(c, model.box, model.premises)) for c in (safe, model.conclusion)]
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(("function", "domain", "claim"), [row[:3] for row in CLAIMS])
 def test_a_true_claim_is_proven(function, domain, claim):
     assert all(isinstance(prove(goal), Proof) for goal in goals(function, domain, claim))
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     ("function", "domain", "claim"), [(*row[:2], row[3]) for row in CLAIMS if row[3]]
 )

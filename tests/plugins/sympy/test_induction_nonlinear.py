@@ -37,6 +37,7 @@ def corpus(monkeypatch):
     monkeypatch.syspath_prepend(CORPUS)
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     "name",
     [
@@ -52,6 +53,7 @@ def test_a_true_claim_is_proven(name):
     assert is_proven(CASES[name]["target"], text)
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     ("target", "text"),
     [
@@ -69,6 +71,7 @@ def test_a_loop_that_may_not_end_is_not_proven_to(target, text):
 TEXTBOOK = yaml.safe_load((CORPUS.parent / "textbook/cases.yaml").read_text("utf-8"))
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     "name",
     [

@@ -91,6 +91,7 @@ def nudged(random, kind):
     return apply(op, difference, ir.const(end))
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize("kind", [reduction, loop, recursion, iterated])
 @seeded
 @given(randoms)

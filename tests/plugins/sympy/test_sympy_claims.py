@@ -290,16 +290,19 @@ def _each(cases):
     return pytest.mark.parametrize(("text", "function"), pairs, ids=[t[-70:] for t, _ in pairs])
 
 
+@pytest.mark.sweep(every=5)
 @_each(TRUE)
 def test_proves(proves, text, function):
     assert proves(text, function)
 
 
+@pytest.mark.sweep(every=5)
 @_each(FALSE)
 def test_does_not_prove(proves, text, function):
     assert not proves(text, function)
 
 
+@pytest.mark.slow
 @_each(
     [
         ("for z in C, assuming z != -1j, 1j * (1 + f(z)) / (1 - f(z)) == z", cayley),

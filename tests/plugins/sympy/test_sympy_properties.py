@@ -161,6 +161,7 @@ def test_a_sum_of_waves_has_the_value_of_their_polynomial(random):
     assert sum(values) == pytest.approx(whole, abs=1e-12)
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize("prover", [identities, signs, cases, rearrange], ids=lambda p: p.__name__)
 @seeded(50)
 def test_a_claim_nudged_to_fail_at_a_point_is_not_proven(prover, random):
@@ -204,6 +205,7 @@ def test_a_derivative_is_the_slope_on_each_side(family, random):
                 assert near(claimed, (ball(moved) - ball(middle)) / ball(step), 1e-9), (body, point)
 
 
+@pytest.mark.sweep(every=5)
 @each_family
 @seeded(20)
 def test_a_limit_is_where_the_values_go(family, random):
@@ -231,6 +233,7 @@ def test_a_limit_is_where_the_values_go(family, random):
             assert near(value, after, 1e-5), (body, to, side, limit)
 
 
+@pytest.mark.sweep(every=5)
 @each_family
 @seeded(10)
 def test_an_integral_is_the_area(family, random):

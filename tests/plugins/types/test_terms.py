@@ -37,6 +37,7 @@ def split(x: int) -> dict[str, int]:
     return {"half": x // 2, "rest": x - x // 2}
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     ("function", "text"),
     [

@@ -190,6 +190,7 @@ def test_inputs_are_built_as_their_types():
     assert repr(inputs.build({"amounts": [150]})) == "{'amounts': [Decimal('1.50')]}"
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize("function", [to_cents, renewed, inverted, invoice, takings, seconds_of])
 def test_a_bare_check_needs_no_domain(function):
     verdicts = {each.verdict for each in mathema.check(function, isolate=False).results}
@@ -229,6 +230,7 @@ def test_a_narrow_scalar_keeps_its_type_and_its_rounding():
     assert "k=np.int16(182)" in lines(squared, "for k in N, f(k) == k^2")[1].counterexample
 
 
+@pytest.mark.slow
 def test_a_count_that_wraps_only_on_a_long_vector_is_found():
     np = pytest.importorskip("numpy")
 

@@ -54,11 +54,13 @@ def all_but(name):
     return {each.name for each in registry().providers("provers")} - {name}
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(("function", "claim"), named(PROGRAMS.TRUE))
 def test_a_true_claim_is_proven(function, claim):
     assert proof_of(function, claim, ())
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(("function", "claim"), named(PROGRAMS.FALSE))
 def test_a_claim_that_fails_only_rarely_is_not_proven(function, claim):
     try:
@@ -115,6 +117,7 @@ def test_no_other_prover_is_shown_a_list_that_changes():
     assert prove(goal.showing(ir.apply("eq", stored, 7))).method == "list invariants"
 
 
+@pytest.mark.slow
 def test_a_sort_is_proven_from_start_to_finish():
     result = mathema.check(PROGRAMS.insertion_sort, PROGRAMS.SORTS, isolate=False)
     assert [each.verdict for each in result.probes[:2]] == ["proven", "proven"]

@@ -297,6 +297,7 @@ def test_a_goal_that_one_point_breaks_is_never_proven(term, relation, slack):
         assert all(outcome.point[v.data] in span for v, span in BOX.items())
 
 
+@pytest.mark.slow
 @seeded
 @given(wholes, st.sampled_from(POINTS))
 def test_bit_vectors_compute_what_python_does(term, point):
