@@ -208,7 +208,9 @@ class Store:
         with suppress(OSError):
             self._make_cache()
             content = json.dumps(value).encode()
-            replace_file(self.cache / name, _seal(content) + b"\n" + content, self.cache)
+            # The seal shows up whatever a power cut leaves, so there is no wait for the disk.
+            sealed = _seal(content) + b"\n" + content
+            replace_file(self.cache / name, sealed, self.cache, must_last=False)
 
 
 def _mark(path: Path, content: bytes) -> str:
@@ -233,7 +235,9 @@ def _seal(content: bytes) -> bytes:
     return f"{__version__} {sha256(content).hexdigest()}".encode()
 
 
-def replace_file(path: Path, content: bytes, drafts: Path, mode: int = 0o666) -> None:
+def replace_file(
+    path: Path, content: bytes, drafts: Path, mode: int = 0o666, must_last: bool = True
+) -> None:
     """Write by way of a draft in a folder on the same disk, so a reader sees all or nothing."""
     draft = drafts / f"draft-{os.urandom(8).hex()}"
     for folder in (path.parent, drafts):
@@ -241,8 +245,9 @@ def replace_file(path: Path, content: bytes, drafts: Path, mode: int = 0o666) ->
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+            if must_last:
+                file.flush()
+                os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
