@@ -514,6 +514,9 @@ for each in SUBJECTS:
 
 
 SILENT = ("declined", "raises")
+# Beside an operand this large they lose every digit to cancellation: the definition of the first,
+# and polars' own remainder. Neither is taken to be the same in floats.
+CANCELLING, LARGE = ("numpy.betaln", "polars.Series.__rmod__"), str(2**53 + 1)
 
 
 def check(subject, share):
@@ -524,6 +527,7 @@ def check(subject, share):
         usual += [found] if found else []
     assert usual, "no usual call reaches the model"
     odd = [each for call in usual for each in odd_calls(subject, *call)]
+    odd = [call for call in odd if not (str(subject) in CANCELLING and LARGE in str(call))]
     outcomes = {str(call): outcome(entry, *call) for call in [*usual, *odd[share]]}
     wrong = {call: x for call, x in outcomes.items() if x not in ("agrees", *SILENT)}
     assert not wrong, "\n".join(f"{call} {found}" for call, found in wrong.items())

@@ -233,6 +233,8 @@ class _Use:
         """The result's contents."""
         table = self._each(made) if self.row.form == "each" else self._on_arrays(made)
         value = table.cell.value
+        if made.dtype == BOOL and self.row.callable == "numpy.negative":
+            raise Declined("negates truths, which pandas takes as inverting them")
         if made.dtype.kind in "iu" and value.type == "real":
             if value.op != "pow":
                 raise Declined(VARYING)
@@ -280,7 +282,8 @@ class _Use:
             operands = [cast(host, each, FLOAT) for each in operands]
         elif made.dtype == FLOAT:
             operands = [
-                t if t.dtype == FLOAT or not t.shape else cast(host, t, FLOAT) for t in operands
+                cast(host, t, FLOAT) if t.dtype == BOOL or (t.shape and t.dtype != FLOAT) else t
+                for t in operands
             ]
         is_approximate = (
             self.is_as_run and made.dtype == FLOAT and self.row.callable in rounding.APPROXIMATE

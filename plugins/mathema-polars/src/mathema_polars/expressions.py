@@ -151,6 +151,8 @@ def _method(name: str, apply: Callable[..., Value], dtypes: tuple[Any, ...]) -> 
 
     def run(host: Host, owner: AnyExpression, /, *options: _Number) -> Value:
         own = expression_of(owner)
+        if options and name in _REDUCTIONS:
+            raise Declined(f"these arguments of `{name}` have no model")
 
         def read(host: Host, frame: Frame) -> Table:
             table = own.read(host, frame)
@@ -176,12 +178,7 @@ def _by_row(name: str) -> Callable[..., Value]:
 
 
 def _reducing(name: str) -> Callable[..., Value]:
-    def apply(host: Host, series: Value, *options: Value) -> Table:
-        if options:
-            raise Declined(f"these arguments of `{name}` have no model")
-        return api.reduced_by_row(host, getattr(pl.Series, name), series)
-
-    return apply
+    return lambda host, series: api.reduced_by_row(host, getattr(pl.Series, name), series)
 
 
 def _clipped(host: Host, series: Value, *bounds: Value) -> Value:
@@ -203,11 +200,12 @@ def _unary(name: str) -> Callable[..., Value]:
 
 _NUMBERS = (FLOAT, api.INT)
 _OF_EACH = ("sqrt", "exp", "log", "log10", "log1p", "sin", "cos", "tan", "tanh", "floor", "ceil")
+_REDUCTIONS = ("sum", "mean", "min", "max", "std", "var")
 _ROWWISE = (*_OF_EACH, "abs", "__neg__", "__invert__", "clip", "fill_null")
 _METHODS: dict[str, tuple[Callable[..., Value], tuple[Any, ...]]] = {
     **{name: (_by_row(name), (FLOAT,)) for name in (*_OF_EACH, "cum_prod", "pct_change")},
     **{n: (_by_row(n), _NUMBERS) for n in ("cum_sum", "cum_min", "cum_max", "shift", "diff")},
-    **{name: (_reducing(name), _NUMBERS) for name in ("sum", "mean", "min", "max", "std", "var")},
+    **{name: (_reducing(name), _NUMBERS) for name in _REDUCTIONS},
     "abs": (_unary("abs"), _NUMBERS),
     "__neg__": (_unary("neg"), _NUMBERS),
     "__invert__": (_unary("invert"), (BOOL,)),
