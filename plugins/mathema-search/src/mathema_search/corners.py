@@ -15,6 +15,7 @@ from .points import Drawer, dimensions, written_lengths
 
 _LENGTHS = (1, 2, 3, 4, 5, 8)
 _LONG = 100
+_BESIDE_ONE_REAL = 100  # it has nothing to be tied to, and only so many floats lie by its edges
 
 
 def sample(search: Search) -> None:
@@ -23,8 +24,11 @@ def sample(search: Search) -> None:
     if every is None:
         drawer = Drawer(search)
         likely = _in_turn([_corners(search, sizes) for sizes in _sizes(search)])
-        ways = [likely, likely, _one_at_a_time(drawer), _coincidences(drawer)]
-        every = islice(chain(_in_turn(ways), iter(drawer.point, None)), search.draws)
+        coincidences = _coincidences(drawer)
+        if _is_one_real(search):
+            coincidences = islice(coincidences, _BESIDE_ONE_REAL)
+        ways = [likely, likely, _one_at_a_time(drawer), coincidences]
+        every = islice(_in_turn(ways), search.draws)
     for point in every:
         search.attempt(point)
 
@@ -40,6 +44,11 @@ def whole_domain(search: Search, most: int) -> Iterator[Point] | None:
     if math.prod(map(len, columns)) > most:
         return None
     return (dict(zip(search.domains, row, strict=True)) for row in product(*columns))
+
+
+def _is_one_real(search: Search) -> bool:
+    regions = [domain.region for domain in search.domains.values()]
+    return len(regions) == 1 and regions[0].kind == "real" and not regions[0].shape
 
 
 def _in_turn(streams: Sequence[Iterator[Point]]) -> Iterator[Point]:
