@@ -59,6 +59,14 @@ def test_a_float_for_a_parameter_with_no_type_is_pointed_out():
     assert "no annotation" in next_step(checked(lambda text: len(text), "f(text) >= 0"))
 
 
+def test_a_range_of_whole_numbers_that_was_given_floats():
+    def triangle(n):
+        return sum(range(n))
+
+    assert "subset Z" in next_step(checked(triangle, "for n in [0, 9], f(n) >= 0"))
+    assert checked(triangle, "for n in [0, 9] subset Z, f(n) >= 0").verdict == "proven"
+
+
 def test_a_misspelt_variable_is_pointed_out():
     result = checked(fee, "for notion in [0, 9], rate in [0, 1], f(notional, rate) <= 99")
     assert (

@@ -38,6 +38,14 @@ _GIVE_A_TYPE = (
     "a parameter with no annotation and no `for` is given floats; if it takes something else, "
     "say so, as in `for n in Z`, `for s in L[ascii]` or `for xs in R^n`"
 )
+_NEEDS_AN_INT = re.compile(
+    r"raised TypeError: .*('float' object cannot be interpreted as an integer"
+    r"|must be integers.*not '?float|non-int of type 'float')"
+)
+_SAY_WHOLE = (
+    "a variable with no annotation is given floats; if it is a whole number, "
+    "say so, as in `for n in [0, 9] subset Z`"
+)
 _REFUSAL = re.compile(r"^[^;]*\) raised (?!(ZeroDivision|Overflow|Recursion|Memory)Error)\w")
 _LEAVE_OUT = (
     "if it is meant to refuse that input, leave it out of the ranges, "
@@ -67,6 +75,8 @@ def _if_the_claim_is_at_fault(result: Result, probe: Probe) -> str:
     """A counterexample needs no step, unless it may be an input that the author did not mean."""
     if misspelt := _misspelt_variable(result.statement, probe):
         return misspelt
+    if _NEEDS_AN_INT.search(probe.counterexample):
+        return _SAY_WHOLE
     if _MISUSE.search(probe.counterexample):
         return _GIVE_A_TYPE
     is_about_raising = re.search(r"\b(raises|is_\w+|missing|always)\b", result.statement)
