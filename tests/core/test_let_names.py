@@ -41,6 +41,12 @@ def test_a_method_is_given_its_object_in_a_claim_with_no_self(project):
     assert "1 falsified" in check(project, lets, "area(box(s)) <= f(box(s))", status=1)
 
 
+def test_a_method_under_test_is_given_an_object_that_the_claim_builds(project):
+    project.write("shapes.py", SHAPES)
+    claim = "let box = shapes.Square, for s in [0, 9], f(box(2*s)) == 4*s^2"
+    assert "1 proven" in project.run("check", "shapes.py:Square.area", "--claim", claim)
+
+
 @pytest.mark.parametrize("name", ["Path", "Popen"])
 def test_a_class_of_another_package_is_refused(project, name):
     assert "neither the project's" in check(project, f"let g = {name}", "f(g(s)) == 0", status=2)

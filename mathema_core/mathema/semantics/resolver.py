@@ -245,8 +245,9 @@ class Resolver:
         declared = list((callee.parameters or {}).values())
         own = Term("name", value="self", at=term.at)
         lacks_self = declared and declared[0].name == "self" and args[:1] != [own]
-        # In a claim with no `self`, a method is given its object first, as `Class.method` is.
-        if lacks_self and (self.names.get("self") or self.undeclared("self", term)):
+        is_full = len(args) == len(declared) and not any(p.kind in VARIADIC for p in declared)
+        # With no room for `self`, or none in the claim, the first argument is the method's object.
+        if lacks_self and not is_full and (self.names.get("self") or self.undeclared("self", term)):
             args.insert(0, own)
         call = Term("invoke", tuple(args), callee, term.at)
         given = callee.slots(call)
