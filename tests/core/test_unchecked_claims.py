@@ -198,3 +198,12 @@ def test_only_an_unclaimed_module_of_a_folder_is_skipped_for_its_effects(project
     run.find([".", "named.py"])
     assert [(each.message, each.fails) for each in run.findings] == [("skipped: met", False)]
     assert {"named", "claimed", "keyed"} <= {*run.errors}
+
+
+@pytest.mark.parametrize("target", ["pkg", "pkg/core.py"])
+def test_a_claim_under_a_reexported_name_is_checked_with_its_module(project, target):
+    project.write("pkg/__init__.py", "from .core import half\n")
+    project.write("pkg/core.py", "def half(x: float) -> float:\n    return x / 2\n")
+    entry = 'pkg.half:\n  claims:\n    - statement: "for x in [0, 1], f(x) >= x"\n'
+    project.write("claims/a.claims.yaml", entry)
+    assert "1 falsified" in project.run("check", target, status=1)

@@ -33,6 +33,16 @@ def holds_claims(path: Path, text: str) -> bool:
     return any(reads_as_claim(each) for each in values if not each.startswith("#"))
 
 
+def reexporting(entries: Sequence[Entry], found: Sequence[Found]) -> list[Entry]:
+    """Those that name a function of the listed modules as a package above it would export it."""
+    exported = set()
+    for location in (each.location for each in found if not each.named):
+        package = location.module
+        while package := package.rpartition(".")[0]:
+            exported.add(f"{package}.{location.qualname}")
+    return [each for each in entries if each.key in exported]
+
+
 def attach(
     run: Session,
     entries: Sequence[Entry],

@@ -2,7 +2,7 @@
 
 from .accounting import unchecked
 from .classes import class_claims, class_place
-from .entries import attach, holds_claims
+from .entries import attach, holds_claims, reexporting
 from .examples import examples
 from .trees import written_docstring
 from .triage import declares, mentioning, triage
@@ -18,6 +18,7 @@ class Declarations:
     holds_claims = staticmethod(holds_claims)
     declares = staticmethod(declares)
     mentioning = staticmethod(mentioning)
+    reexporting = staticmethod(reexporting)
     triage = staticmethod(triage)
     unchecked = staticmethod(unchecked)
     written_docstring = staticmethod(written_docstring)
