@@ -52,8 +52,11 @@ def call(lines: int) -> float:
 
 
 def seconds(steps: float) -> float:
-    """The processor time after which a call that ignores its units is left behind."""
-    return 2 + steps / 1000
+    """The processor time after which a call that ignores its units is left behind.
+
+    That makes a verdict `unknown`, so it is long enough for calls whose units are merely dear.
+    """
+    return 4 + steps / 1000
 
 
 # Lists at any length.
