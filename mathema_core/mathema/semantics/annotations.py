@@ -112,17 +112,20 @@ def _binds(statement: ast.stmt, name: str) -> bool:
     return any(isinstance(each, ast.Name) and each.id == name for each in targets)
 
 
-def options(hint: Any, marks: tuple[Any, ...] = (), depth: int = 0) -> list[Option]:
-    """Each type that an evaluated annotation allows, except that of None."""
+def options(
+    hint: Any, marks: tuple[Any, ...] = (), depth: int = 0, with_none: bool = False
+) -> list[Option]:
+    """Each type that an evaluated annotation allows, but that of None only if asked."""
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
-    if depth > MAX_DEPTH or hint is type(None):
+    if depth > MAX_DEPTH or (hint is type(None) and not with_none):
         return []
     if origin is typing.Annotated:
-        return options(arguments[0], (*marks, *arguments[1:]), depth + 1)
+        return options(arguments[0], (*marks, *arguments[1:]), depth + 1, with_none)
     meanings = _meanings(hint)
     if meanings is None:
         return [Option(None if hint in (Any, object) else hint, marks)]
-    return _united([each for meaning in meanings for each in options(meaning, marks, depth + 1)])
+    inner = (options(meaning, marks, depth + 1, with_none) for meaning in meanings)
+    return _united([each for allowed in inner for each in allowed])
 
 
 def _united(allowed: list[Option]) -> list[Option]:

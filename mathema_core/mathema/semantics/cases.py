@@ -145,6 +145,7 @@ def build_case(
     try:
         reader = _reader(problem, context, reading)
         for term in (*problem.exact_ends, *problem.premises):
+            reader.condition(replace(term, kind="not", args=(term,)))  # `P => Q` denies `P`
             holds, failures = reader.capture(lambda: reader.condition(term)(env))  # noqa: B023
             for failure in failures:
                 if failure.error is ir.Unlifted:

@@ -235,7 +235,9 @@ class SymbolicReader(Reader):
         def element(i: Node) -> Any:
             return function(*(v.at(i) if v else x for v, x in zip(vectors, values, strict=True)))
 
-        if any(each.length is not first.length and not each.length.free for each in others):
+        own = [first.length] if self.own_error is ClaimUndefined else []  # as in `[0] + xs`
+        unequal = [each.length for each in others if each.length is not first.length]
+        if unequal and not all(length.free for length in (*own, *unequal)):
             raise Declined("the claim combines vectors of different lengths")
         return self.tabulate(first.length, element)
 
@@ -420,8 +422,7 @@ class SymbolicReader(Reader):
 
     def condition(self, term: Term, policy: Policy = EXACT) -> Closure:
         # Reading `~=` as `==` says more than the claim does, unless it is denied.
-        is_denied = term.kind in ("not", "implies") and _has_approximation(term.args[0])
-        if is_denied and not isinstance(policy, Within):
+        if any(map(_has_approximation, _denied_parts(term))) and not isinstance(policy, Within):
             raise Declined("over the reals, `~=` cannot be denied; write `within`")
         return super().condition(term, policy)
 
@@ -626,6 +627,17 @@ def _decline_shared_objects(term: Term) -> None:
     records = [passed(a).value for a in term.args if passed(a).kind == "record"]
     if len(set(records)) < len(records):
         raise Declined("one object is passed twice")
+
+
+def _denied_parts(term: Term) -> Sequence[Term]:
+    """The parts of a relation whose being false can make it true."""
+    if term.kind in ("not", "implies", "compare"):
+        return term.args if term.kind == "compare" else term.args[:1]
+    tests = [each.args[0] for each in term.walk() if (each.kind, each.value) == ("call", "ite")]
+    return [
+        *tests,
+        *(test for each in term.walk() if each.kind == "each" for test in each.args[2:]),
+    ]
 
 
 def _has_approximation(term: Term) -> bool:
