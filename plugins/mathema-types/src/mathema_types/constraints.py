@@ -79,6 +79,13 @@ def is_constrained(option: Option) -> bool:
     return _limits(option) != []
 
 
+def is_read_in_part(option: Option) -> bool:
+    """Whether it limits a Decimal's digits but not its places, so only whole ones are drawn."""
+    marks = list(_single_marks(option.marks))
+    stated = {n for n in _DIGITS for mark in marks if getattr(mark, n, None) is not None}
+    return stated == {"max_digits"}
+
+
 def _is_plain(option: Option, is_converted: bool, depth: int = 0) -> bool:
     if _limits(option) is None:
         return False

@@ -223,6 +223,8 @@ class Declarer:
         """An object made by its constructor. Fields that it does not take are set afterwards."""
         classes = [each.kind for each in options(hint) if library_of(each.kind) != "builtins"]
         cls = next(iter(classes), main_type(hint))
+        if classes[1:] and not given:
+            self.variables.partly_drawn.append(name)
         required: list[str] = []
         hints: dict[str, Any] = {}
         if cls is None or (given and getattr(cls, "_is_protocol", False)):
@@ -235,7 +237,10 @@ class Declarer:
         elif self._can_make(cls, given):
             blueprint, hints = self._constructed(cls, given, term), signatures.field_hints(cls)
             taken = blueprint.parameters or {}
+            varied = [p for p in taken.values() if f"{name}.{p.name}" in self._varied_defaults()]
+            hints |= {p.name: type(p.default) for p in varied if hints.get(p.name) is None}
             required = [p.name for p in taken.values() if p.default is Parameter.empty]
+            required += [each.name for each in varied]
         else:
             return self._unserved(name, hint)
         fields = list(dict.fromkeys([*given, *required]))
@@ -248,6 +253,10 @@ class Declarer:
         if not axes.sizes:
             return self._term(name, blueprint, fields)
         return self._gathered(name, "list of records", blueprint.make, fields, axes)
+
+    def _varied_defaults(self) -> Sequence[str]:
+        """The fields that have a default, and that a plugin's own claim asks to have drawn."""
+        return getattr(getattr(self.variables, "claim", None), "varied_defaults", ())
 
     def _can_make(self, cls: Any, given: list[str]) -> bool:
         """A library's class is made only from fields that it declares, or that the claim names."""

@@ -19,7 +19,15 @@ from mathema.semantics.annotations import MAX_AXES, main_type, options, type_nam
 from mathema.semantics.resolver import Blueprint, Callee, passed
 from mathema.semantics.variables import Variables
 
-from .constraints import Fit, Limit, fits, is_constrained, limits_of, takes_plain_values
+from .constraints import (
+    Fit,
+    Limit,
+    fits,
+    is_constrained,
+    is_read_in_part,
+    limits_of,
+    takes_plain_values,
+)
 from .containers import described, guess, labelling, narrowed, provide
 from .conversions import Typed, scalars_in
 from .exact import Exact, Written
@@ -31,6 +39,7 @@ from .times import DAY, Time, unix_landmarks
 
 WORDS = ("a", "b", "c", "", " ", "A", "ab", "é")  # for text in a record, if no plugin draws text
 MAX_STATED_LENGTH = 10_000
+_MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 
 
 @dataclass(frozen=True)
@@ -203,6 +212,9 @@ class Supply:
         self.variables.regions[name] = region = of_one_type(narrowed(region))
         if name in self.variables.written:
             self._note_narrowing(stated, region)
+            is_narrower = (stated.kind, stated.range) != (region.kind, region.range)
+            if is_narrower and any(map(_has_unlike_elements, hints)):
+                self.variables.partly_drawn.append(name)
 
     def _as_passed_on(self, region: Region) -> Region:
         """A variable with no annotation is exact, if an argument that is computed from it is."""
@@ -280,22 +292,36 @@ class Supply:
             slot = str(argument.slot)
             self.variables.unserved.append(Region(slot, "set", annotation=main_type(argument.hint)))
         elif all(name in regions or name in self.variables.dimensions for name in names):
-            limits = limits_of(argument.hint)
-            self.variables.premises += [_premise(argument.term, each) for each in limits]
+            for limit in limits_of(argument.hint):
+                self._demand(_premise(argument.term, limit), argument)
+
+    def _demand(self, premise: Term, argument: Argument) -> None:
+        """Leave out the inputs that break a constraint, but only where the call is made."""
+        variables = self.variables
+        known = {*variables.regions, *variables.dimensions}
+        relation = getattr(variables, "relation", argument.term)
+        for path in list(_guards(relation, argument.term)) or [()]:
+            guarded = premise
+            for test in reversed(path):
+                parts = list(test.walk())
+                runs_code = any(each.kind in ("invoke", "record", "result") for each in parts)
+                if runs_code or any(p.kind == "name" and p.value not in known for p in parts):
+                    variables.partly_drawn.append(_head(argument.term) or str(argument.slot))
+                else:
+                    guarded = Term("implies", (test, guarded))
+            variables.premises.append(guarded)
 
     def _stated_lengths(self) -> Iterator[tuple[str, str, int]]:
         """Premises such as `dim(v) == 3` and `n >= 0`, as (dimension, comparison, number)."""
-        for premise in self.variables.premises:
-            if premise.kind != "compare" or len(premise.args) != 2:
-                continue
-            subject, size = premise.args
+        links = (link for each in self.variables.premises for link in _comparisons(each))
+        for subject, comparison, size in links:
             name = subject.value if subject.kind == "name" else None
             if subject.kind == "call" and subject.value in ("dim", "len") and not subject.args[1:]:
                 vector = subject.args[0]
                 region = self.variables.regions.get(vector.value if vector.kind == "name" else "")
                 name = region.shape[0] if region and region.shape else None
             if size.kind == "number" and size.value.isdigit() and name in self.variables.dimensions:
-                yield name, premise.value[0], int(size.value)
+                yield name, comparison, int(size.value)
 
     def _provide(self, region: Region) -> None:
         self.variables.regions[region.name] = region
@@ -330,6 +356,15 @@ class Supply:
         is_same = own is not None and annotation == region.annotation
         if domain := own if is_same else provide(replace(region, annotation=annotation)):
             argument.callee.containers.setdefault(argument.slot, domain)
+
+
+def _comparisons(premise: Term) -> Iterator[tuple[Term, str, Term]]:
+    """Each comparison that a premise demands, both ways round."""
+    if premise.kind == "and":
+        yield from (link for arg in premise.args for link in _comparisons(arg))
+    elif premise.kind == "compare":
+        for op, left, right in zip(premise.value, premise.args, premise.args[1:], strict=False):
+            yield from ((left, op, right), (right, _MIRRORED.get(op, op), left))
 
 
 def _exact_types(hint: Any) -> list[Exact]:
@@ -372,7 +407,9 @@ def _is_only_partly_drawn(hint: Any, has_domain: bool, depth: int = 0) -> bool:
     allowed = options(hint) if depth < MAX_AXES else []
     kinds = [each.kind for each in allowed]
     rivals = [each for each in allowed if kinds.count(each.kind) > 1]
-    if any(map(is_constrained, rivals)):
+    numbers = [each for each in allowed if each.kind in (int, float, typing.Literal)]
+    rivals += numbers if numbers[1:] and any(map(is_constrained, numbers)) else []
+    if any(map(is_constrained, rivals)) or any(map(is_read_in_part, allowed)):
         return True
     enums = [kind for kind in kinds if isinstance(kind, enum.EnumMeta)]
     has_words = bool(enums) or str in kinds or typing.Literal in kinds
@@ -382,6 +419,30 @@ def _is_only_partly_drawn(hint: Any, has_domain: bool, depth: int = 0) -> bool:
     containers = (each for each in allowed if each.kind is not typing.Literal)
     elements = (hint for each in containers for hint in each.arguments)
     return any(_is_only_partly_drawn(each, has_domain, depth + 1) for each in elements)
+
+
+def _has_unlike_elements(hint: Any, depth: int = 0) -> bool:
+    """Whether there is a tuple such as `tuple[int, float]`, all of which one element narrows."""
+    allowed = options(hint) if depth < MAX_AXES else []
+    if any(each.kind is tuple and len(set(map(repr, each.arguments))) > 1 for each in allowed):
+        return True
+    containers = (each for each in allowed if each.kind is not typing.Literal)
+    return any(_has_unlike_elements(h, depth + 1) for each in containers for h in each.arguments)
+
+
+def _guards(term: Term, wanted: Term, path: tuple[Term, ...] = ()) -> Iterator[tuple[Term, ...]]:
+    """For each place of one term in another, the conditions under which it is evaluated."""
+    if term is wanted:
+        yield path
+    is_choice = (term.kind, term.value) == ("call", "ite")
+    for place, arg in enumerate(term.args):
+        test = term.args[0]
+        if (term.kind == "implies" or is_choice) and place == 1:
+            yield from _guards(arg, wanted, (*path, test))
+        elif (term.kind == "or" or is_choice) and place:
+            yield from _guards(arg, wanted, (*path, Term("not", (test,))))
+        else:
+            yield from _guards(arg, wanted, path)
 
 
 def _best_fit(region: Region, hint: Any) -> Fit | None:
