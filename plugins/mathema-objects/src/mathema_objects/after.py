@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 from mathema import ir
@@ -31,10 +32,21 @@ def lift_after(reader: SymbolicReader, term: Term, policy: Policy) -> Closure:
         if handed is None:  # the call never returns, so only its failures matter
             return ir.TRUE
         changed = _read_back(reader, env, handed)
+        for name in _read_afterwards(relation):
+            if name in env and name.partition(".")[0] in handed and name not in changed:
+                raise Declined(f"`{name}` is no field after the call; write `old({name})`")
         before = {name: env[name] for name in changed}
         return holds({**env, **changed, STATE: handed, BEFORE: before, RESULT: result})
 
     return read
+
+
+def _read_afterwards(term: Term) -> Iterator[str]:
+    """The variables that a term reads outside any `old`. An object is read as a whole."""
+    if term.kind == "name":
+        yield term.value
+    elif term.kind not in ("old", "record"):
+        yield from (name for arg in term.args for name in _read_afterwards(arg))
 
 
 def _variable(arg: Term) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import inspect
 import math
 from collections import deque
 from collections.abc import Iterator
@@ -159,7 +160,7 @@ class Walk:
             return False
         guard.announce({action.step.name: move.point})
         try:
-            given = (action.step.refusals, action.perform, self.subject, *arguments)
+            given = (action.step.refusals, action.run, self.subject, *arguments)
             made = call(lifter.unless_refused, given, {})
         except Raised as raised:
             if action.guessed and isinstance(raised.error, TypeError | AttributeError):
@@ -167,6 +168,8 @@ class Walk:
                 judge.misuse = f"`{name}` takes no real `{action.guessed[0]}`; give it a `for`"
                 return False
             return self._fail(None, raised.error)
+        if made and inspect.isgenerator(made[0]):
+            action.step.unproven = f"`{action.step.name}` gives a generator, which runs later"
         if len(self.script) == 1:
             if not made:
                 return False

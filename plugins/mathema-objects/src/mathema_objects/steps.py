@@ -16,7 +16,7 @@ from typing import Any
 from mathema.claims import Point
 from mathema.search.runs import Runner
 from mathema.semantics.annotations import main_type, options
-from mathema.semantics.parameters import VARIADIC, hints
+from mathema.semantics.parameters import VARIADIC, hints, record_fields, region_of
 from mathema.semantics.problem import Problem
 from mathema.signatures import signature
 
@@ -77,8 +77,36 @@ def find_steps(invariant: Invariant) -> list[Step]:
         if is_public and name.isidentifier() and not inspect.isclass(member):
             steps += _steps_of(cls, name, member, ranging)
     for step in steps[1:]:
-        step.refusals = (Exception,) if invariant.allows_errors else _PROTOCOLS.get(step.name, ())
+        own = step.refusals or _PROTOCOLS.get(step.name, ())
+        step.refusals = (Exception,) if invariant.allows_errors else own
+    for step in steps:
+        step.unproven = step.unproven or _partly_drawn(step, ranging)
+    first.unproven = first.unproven or _beyond_steps(members)
     return steps
+
+
+def _partly_drawn(step: Step, ranging: set[str]) -> str:
+    """A parameter with no `for` that does not take every value of its annotation."""
+    for name, hint in step.parameters.items():
+        kinds = {each.kind for each in options(hint, with_none=True)}
+        if signature(step.function).parameters[name].default is None:
+            kinds.discard(type(None))  # it is also left out
+        fields = (each for kind in kinds for each in (record_fields(kind) or {}).values())
+        has_defaults = any(each.default is not Parameter.empty for each in fields)
+        keeps_defaults = has_defaults and region_of(name, hint) is None and step.name != "__init__"
+        if name not in ranging and (keeps_defaults or (len(kinds) > 1 and kinds != {int, float})):
+            return f"`{name}` of `{step.name}` takes only part of its annotation; give it a `for`"
+    return ""
+
+
+def _beyond_steps(members: Mapping[str, Any]) -> str:
+    """What else a class offers or keeps, which neither its steps nor its fields show."""
+    if "__getattr__" in members:
+        return "`__getattr__` may offer further methods"
+    for name, member in members.items():
+        if hasattr(getattr(member, "fget", member), "cache_info"):
+            return f"`{name}` remembers its results outside the object"
+    return ""
 
 
 def _steps_of(cls: type, name: str, member: Any, ranging: set[str]) -> Iterator[Step]:
@@ -99,6 +127,8 @@ def _steps_of(cls: type, name: str, member: Any, ranging: set[str]) -> Iterator[
         yield from _variants(cls, name, getattr(cls, name), ranging, 0)
     elif callable(member) and hasattr(kind, "__get__"):
         yield from _variants(cls, name, member, ranging, 1)
+    elif type(getattr(kind, "__get__", None)) is FunctionType and hasattr(kind, "__set__"):
+        yield Step(name, f"{{}}.{name}", refusals=(AttributeError,))  # reading it runs code
     elif hasattr(kind, "__get__") and not hasattr(kind, "__set__"):  # a field has both
         yield Step(name, "", unrun=f"`{name}` is a `{kind.__name__}`, which mathema cannot call")
 
@@ -110,10 +140,13 @@ def _reads_arguments(method: Any) -> bool:
     names = list(inspect.signature(method, follow_wrapped=False).parameters)
     if not names or inspect.getfullargspec(method).args[:1] != names[:1]:
         return True
-    operands = [each.argval for each in dis.get_instructions(method)]
+    return any(name in _names_used(method) for name in (*names[1:], "locals", "vars"))
+
+
+def _names_used(function: FunctionType) -> list[Any]:
+    operands = [each.argval for each in dis.get_instructions(function)]
     # Newer Pythons load two variables in one instruction.
-    used = [name for each in operands for name in (each if type(each) is tuple else (each,))]
-    return any(name in used for name in (*names[1:], "locals", "vars"))
+    return [name for each in operands for name in (each if type(each) is tuple else (each,))]
 
 
 def _odd_defaults(step: Step, ranging: set[str]) -> list[str]:
@@ -124,9 +157,27 @@ def _odd_defaults(step: Step, ranging: set[str]) -> list[str]:
         if default is Parameter.empty or (name in ranging and default is not None):
             return False
         is_finite = type(default) is not float or math.isfinite(default)
-        return not (is_finite and type(default) is main_type(step.parameters[name]))
+        is_constrained = any(each.marks for each in options(step.parameters[name]))
+        return is_constrained or not (
+            is_finite and type(default) is main_type(step.parameters[name])
+        )
 
     return [name for name in step.parameters if is_odd(name, declared[name].default)]
+
+
+def _never_given(step: Step) -> str:
+    """A parameter that a caller could pass and that the method reads, but that no step passes."""
+    inner = inspect.unwrap(step.function)
+    inner = getattr(inner, "__func__", inner)
+    used = _names_used(inner) if type(inner) is FunctionType else step.kept_defaults
+    own = signature(step.function, follow_wrapped=False).parameters.values()
+    added = [
+        each.name for each in own if each.kind not in VARIADIC and each.default is not each.empty
+    ]
+    unknown = [name for name in added if name not in signature(step.function).parameters]
+    for name in (*filter(used.__contains__, step.kept_defaults), *unknown):
+        return f"`{name}` of `{step.name}` only has its default; annotate it, or give it a `for`"
+    return ""
 
 
 def _variants(cls: type, name: str, function: Any, ranging: set[str], skip: int) -> Iterator[Step]:
@@ -142,6 +193,8 @@ def _variants(cls: type, name: str, function: Any, ranging: set[str], skip: int)
         step.unproven = f"`{name}` is a generator, so other steps may come between its own"
     elif inspect.isgeneratorfunction(inner):
         step.unrun = f"`{name}` wraps a generator, so a call alone does not run it"
+    elif not step.unrun:
+        step.unproven = step.unproven or _never_given(step)
     odd = [] if step.unrun or step.unproven else _odd_defaults(step, ranging)
     if len(odd) > MAX_ODD_DEFAULTS:
         step.unproven = f"`{name}` has too many defaults that its annotations do not cover"
@@ -206,6 +259,10 @@ class Action:
         statement = step.text("it", names)
         body = [f"return {statement}" if step.name == "__init__" else statement]
         self.perform: FunctionType = generate(cls, dict.fromkeys(["it", *names]), body)
+        # Runs also look at what a step returns, which would only burden a formula.
+        is_statement = step.name.startswith("del ") or step.name.endswith(" =")
+        run = [statement if is_statement else f"return {statement}"]
+        self.run: FunctionType = generate(cls, dict.fromkeys(["it", *names]), run)
         listed = "".join(f"{name}, " for name in step.parameters)
         taker = generate(cls, step.parameters, [f"return ({listed})"])
         self.problem = Problem(taker, invariant.calling(clauses))
