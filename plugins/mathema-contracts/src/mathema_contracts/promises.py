@@ -19,7 +19,7 @@ from mathema.sandbox.calling import Interrupted, Raised, call
 from . import facts
 from .decorators import BROKEN_PROMISE, Contract, accepts, contracts_of
 from .domains import clauses
-from .statements import definition, late_asserts
+from .statements import definition, late_asserts, may_be_caught
 
 MAX_NAME = 60
 MAX_EDGES = 200  # points for a function that no ordinary call goes through
@@ -34,6 +34,7 @@ class Promise:
     name: str
     broke_in: Callable[[Scope, Outcome], bool]
     breaks_at: Callable[[Failure], bool]
+    may_be_caught: bool = False  # so that neither a run nor a formula shows that it broke
 
 
 def specified(subject: Any) -> Iterator[Result]:
@@ -85,13 +86,16 @@ def _promises(function: Any) -> Iterator[Promise]:
         while name in names:
             name += "'"
         names.add(name)
-        yield _of_assert(name, inspect.unwrap(function).__code__.co_filename, node)
+        promise = _of_assert(name, inspect.unwrap(function).__code__.co_filename, node)
+        yield replace(promise, may_be_caught=written is not None and may_be_caught(node, written))
     contracts = list(contracts_of(function))
     if any(each.promises or each.judges_errors for each in contracts):
         yield _of_contracts(contracts)
 
 
 def _of_assert(name: str, file: str, node: ast.Assert) -> Promise:
+    may_raise = not isinstance(node.msg, ast.Constant | None)  # its message, in its place
+
     def is_here(span: Any) -> bool:
         return bool(
             span and span.file == file and node.lineno <= span.line <= (node.end_lineno or 0)
@@ -100,7 +104,7 @@ def _of_assert(name: str, file: str, node: ast.Assert) -> Promise:
     return Promise(
         name,
         lambda scope, outcome: type(outcome.error) is AssertionError and is_here(outcome.place),
-        lambda failure: failure.error is AssertionError and is_here(failure.span),
+        lambda failure: (failure.error is AssertionError or may_raise) and is_here(failure.span),
     )
 
 
@@ -132,7 +136,7 @@ def _checked(subject: Any, promises: Sequence[Promise]) -> Iterator[Result]:
             for failure, condition in facts.first_failures(formula)
             if promise.breaks_at(failure)
         ]
-        known = conditions if is_whole and scope.formulas else None
+        known = conditions if is_whole and scope.formulas and not promise.may_be_caught else None
         yield scope.never(promise.name, promise.name, _judge(scope, promise), points, known)
 
 

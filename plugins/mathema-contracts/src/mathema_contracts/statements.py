@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import inspect
 from collections.abc import Iterator
 from types import FunctionType
@@ -15,6 +16,7 @@ from . import lifter
 # Calls that only look at an argument or convert it, so that a test of their value is a guard.
 _LOOKS = """len float int str list tuple set dict sorted type isinstance asarray array atleast_1d
 atleast_2d asanyarray shape ndim size copy get strip lower upper Decimal Fraction Path"""
+_OTHER_ERRORS = {name for name in dir(builtins) if name.endswith("Error")} - {"AssertionError"}
 
 
 def definition(function: Any) -> ast.FunctionDef | ast.Lambda | None:
@@ -63,6 +65,18 @@ def late_asserts(function: ast.FunctionDef) -> list[ast.Assert]:
         elif isinstance(node, ast.stmt):
             worked |= _worked_on(node, worked)
     return found
+
+
+def may_be_caught(statement: ast.Assert, function: ast.AST) -> bool:
+    """Whether an assert is in a `try` that could swallow its error, or raise another."""
+    for node in ast.walk(function):
+        handlers = getattr(node, "handlers", None)
+        if handlers is None or not any(statement in ast.walk(each) for each in node.body):  # type: ignore[attr-defined]
+            continue
+        caught = {name for each in handlers for name in _names(each.type or ast.Name("Exception"))}
+        if not caught <= _OTHER_ERRORS:
+            return True
+    return False
 
 
 def opening_guards(function: ast.FunctionDef) -> Iterator[ast.expr]:
