@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import builtins
 import copyreg
 import enum
@@ -110,6 +111,13 @@ def _named_in(claims: Sequence[Claim], scope: dict[str, Any]) -> Iterator[tuple[
                 yield from (tuple(dotted(b.term).split(".")) for b in parsed.lets if dotted(b.term))
         words = re.findall(r"\w+", claim.text)
         yield from ((w,) for w in words if issubclass(type(scope.get(w)), type | dict | re.Pattern))
+
+
+def _fields_within(function: Defined) -> list[str]:
+    """The annotated names of the classes in a function. Its form leaves annotations out."""
+    classes = (each for each in ast.walk(function.node) if isinstance(each, ast.ClassDef))
+    members = (member for each in classes for member in each.body)
+    return [ast.unparse(each) for each in members if isinstance(each, ast.AnnAssign)]
 
 
 class _TooLarge(Exception):
@@ -308,6 +316,8 @@ class Reach:
         self.visited += found
         for each in found:
             self.add(name, self.uses(each.form, function.__globals__, code.co_freevars))
+            if fields := _fields_within(each):
+                self.add(name, fields)
             for attribute in each.form.attributes & {"__subclasses__", "__globals__"}:
                 self._unpin(f"`{attribute}`")
         if function is not self.subject:
