@@ -16,6 +16,8 @@ MAX_CONSTANTS = 60
 MAX_WORDS = 8  # of the code's strings, that are tried for a parameter whose default is one
 MAX_ITEMS = 20_000  # of a result that are compared; a longer one is compared by its start
 MAX_DEPTH = 12
+MAX_WAYS = 16  # to call a function, by the types of its unions and by the defaults that are used
+MAX_FIELD_DEPTH = 5  # of objects within objects, which is more than are ever made
 
 # Witnesses.
 MAX_JUDGED = 60  # points at which the versions differ, the widest gaps first

@@ -81,7 +81,8 @@ def diff(run: Session, history: History, targets: Sequence[str | Location], want
         rows = []
         if files:
             with _old_tree(run.root, changed) as folder:
-                rows = _Differ(run, old_pool, folder, wanted).rows(files, named)
+                data = [each for each in changed if each.suffix != ".py"]
+                rows = _Differ(run, old_pool, folder, wanted, data).rows(files, named)
     if targets and not rows:
         run.find(targets)  # which reports a name that stands for nothing
     return Diff(history.commit, rows)
@@ -106,8 +107,11 @@ def _old_tree(root: Path, changed: Mapping[Path, bytes | None]) -> Iterator[Path
 
 
 class _Differ:
-    def __init__(self, run: Session, old_pool: Pool, old_root: Path, wanted: Wanted) -> None:
+    def __init__(
+        self, run: Session, old_pool: Pool, old_root: Path, wanted: Wanted, data: Sequence[Path]
+    ) -> None:
         self._run, self._old_pool, self._old_root, self._wanted = run, old_pool, old_root, wanted
+        self._data = data  # the files that changed and are not Python
 
     def rows(self, files: Sequence[Path], named: Sequence[Location]) -> list[Row]:
         with ThreadPoolExecutor(1) as thread:
@@ -122,12 +126,12 @@ class _Differ:
     def _survey(self, pool: Pool, root: Path, files: Sequence[Path]) -> dict[Path, Any]:
         found: dict[Path, Any] = {file: [] for file in files}
         pending = [file for file in files if (root / file).is_file()]
-        size = MODULES_A_TASK
+        size, data = MODULES_A_TASK, [root / each for each in self._data]
         while pending:
             group, folder = pending[:size], str(self._moved(Path.cwd(), root))
             locations = [self._locate(file, root) for file in group]
             try:
-                surveyed = pool.run(survey, [locations, folder], self._run.settings)
+                surveyed = pool.run(survey, [locations, folder, data], self._run.settings)
             except Lost as lost:
                 if size > 1:
                     size = 1
@@ -180,10 +184,15 @@ class _Differ:
     def _compare(self, change: Change) -> Comparison:
         if not (change.old and change.new):
             return Comparison("added" if change.new else "removed")
+        was, now = change.old.access, change.new.access
+        if was and now and was != now:
+            return Comparison("differs", f"was {was}, and is now {now}", call="(...)")
+        if obstacle := change.old.member.obstacle or change.new.member.obstacle:
+            return Comparison("unknown", f"it is not run, as {obstacle}")
         if change.is_only_spelling:
             return Comparison("identical", "It is the same code, and reaches the same code.")
-        old = Version(change.old.source, self._old_pool, self._run.settings)
-        new = Version(change.new.source, self._run.pool, self._run.settings)
+        old = Version(change.old.source, self._old_pool, self._run.settings, change.old.settings)
+        new = Version(change.new.source, self._run.pool, self._run.settings, change.new.settings)
         if change.has_same_settings and _is_only_renamed(old, new):
             return Comparison("identical", "Only the names of its helpers or constants changed.")
         return compare(old, new, self._wanted)
@@ -208,10 +217,14 @@ def _chosen(found: Sequence[Change], named: Sequence[Location]) -> list[Change]:
 
     def is_judged_alone(change: Change) -> bool:
         function = change.function
-        if function.found.is_public or function.found.claims or is_named(function, exactly=True):
+        # Each method is compared on objects that the constructor made.
+        has_same_form = change.old and change.new and change.old.form == change.new.form
+        only_makes = has_same_form and function.key.endswith(("__init__", "__post_init__"))
+        is_public = function.is_public and not only_makes
+        if is_public or function.found.claims or is_named(function, exactly=True):
             return True
-        return not any(each.reaches(function) for each in public)
+        return not any(each.reaches(function) for each in public if each is not change)
 
     wanted = [each for each in found if not named or is_named(each.function, exactly=False)]
-    public = [each for each in wanted if each.function.found.is_public]
+    public = [each for each in wanted if each.function.is_public]
     return list(filter(is_judged_alone, wanted))

@@ -45,7 +45,9 @@ class Change:
         if not (old and new):
             return ""
         causes = [f"it was `{old.key}`"] if old.key != new.key else []
-        if old.form != new.form:
+        if old.member.origin != new.member.origin:
+            causes.append(f"it stands for `{new.member.origin}`, and not `{old.member.origin}`")
+        elif old.form != new.form:
             causes.append("its body changed")
         elif old.depends != new.depends:
             causes.append(registry().api("records").changes(old.depends, new.depends))
@@ -58,7 +60,7 @@ class Change:
 
 def changes(old: Sequence[Function], new: Sequence[Function]) -> list[Change]:
     """In the order of the keys."""
-    before, after = ({each.key: each for each in side} for side in (old, new))
+    before, after = ({f.key: f for f in side if not f.member.origin} for side in (old, new))
     found = [
         Change(before[key], after[key])
         for key in before.keys() & after.keys()
@@ -71,11 +73,27 @@ def changes(old: Sequence[Function], new: Sequence[Function]) -> list[Change]:
             found.append(Change(gone.pop(was), added.pop(now)))
     found += [Change(each, None) for each in gone.values()]
     found += [Change(None, each) for each in added.values()]
+    found += _redirected(old, new, found)
     return sorted(found, key=lambda change: change.function.key)
 
 
+def _redirected(
+    old: Sequence[Function], new: Sequence[Function], found: Sequence[Change]
+) -> list[Change]:
+    """The aliases, re-exports and inherited methods that now stand for another function."""
+    before = {each.key: each for each in old if each.member.origin}
+    followed = {(each.old.key, each.new.key) for each in found if each.old and each.new}
+    pairs = ((before[each.key], each) for each in new if each.member.origin and each.key in before)
+    return [
+        Change(was, now)
+        for was, now in pairs
+        if was.member.origin != now.member.origin
+        and (was.member.origin, now.member.origin) not in followed
+    ]
+
+
 def _identity(function: Function) -> object:
-    return function.form, function.depends, function.text
+    return function.form, function.depends, function.text, function.access
 
 
 def _sole_matches(
@@ -99,6 +117,6 @@ def _has_same_name(old: Function, new: Function) -> bool:
 
 def _is_alike(old: Function, new: Function) -> bool:
     first_lines = (each.text.partition("\n")[0] for each in (old, new))
-    if len(set(first_lines)) > 1 or old.found.is_public != new.found.is_public:
+    if len(set(first_lines)) > 1 or old.is_public != new.is_public:
         return False
     return SequenceMatcher(None, old.text, new.text).ratio() >= ALIKE

@@ -18,6 +18,7 @@ from mathema.sources.places import source_files
 EVERYTHING = frozenset("*")
 _WORD = re.compile(r"\w+")
 _DEFINED = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*(?:async\s+)?def\s+(\w+)", re.M)
+_MAKES_FUNCTIONS = re.compile(rb"^(class\s|\w.*=\s*(lambda\b|(functools\.)?partial\())", re.M)
 _UNNAMED_ACCESS = re.compile(r"import\s+\*|\b(getattr|globals|vars|eval|__dict__|getmembers)\b")
 
 
@@ -36,7 +37,13 @@ def reached_by(changed: Mapping[Path, bytes | None], root: Path) -> list[Path]:
                 pending.append(path)
     found = (path for path in tainted if path in sources or not (root / path).exists())
     both = {path: sources.get(path, b"") + b"\n" + (changed.get(path) or b"") for path in found}
-    return sorted(path for path in both if path.suffix == ".py" and _DEFINED.search(both[path]))
+    offering = (path for path in both if _offers_functions(path, both[path], path in changed))
+    return sorted(path for path in offering if path.suffix == ".py")
+
+
+def _offers_functions(path: Path, source: bytes, has_changed: bool) -> bool:
+    may_redirect = has_changed and path.name == "__init__.py" and b"import" in source
+    return bool(may_redirect or _DEFINED.search(source) or _MAKES_FUNCTIONS.search(source))
 
 
 def has_lost_a_function(was: bytes | None, path: Path) -> bool:
@@ -66,8 +73,9 @@ def _changed_names(was: bytes | None, now: bytes | None) -> frozenset[str]:
     if before is None or after is None or now is None:
         return EVERYTHING
     old, new = ({ast.dump(each): each for each in side} for side in (before, after))
-    shared = [[text for text in side if text in other] for side, other in ((old, new), (new, old))]
-    if shared[0] != shared[1]:  # statements have changed places
+    texts = (map(ast.dump, side) for side in (before, after))
+    shared = [[text for text in side if text in old and text in new] for side in texts]
+    if shared[0] != shared[1]:  # statements have changed places, or one is repeated
         return EVERYTHING
     return frozenset().union(*(_bound_by((old | new)[text]) for text in old.keys() ^ new.keys()))
 

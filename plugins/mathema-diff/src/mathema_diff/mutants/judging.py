@@ -92,8 +92,10 @@ class Judge:
         """The first domain's comparison that shows a difference, or else the weakest."""
         version, found = Version(mutant, self.run.pool, self.run.settings), []
         for clauses in self.domains:
-            # No claim can tell 0 from 0.0.
-            wanted = Wanted(clauses, heeds_types=False, shrinks=explains, explains=False)
+            # No claim can tell 0 from 0.0, or is about an input that it does not draw.
+            wanted = Wanted(
+                clauses, heeds_types=False, takes_all_inputs=False, shrinks=explains, explains=False
+            )
             found.append(compare(self.original, version, wanted))
             if found[-1].verdict == "differs":
                 return found[-1]

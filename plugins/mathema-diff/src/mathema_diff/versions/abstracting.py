@@ -5,7 +5,7 @@ the same other statements in the same order, and hand each the same numbers, tho
 both, whatever that is. So each such statement is replaced by
 
     if stop == 3:
-        return (3, the numbers that it is handed)
+        return ("stop", 3, the numbers that it is handed)
 
 for a new parameter `stop`, and a number that it makes becomes a new parameter too. If the two
 functions that are left are equal for all inputs, so are the versions.
@@ -21,6 +21,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from importlib.util import find_spec
+from inspect import Parameter
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -29,7 +30,9 @@ from mathema.origins import is_project_file, is_project_module
 from mathema.registry import registry
 from mathema.run.tasks import Source
 from mathema.semantics.parameters import hints
-from mathema.signatures import signature
+from mathema.signatures import nested_code, signature
+
+from .coverage import has_odd_default
 
 _NUMBERS = (int, float, bool)
 _CONVERSIONS = {float: "float", int: "int", len: "int", bool: "bool"}
@@ -95,10 +98,18 @@ class _Splitter:
         )
         if file is None or any((ast.Global, n) in file.rebound for n in _names_in(self._node)):
             raise Declined("it reads a global that one of its statements may assign")
-        self._parameters = {n: h.__name__ for n, h in hints(function).items() if h in _NUMBERS}
+        declared = signature(function).parameters
+        self._parameters = {
+            name: hint.__name__
+            for name, hint in hints(function).items()
+            if hint in _NUMBERS and _has_plain_default(declared[name], hint)
+        }
         self._stores = Counter(each for node in nodes[1:] for each in _bound_by(node))
+        unbound = {name for code in nested_code(function.__code__) for name in code.co_names}
+        if any(name in function.__globals__ for name in unbound & self._stores.keys()):
+            raise Declined("a name is local in one scope, and may be global in another")
         self._numbers = self._number_variables()
-        self._labels = {name: name for name in signature(function).parameters}
+        self._labels = {name: name for name in declared}
         self._made: dict[str, str] = {}  # the new parameters, with their types
         self.statements: list[str] = []
         self.floats: list[str] = []
@@ -165,7 +176,7 @@ class _Splitter:
             return [node]
         stop = self._stop_at(node)
         ends = isinstance(node, ast.Return | ast.Raise)
-        return [stop, _parsed(f"return ({-len(self.statements)},)")] if ends else [stop]
+        return [stop, _parsed(f"return ({STOP!r}, {-len(self.statements)})")] if ends else [stop]
 
     def _is_plain_exit(self, node: ast.stmt) -> bool:
         if isinstance(node, ast.Return):
@@ -191,7 +202,7 @@ class _Splitter:
         handed: list[str] = []
         self.statements.append(repr(self._spelt(node, handed, isinstance(node, _SIMPLE), False)))
         at = len(self.statements)
-        return _parsed(f"if {STOP} == {at}: return ({at}, {', '.join(handed)})")
+        return _parsed(f"if {STOP} == {at}: return ({STOP!r}, {at}, {', '.join(handed)})")
 
     def _spelt(self, node: Any, handed: list[str], is_sure: bool, is_later: bool) -> Any:
         """A node as data. `is_sure`: it is certain to be evaluated, and just once."""
@@ -268,6 +279,11 @@ class _Splitter:
         function = FunctionType(left.__code__, self._original.__globals__)
         function.__annotations__ = {name: getattr(builtins, kind) for name, kind in typed.items()}
         return function
+
+
+def _has_plain_default(declared: Parameter, hint: type) -> bool:
+    """Not so `limit: int = None`, which is no number when it is left out."""
+    return not has_odd_default(declared, hint) or (hint, type(declared.default)) == (float, int)
 
 
 def _is_library(module: str) -> bool:

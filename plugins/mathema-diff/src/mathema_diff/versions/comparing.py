@@ -17,6 +17,7 @@ from mathema.verdict.gathering import ENOUGH_RUNS
 
 from .. import budgets
 from . import exactly, proving, running
+from .coverage import Coverage
 from .running import Survey
 from .settling import Settlement, pairs_of, settle, settle_by_cancelling
 from .sides import Version
@@ -27,7 +28,7 @@ Verdict = Literal[
     "differs", "unknown", "no-difference-found", "equivalent", "identical", "added", "removed"
 ]
 WEAKEST_FIRST = ("differs", "unknown", "no-difference-found", "equivalent", "identical")
-_REFUSED = "each input was refused"
+_REFUSED, _UNMADE = "each input was refused", "not every kind of call could be compared"
 CANCELLING = 1e-3  # a larger gap, for the size of the results, is of results that are nearly 0
 
 
@@ -53,6 +54,7 @@ class Wanted:
 
     narrowed: tuple[str, ...] = ()  # clauses such as `for x in [0, 1]`
     heeds_types: bool = True
+    takes_all_inputs: bool = True  # of the annotations, and not only those that a claim would
     shrinks: bool = True
     explains: bool = True  # say where they differ, and note lesser differences
 
@@ -63,19 +65,50 @@ def compare(old: Version, new: Version, wanted: Wanted) -> Comparison:
         before, after = (each.recall(describe, each.source) for each in (old, new))
         if broken := broken_call(before.parameters, after.parameters):
             return Comparison("differs", broken[1], call=broken[0])
+        if before.is_async != after.is_async:
+            since = "is now" if after.is_async else "is no longer"
+            return Comparison("differs", f"{since} async", call="(...)")
         usual = old.recall(usage_of, old.source, wanted.narrowed, old.settings)
-        found, deadline = [], time.monotonic() + budgets.PATIENCE * old.settings.timeout
-        for usage in variants(usual, before.parameters, after.parameters):
-            found.append(_Comparer(old, new, usage, (before, after), wanted).compare(deadline))
-            if found[-1].verdict == "differs":
-                break
-        taken = [each for each in found if not each.reason.startswith(_REFUSED)] or found
-        return min(taken, key=lambda each: WEAKEST_FIRST.index(each.verdict))
+        if not wanted.takes_all_inputs:
+            usual = replace(usual, coverage=Coverage())
+        usages = list(variants(usual, before.parameters, after.parameters))
+        return _weakest(list(_each_way(old, new, usages, (before, after), wanted)))
     except Lost as lost:
         where = f"at {assignments(lost.point)}, a version" if lost.point else "mathema's own work"
         return Comparison("unknown", f"{where} {lost.how}; narrow the domain with --for")
     except MathemaError as error:
         return Comparison("unknown", str(error).replace("a `for` clause", "--for"))
+
+
+def _each_way(
+    old: Version,
+    new: Version,
+    usages: Sequence[Usage],
+    described: tuple[Description, Description],
+    wanted: Wanted,
+) -> Iterator[Comparison]:
+    """Up to the first difference. Only the usual call must be one that can be made."""
+    deadline = time.monotonic() + budgets.PATIENCE * old.settings.timeout
+    for usage in usages:
+        try:
+            found = _Comparer(old, new, usage, described, wanted).compare(deadline)
+        except MathemaError as error:
+            if usage is usages[0]:
+                raise
+            found = Comparison("unknown", f"{_UNMADE}: {error}".replace("a `for` clause", "--for"))
+        yield found
+        if found.verdict == "differs":
+            return
+
+
+def _weakest(found: Sequence[Comparison]) -> Comparison:
+    """A way to call it that tells nothing leaves the others' runs standing, but no proof."""
+    idle = [each for each in found if each.reason.startswith((_REFUSED, _UNMADE))]
+    taken = [each for each in found if each not in idle] or found
+    weakest = min(taken, key=lambda each: WEAKEST_FIRST.index(each.verdict))
+    if idle and weakest.verdict in ("identical", "equivalent"):
+        return replace(weakest, verdict="no-difference-found", reason=idle[0].reason)
+    return weakest
 
 
 class _Comparer:
@@ -95,6 +128,12 @@ class _Comparer:
         self._old, self._new = old.called(usage), new.called(as_before)
         self._runs = Runs(self._old, self._new, wanted.heeds_types)
         self._lifted = Survey(), Survey()
+        omitted = (
+            omission.text
+            for omission in usage.coverage.omissions
+            if any(omission.matters_to(each.reading) for each in described)
+        )
+        self._omitted = next(omitted, "")  # inputs that the formulas are not about
 
     def compare(self, deadline: float) -> Comparison:
         runs = self._runs
@@ -109,6 +148,8 @@ class _Comparer:
         if not (witness := runs.witness()):
             settled = settle(self._new.version, *self._lifted, self._wanted.heeds_types)
             self._follow(settled.attempt.leads)
+            if settled.line and self._omitted:
+                settled = Settlement(proving.Attempt(obstacle=self._omitted))
             witness = runs.witness(bool(settled.line))
         if not (witness or settled.attempt.is_bitwise):
             runs.require_time()
@@ -141,7 +182,10 @@ class _Comparer:
     def _difference(self, run: Run) -> Comparison:
         only_for = ""
         run = self._runs.shrunk(run) if self._wanted.shrinks else run
-        pairs = [] if self._usage.left_out else pairs_of(*self._lifted)
+        coverage = self._usage.coverage
+        has_other_ways = coverage.forms or coverage.odd_defaults or coverage.fields
+        is_partial = self._usage.left_out or self._omitted or has_other_ways
+        pairs = [] if is_partial else pairs_of(*self._lifted)
         if self._wanted.explains and pairs:
             others = islice(filter(is_plain, self._runs), budgets.MAX_JUDGED)
             differing, version = [each.old for each in (run, *others)], self._new.version
@@ -164,6 +208,8 @@ class _Comparer:
         is_identical = settled.attempt.is_bitwise and not has_gap
         (sketch,) = self._runs.told(None, settled.line.sketch).texts
         notes = (settled.line.note, *notes) if settled.line.note else notes
+        if arrays := ", ".join(f"`{name}`" for name in self._usage.coverage.arrays):
+            notes += (f"arrays are taken as vectors of one length, and never empty: {arrays}",)
         return Comparison("identical" if is_identical else "equivalent", sketch, notes=notes)
 
     def _doubt(self) -> str:

@@ -9,17 +9,19 @@ import re
 from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from decimal import Decimal
+from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
 from fractions import Fraction
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from mathema.claims import Point
+from mathema.origins import is_project_class
 
 from .. import budgets
 
 _ATOMS = (type(None), bool, int, float, str, bytes)
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+_UNROUNDED = Context(MAX_PREC, Emin=MIN_EMIN, Emax=MAX_EMAX, traps=[])
 EXTREME = 1e30  # an input beyond this, or within its inverse of zero, may well overflow
 
 
@@ -50,9 +52,18 @@ def error_name(kind: type[BaseException]) -> str:
     """A class's name, with those of Python's that it extends, since a caller may catch by those."""
     own = [each for each in kind.__mro__ if each.__module__ == "builtins"]
     nearest = [each for each in own if not any(each in other.__mro__[1:] for other in own)]
+    name, library = kind.__name__, kind.__module__.partition(".")[0].lstrip("_")
+    if library != "builtins" and not is_project_class(kind):  # many have an `Error`
+        name = f"{library}.{name}"
     if nearest in ([kind], [Exception]):
-        return kind.__name__
-    return f"{kind.__name__} ({', '.join(each.__name__ for each in nearest)})"
+        return name
+    return f"{name} ({', '.join(each.__name__ for each in nearest)})"
+
+
+def kind_name(kind: type) -> str:
+    """A class's name. A named tuple's has its fields, since its elements are read by those."""
+    fields = getattr(kind, "_fields", ()) if issubclass(kind, tuple) else ()
+    return f"{kind.__name__}({', '.join(fields)})" if fields else kind.__name__
 
 
 def tree_of(value: Any, depth: int = 0) -> Any:
@@ -63,7 +74,7 @@ def tree_of(value: Any, depth: int = 0) -> Any:
     if depth > budgets.MAX_DEPTH:
         return Tree(kind.__name__, ())
     parts = islice(_parts(value), budgets.MAX_ITEMS)
-    return Tree(kind.__name__, tuple(tree_of(each, depth + 1) for each in parts))
+    return Tree(kind_name(kind), tuple(tree_of(each, depth + 1) for each in parts))
 
 
 def _parts(value: Any) -> Iterator[Any]:
@@ -71,7 +82,7 @@ def _parts(value: Any) -> Iterator[Any]:
     if isinstance(value, enum.Enum):
         yield value.name
     elif isinstance(value, Decimal | Fraction):  # exact, and equal if their values are
-        yield str(value.normalize() + 0 if isinstance(value, Decimal) else value)
+        yield str(value.normalize(_UNROUNDED) or 0 if isinstance(value, Decimal) else value)
     elif isinstance(value, complex):
         yield from (float(value.real), float(value.imag))
     elif isinstance(value, Mapping):

@@ -24,6 +24,7 @@ from mathema.run.tasks import Source
 from mathema.sandbox.calling import Interrupted, Raised, call, guard, guarding, undoing
 from mathema.sandbox.clock import clock
 from mathema.sandbox.lines import Listener, following
+from mathema.semantics.parameters import hints
 from mathema.semantics.problem import Problem
 from mathema.semantics.value_reader import NoEvidence
 from mathema.settings import Settings
@@ -31,6 +32,7 @@ from mathema.signatures import annotations_of
 from mathema.verdict.rule import Grounds
 
 from .. import budgets
+from .coverage import forms_of
 from .exploring import Explorer
 from .formulas import Graphs, graphs_of
 from .outcomes import Outcome, error_name, tree_of
@@ -128,11 +130,18 @@ def _import_what_it_reaches(function: Any) -> None:
 
 
 def _annotate(function: Any, usage: Usage) -> None:
-    """Give a new version the old annotations for this task, so that it gets the old inputs."""
-    if usage.annotations:
-        own = annotations_of(function)
-        undoing.callback(setattr, function, "__annotations__", own)
-        function.__annotations__ = {n: a for n, a in {**own, **usage.annotations}.items() if a}
+    """For this task, give a version the old annotations, and just one type of each union."""
+    if not (usage.annotations or usage.forms):
+        return
+    if not inspect.isfunction(function):
+        raise ClaimError("its annotations cannot be changed, so not all of their types can be run")
+    own = annotations_of(function)
+    undoing.callback(setattr, function, "__annotations__", own)
+    function.__annotations__ = {n: a for n, a in {**own, **usage.annotations}.items() if a}
+    whole = hints(function)
+    for name, chosen in usage.forms.items():
+        for form in forms_of(whole.get(name))[chosen:][:1]:
+            function.__annotations__[name] = form
 
 
 class _Version:

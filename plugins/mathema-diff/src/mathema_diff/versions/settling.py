@@ -73,7 +73,7 @@ def settle_by_cancelling(old: Version, new: Version, narrowed: Sequence[str]) ->
     first, second = (each.recall(skeleton_of, each.source) for each in (old, new))
     if not (first and second and first.statements and first.statements == second.statements):
         return None
-    if first.classes != second.classes:
+    if first.classes != second.classes or old.setup != new.setup:
         return None
     left = [Version(Abstracted(each.source), each.pool, each.settings) for each in (old, new)]
     try:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -23,6 +23,7 @@ class Version:
     source: Source
     pool: Pool
     settings: Settings
+    setup: Mapping[str, str] = field(default_factory=dict)  # what its import sets in libraries
     answers: dict[str, Any] = field(default_factory=dict)
 
     def ask(self, work: Callable[..., T], *args: Any) -> T:

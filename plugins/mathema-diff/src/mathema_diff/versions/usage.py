@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from inspect import Parameter
-from itertools import islice
+from itertools import combinations, islice, product
 from types import FunctionType
 from typing import Any
 
@@ -25,6 +25,7 @@ from mathema.signatures import constants_of, nested_code, signature
 from mathema.sources.claim import Claim, parse
 
 from .. import budgets
+from .coverage import Coverage, Reading, coverage_of, reading_of
 
 _DEFAULT_DOMAINS = {bool: "{False, True}", int: "Z", float: "R"}
 _FURTHER = (["R"], ["R", "R"], ["R", "R", "R"], ["Z", "Z", "Z"], ["R^3"])  # values for `*args`
@@ -47,6 +48,15 @@ class Description:
 
     parameters: tuple[Declared, ...]
     constants: tuple[Any, ...]  # the numbers and strings in it and in the helpers that it names
+    reading: Reading
+    is_async: bool
+
+
+@dataclass(frozen=True)
+class _Calling(Claim):
+    """A claim that also draws some fields that have a default."""
+
+    varied_defaults: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -59,11 +69,15 @@ class Usage:
     guesses: str = ""  # the domains that no annotation gave
     left_out: str = ""  # why these are not all the calls, so that nothing can be proven
     annotations: Mapping[str, str] = field(default_factory=dict)  # those that the new one lacks
+    coverage: Coverage = field(default_factory=Coverage)
+    forms: Mapping[str, int] = field(default_factory=dict)  # which type of each union is taken
+    varies_fields: bool = False  # those that have a default
 
     @property
     def claim(self) -> Claim:
         """A claim that makes the call, whatever comes of it."""
-        return Claim(", ".join([*self.clauses, f"raises({self.call})"]))
+        text = ", ".join([*self.clauses, f"raises({self.call})"])
+        return _Calling(text, varied_defaults=tuple(self.coverage.fields) * self.varies_fields)
 
 
 def describe(source: Source, progress: Any = None) -> Description:
@@ -78,7 +92,10 @@ def describe(source: Source, progress: Any = None) -> Description:
         )
         for each in signature(function).parameters.values()
     )
-    return Description(declared, _constants(function))
+    layers = function, inspect.unwrap(function)
+    kinds = inspect.iscoroutinefunction, inspect.isasyncgenfunction
+    is_async = any(is_kind(each) for each in layers for is_kind in kinds)
+    return Description(declared, _constants(function), reading_of(function), is_async)
 
 
 def _written(annotation: Any) -> str:
@@ -148,7 +165,9 @@ def usage_of(
     drawn = {name for name in typed if name not in kept or type(typed[name].default) is str}
     passed = tuple(each for each in every if each.name in drawn)
     shown = ", ".join(filter(None, guesses))
-    return Usage((*clauses, *guessed), passed, call_of(every, passed), shown, "; ".join(left_out))
+    usage = Usage((*clauses, *guessed), passed, call_of(every, passed), shown, "; ".join(left_out))
+    variables = {name for each in clauses for name in _variables_of(each)}
+    return replace(usage, coverage=coverage_of(function, drawn, variables))
 
 
 def _words(default: str, constants: Sequence[Any]) -> str:
@@ -159,20 +178,60 @@ def _words(default: str, constants: Sequence[Any]) -> str:
 
 def variants(usage: Usage, old: Sequence[Declared], new: Sequence[Declared]) -> Iterator[Usage]:
     """The usual call, and then others in which the versions may differ."""
-    yield usage
-    defaults = {each.name: each.default for each in new}
+    ways = list(islice(_ways(usage, old, new), budgets.MAX_WAYS + 1))
+    if len(ways) > budgets.MAX_WAYS:
+        left_out = "its unions and defaults allow too many ways to call it"
+        ways = [replace(each, left_out=each.left_out or left_out) for each in ways]
+    yield from ways
+    usage = ways[0]
+    if _has_moved_a_parameter(old, new):
+        keywords = (
+            p.name if p.kind == Parameter.POSITIONAL_ONLY else f"{p.name}={p.name}"
+            for p in usage.passed
+        )
+        yield replace(usage, call=f"f({', '.join(keywords)})")
     for each in old:
-        is_passed = each in usage.passed
-        if is_passed and each.default is not None and each.default != defaults.get(each.name):
-            passed = tuple(other for other in usage.passed if other != each)
-            clauses = tuple(c for c in usage.clauses if not c.startswith(f"for {each.name} "))
-            yield replace(usage, clauses=clauses, passed=passed, call=call_of(old, passed))
-        elif each.default == "None" and not is_passed:
+        if each.default == "None" and each not in usage.passed:
             passed = tuple(other for other in old if other in usage.passed or other is each)
             clauses = (*usage.clauses, f"for {each.name} in R")
             yield replace(usage, clauses=clauses, passed=passed, call=call_of(old, passed))
         elif each.kind == Parameter.VAR_POSITIONAL:
             yield from (_with_further(usage, old, each.name, domains) for domains in _FURTHER)
+
+
+def _ways(usage: Usage, old: Sequence[Declared], new: Sequence[Declared]) -> Iterator[Usage]:
+    """Each choice of the types and of the defaults to use, those nearest the usual call first."""
+    coverage, defaults = usage.coverage, {each.name: each.default for each in new}
+    others: dict[str, list[int | None]] = {}  # a type of the union, or None for the default
+    for each in usage.passed:
+        others[each.name] = list(range(1, coverage.forms.get(each.name, 1)))
+        has_changed = each.default is not None and each.default != defaults.get(each.name)
+        if has_changed or each.name in coverage.odd_defaults:
+            others[each.name].append(None)
+    open_names = [name for name in others if others[name]]
+    for count in range(len(open_names) + 1):
+        for names in combinations(open_names, count):
+            for choices in product(*(others[name] for name in names)):
+                way = _with_choices(usage, old, dict(zip(names, choices, strict=True)))
+                yield way
+                yield from [replace(way, varies_fields=True)] if coverage.fields else []
+
+
+def _with_choices(
+    usage: Usage, every: Sequence[Declared], choices: Mapping[str, int | None]
+) -> Usage:
+    unpassed = {name for name, choice in choices.items() if choice is None}
+    passed = tuple(each for each in usage.passed if each.name not in unpassed)
+    clauses = tuple(each for each in usage.clauses if not _named_by(each) & unpassed)
+    forms = {name: choices.get(name) or 0 for name in usage.coverage.forms}
+    return replace(usage, clauses=clauses, passed=passed, call=call_of(every, passed), forms=forms)
+
+
+def _has_moved_a_parameter(old: Sequence[Declared], new: Sequence[Declared]) -> bool:
+    """Whether a call by keyword may give the new version other values than one by position."""
+    places = {each.name: at for at, each in enumerate(new)}
+    either = Parameter.POSITIONAL_OR_KEYWORD
+    return any(p.kind == either and places.get(p.name, at) != at for at, p in enumerate(old))
 
 
 def _with_further(
@@ -203,7 +262,11 @@ def domain_clauses(claim: Claim) -> tuple[str, ...]:
 
 
 def _named_by(clause: str) -> set[str]:
-    return {each.name.partition(".")[0] for each in parse(f"{clause}, f() == 0").domains}
+    return {name.partition(".")[0] for name in _variables_of(clause)}
+
+
+def _variables_of(clause: str) -> list[str]:
+    return [each.name for each in parse(f"{clause}, f() == 0").domains]
 
 
 def call_of(every: Sequence[Declared], passed: Sequence[Declared]) -> str:
