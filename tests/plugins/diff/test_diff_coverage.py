@@ -5,7 +5,7 @@ import re
 import pytest
 
 HEAD = """\
-import copy, csv, decimal, functools, math, uuid
+import copy, csv, decimal, functools, heapq, math, uuid
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, Optional
@@ -38,6 +38,18 @@ INPUTS = {
         OPEN,
         "class C:\n def __init__(self):\n  self.k = 0\n def bump(self):\n  self.k += 1\n"
         " def m(self, n: int):\n  return n <<+|->> self.k",
+    ),
+    "heap": (
+        "C.m",
+        OPEN,
+        "class C:\n def __init__(self):\n  self.xs = []\n def add(self, n: int):\n"
+        "  heapq.heappush(self.xs, n)\n def m(self):\n  return <<sum|len>>(self.xs)",
+    ),
+    "unchecked_later": (
+        "C.m",
+        OPEN,
+        "class C:\n def __init__(self, x: int):\n  self.x = abs(x)\n def take(self):\n"
+        "  self.x -= 1\n def m(self):\n  return <<abs(self.x)|self.x>>",
     ),
     "keywords": ("f", DIFFERS, "def f(<<a: int, b: int|b: int, a: int>>):\n return <<a|b>>"),
     "awaited": ("f", DIFFERS, "<<def|async def>> f(n: int):\n return n"),

@@ -21,7 +21,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from importlib.util import find_spec
-from inspect import Parameter
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -102,7 +101,7 @@ class _Splitter:
         self._parameters = {
             name: hint.__name__
             for name, hint in hints(function).items()
-            if hint in _NUMBERS and _has_plain_default(declared[name], hint)
+            if hint in _NUMBERS and not has_odd_default(declared[name], hint)
         }
         self._stores = Counter(each for node in nodes[1:] for each in _bound_by(node))
         unbound = {name for code in nested_code(function.__code__) for name in code.co_names}
@@ -279,11 +278,6 @@ class _Splitter:
         function = FunctionType(left.__code__, self._original.__globals__)
         function.__annotations__ = {name: getattr(builtins, kind) for name, kind in typed.items()}
         return function
-
-
-def _has_plain_default(declared: Parameter, hint: type) -> bool:
-    """Not so `limit: int = None`, which is no number when it is left out."""
-    return not has_odd_default(declared, hint) or (hint, type(declared.default)) == (float, int)
 
 
 def _is_library(module: str) -> bool:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import ast
 import inspect
 import math
+import sys
 import typing
 from collections import abc
 from collections.abc import Collection, Iterator
@@ -34,6 +35,7 @@ from .. import budgets
 _CONSTRUCTORS = ("__init__", "__post_init__", "__attrs_post_init__")
 _ONLY_READ = ("get", "keys", "values", "items", "index", "count", "copy")
 _ANYTHING = "*"
+_ARRAY_LIKE = "numpy._typing"  # whose unions list protocols, of which no value can be made
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,7 @@ class Coverage:
 
     forms: dict[str, int] = field(default_factory=dict)  # of each parameter that has several
     odd_defaults: list[str] = field(default_factory=list)  # which are not among the drawn values
+    whole_defaults: list[str] = field(default_factory=list)  # such as `rate: float = 0`
     fields: list[str] = field(default_factory=list)  # that have a default, and can be drawn
     omissions: list[Omission] = field(default_factory=list)
     arrays: list[str] = field(default_factory=list)  # whose annotation does not give a shape
@@ -74,11 +77,15 @@ def _allows_none(hint: Any) -> bool:
 
 
 def forms_of(hint: Any) -> list[Any]:
-    """Each type of a union, and None, as an annotation of its own."""
+    """Each type of a union, and None, as an annotation of its own. The most usual comes first."""
     annotated: Any = typing.Annotated
+    allowed = options(hint)
+    if any(str(getattr(each.kind, "__module__", "")).startswith(_ARRAY_LIKE) for each in allowed):
+        allowed = [Option(float), Option(sys.modules["numpy"].ndarray)]
+    allowed.sort(key=lambda o: (o.kind is not float, region_of("", o.annotation) is None))
     forms = [
         annotated[(each.annotation or Any, *each.marks)] if each.marks else each.annotation or Any
-        for each in options(hint)
+        for each in allowed
     ]
     return [*forms, typing.Literal[None]] if _allows_none(hint) else forms
 
@@ -91,6 +98,8 @@ def has_odd_default(declared: Parameter, hint: Any) -> bool:
     if type(default) is float and not math.isfinite(default):
         return True
     if hint is None or (default is None and _allows_none(hint)):
+        return False
+    if hint is float and type(default) is int:
         return False
     return not any(_has_value(each, default) for each in options(hint))
 
@@ -113,6 +122,8 @@ def coverage_of(function: Any, passed: Collection[str], narrowed: Collection[str
             walk.found.forms[name] = len(forms)
         if has_odd_default(declared[name], hint) and not has_named_fields:
             walk.found.odd_defaults.append(name)
+        if hint is float and type(declared[name].default) is int:
+            walk.found.whole_defaults.append(name)
         for option in options(hint):
             walk.option((name,), option)
     return walk.found
@@ -143,11 +154,12 @@ class _Walk:
         if region and any(isinstance(size, str) for size in region.shape[1:]):
             self._omit(path, "is only taken with rows of one length", is_field)
             return
-        for hint in option.arguments:
+        is_fixed = option.kind is tuple and ... not in typing.get_args(option.annotation)
+        for place, hint in enumerate(option.arguments):
             if len(forms_of(hint)) > 1:
                 self._omit(path, "is only taken with elements of one type", is_field)
             for each in options(hint) if region is None else ():
-                self.option(path, each, is_field)
+                self.option((*path, str(place)) if is_fixed else path, each, is_field)
 
     def _record(self, path: tuple[str, ...], cls: type) -> None:
         is_typed_dict = hasattr(cls, "__required_keys__")
@@ -165,7 +177,9 @@ class _Walk:
                 self._defaulted(inner, cls, taken[name], declared.get(name))
             else:
                 self._field(inner, cls, declared.get(name))
-        for name in sorted(_state_of(cls) - {*taken, *(f"_{each}" for each in taken)}):
+        if not _stores_as_given(cls) and signature(cls).parameters.keys() - taken.keys():
+            self._omit(path, "is never made with further arguments")
+        for name in sorted(_state_of(cls) - _freely_set(cls, taken)):
             if ".".join([*path, name]) not in self._narrowed:
                 self._omit((*path, name), "only has the value that the constructor gives it", True)
         for name in sorted(_overridden(cls)):
@@ -216,11 +230,27 @@ def _stores_as_given(cls: type) -> bool:
     return not any(name in _CONSTRUCTORS and _syntax(each) for name, each in _methods(cls))
 
 
+def _freely_set(cls: type, taken: Collection[str]) -> set[str]:
+    """The fields to which the constructor can give any value."""
+    written = [n for name, each in _methods(cls) if name in _CONSTRUCTORS for n in _syntax(each)]
+    nodes = [node for root in written for node in ast.walk(root)]
+    if any(isinstance(each, ast.Raise | ast.Assert | ast.If) for each in nodes):
+        return set()
+    free, computed = set(taken), set[str]()
+    for node in nodes:
+        if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign):
+            is_copy = getattr(node.value, "id", "") in taken and not isinstance(node, ast.AugAssign)
+            (free if is_copy else computed).update(_changed_fields(node))
+    return free - computed
+
+
 def _changed_fields(root: ast.AST) -> Iterator[str]:
     for node in ast.walk(root):
         is_stored = not isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
         target = node if is_stored else None
-        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+            target = next(iter(node.value.args), None)  # as in `heappush(self.queue, job)`
+        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
             target = None if node.func.attr in _ONLY_READ else node.func.value
         while isinstance(target, ast.Attribute | ast.Subscript):
             yield from [target.attr] if isinstance(target, ast.Attribute) else []

@@ -133,6 +133,7 @@ def _annotate(function: Any, usage: Usage) -> None:
     """For this task, give a version the old annotations, and just one type of each union."""
     if not (usage.annotations or usage.forms):
         return
+    function = getattr(function, "__func__", function)
     if not inspect.isfunction(function):
         raise ClaimError("its annotations cannot be changed, so not all of their types can be run")
     own = annotations_of(function)

@@ -184,6 +184,8 @@ def variants(usage: Usage, old: Sequence[Declared], new: Sequence[Declared]) -> 
         ways = [replace(each, left_out=each.left_out or left_out) for each in ways]
     yield from ways
     usage = ways[0]
+    if whole := usage.coverage.whole_defaults:
+        yield _with_choices(usage, old, dict.fromkeys(whole))
     if _has_moved_a_parameter(old, new):
         keywords = (
             p.name if p.kind == Parameter.POSITIONAL_ONLY else f"{p.name}={p.name}"
