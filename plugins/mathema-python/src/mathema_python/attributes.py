@@ -79,6 +79,9 @@ def attribute(m: Machine, owner: Value, name: str) -> Value:
     """`owner.name`. An attribute that is not found is declined, since Python has fallbacks."""
     if type(owner) is Choice:
         return m.split(owner, lambda one: attribute(m, one, name))
+    is_live = kind_of(owner) is type(owner)
+    if m.remembers and is_live and m.where and name in m.where.file.reassigned:
+        raise names.stale(name)
     if type(owner) is ModuleType:
         if name not in vars(owner):
             raise Declined(f"the attribute `{name}` of `{owner.__name__}` is not known")
@@ -132,8 +135,6 @@ def is_missing(m: Machine, owner: Value, name: str) -> bool:
     if is_class(owner):
         return inherits(cls, type, "__getattribute__") and lookup(owner, name) is MISSING
     if isinstance(owner, Foreign):  # whose own attributes are not followed
-        if cls is object:  # it does not say what its class is
-            return False
         is_closed = inherits(cls, object, "__getattribute__") and not cls.__dictoffset__
         return is_closed and owner.attribute(host_of(m), name) is NotImplemented
     if m.context in hides_fields and (_is_object(owner) or type(owner) is Instance):
@@ -184,7 +185,7 @@ def _of_instance(m: Machine, owner: Value, name: str) -> Value:
             return _described(m, found, owner, name)  # only a model or an axiom can go on from it
         raise Declined(f"`{cls.__name__}` has its own `__getattribute__`")
     if name == "__class__" and inherits(cls, object, name):
-        return cls
+        return m.call(type, owner) if isinstance(owner, Foreign) else cls
     if type(owner) is FunctionType and name in ("__name__", "__qualname__"):
         return getattr(owner, name)
     if is_member(owner) and name in ("name", "value") and inherits(cls, Enum, name):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,6 +15,34 @@ from .values import Keywords, alternatives, is_data, is_float, is_number, kind_o
 
 # Values of different classes can be equal only within one of these groups.
 _COMPARABLE = ((int, float), (str,), (tuple,))
+
+
+def through_live_cache(m: Machine, cache: Any, args: Sequence[Value], kwargs: Keywords) -> Value:
+    """A call through a cache from outside the call, which may hold results already."""
+    function = cache.__wrapped__
+    if not cache.cache_info().currsize:
+        return cached(m, function, args, kwargs)
+    if (through_live_cache, cache) not in m.memo:
+        m.memo[through_live_cache, cache] = _stored_keys(cache)
+    for stored in m.memo[through_live_cache, cache]:
+        # A key holds the arguments, then a mark, and then each keyword with its value.
+        given, named = stored[: len(args)], stored[len(args) + 1 :]
+        is_alike = len(stored) == len(args) + (2 * len(kwargs) + 1 if kwargs else 0)
+        if is_alike and named[::2] == tuple(kwargs):
+            _keep_kinds(m, (function, len(args), *kwargs), given + named[1::2])
+    with m.remembering():
+        return cached(m, function, args, kwargs)
+
+
+def _stored_keys(cache: Any) -> list[tuple[Any, ...]]:
+    """One key for each pattern of classes. A lone int or text is not kept in a tuple."""
+    tables = (each for each in gc.get_referents(cache) if type(each) is dict)
+    keys = (key for table in tables for key in table if type(key) is tuple)
+    return list({_classes(key): key for key in keys}.values())
+
+
+def _classes(value: Any) -> Any:
+    return tuple(map(_classes, value)) if type(value) is tuple else type(value)
 
 
 def cached(m: Machine, function: Value, args: Sequence[Value], kwargs: Keywords) -> Value:

@@ -77,6 +77,8 @@ def _is_bound(built_in: BuiltinMethodType) -> bool:
 
 
 def _call_live(m: Machine, function: Any, args: Sequence[Value], kwargs: Keywords) -> Value:
+    if m.compiled:
+        compiled.check_callee(m, function)
     if id(function) in drivers.LIFTS:
         return drivers.LIFTS[id(function)](m, args, kwargs)
     if is_pure(function) and is_plain([*args, *kwargs.values()]):
@@ -195,7 +197,7 @@ def _unmodelled(m: Machine, function: Any, args: Sequence[Value], kwargs: Keywor
         m.memo[function] = NotImplemented  # no axiom describes it, so none is looked for again
         return follow(m, functions.closure_of(function), args, kwargs)
     if type(function) is CACHED:  # the cache is C code, which only calls what it wraps
-        return caching.cached(m, function.__wrapped__, args, kwargs)
+        return caching.through_live_cache(m, function, args, kwargs)
     if is_class(function):
         return construct(m, function, args, kwargs)
     if type(lookup(type(function), "__call__")) is FunctionType:

@@ -16,14 +16,27 @@ from mathema.libraries import Foreign
 from mathema.plugin import Axiom
 
 from .attributes import attribute
+from .classes import name_of
 from .host import as_number, host_of
 from .machine import LARGEST_INT64, Machine
 from .sorts import NONE, STR, not_understood, sort_of
-from .values import COMPILED_INT, Closure, Keywords, Stream, is_float, is_number, kind_of
+from .values import (
+    COMPILED_INT,
+    Closure,
+    Keywords,
+    Stream,
+    alternatives,
+    is_float,
+    is_number,
+    kind_of,
+)
 
 _NUMBA = Axiom("numba", "", pack="does what the Python source says, with globals as they stand")
 _JITTED = "numba.core.registry", "CPUDispatcher"
 _VECTORISED = "numba.np.ufunc.dufunc", "DUFunc"
+
+# The types of numba's that hold every number of a class.
+_HOLDERS: dict[type, list[str]] = {float: ["float64"], int: ["int64", "float64"]}
 
 
 def _is_of(function: object, module: str, name: str) -> bool:
@@ -45,10 +58,12 @@ def call(m: Machine, function: Any, args: Sequence[Value], kwargs: Keywords) -> 
         if _is_of(function, *_JITTED):
             _check_signature(function, given, keywords)
             result = _follow(m, function, given, keywords)
+            _check_result(function, given, result)
             return result if function._can_compile else m.split(result, _as_double)
         numbers = [as_number(m, each) for each in given]
         _check_loops(function, numbers, keywords)
         result = _follow(m, function._dispatcher, numbers, {})
+        _check_result(function._dispatcher, numbers, result)
         return m.split(result, _as_double) if function._frozen else result
 
     result = m.split_all([*args, *kwargs.values()], run)
@@ -105,6 +120,37 @@ def _check_signature(function: Any, args: Sequence[Value], kwargs: Keywords) -> 
     raise Declined("numba may convert the arguments or the result of this call")
 
 
+def _check_result(dispatcher: Any, args: Sequence[Value], result: Value) -> None:
+    """A signature that is added later converts the result too."""
+    kinds = {kind_of(each) for _, each in alternatives(result)}
+    wanted = [_name_of_type(each) for each in args]
+    for compiled in dispatcher.overloads.values():
+        taken, returned = compiled.signature.args, str(compiled.signature.return_type)
+        pairs = zip(wanted, map(str, taken), strict=False)
+        may_be_chosen = all(ours in ("", theirs) for ours, theirs in pairs)
+        if may_be_chosen and any(returned not in _HOLDERS.get(each, [returned]) for each in kinds):
+            raise Declined("numba may convert the result of this call")
+
+
+def check_callee(m: Machine, function: Any) -> None:
+    """Compiled code calls what `overload` registered for a function, and not the function."""
+    if check_callee not in m.memo:
+        m.memo[check_callee] = _overloaded()
+    if id(function) in m.memo[check_callee]:
+        raise Declined(f"numba has another implementation of `{name_of(function)}`")
+
+
+def _overloaded() -> set[int]:
+    """The callables that code outside numba has implemented anew."""
+    found = set()
+    for function, kind in sys.modules["numba.core.typing.templates"].builtin_registry.globals:
+        for template in getattr(kind, "templates", ()):
+            written = getattr(template, "_overload_func", template)
+            if str(written.__module__).partition(".")[0] != "numba":
+                found.add(id(function))
+    return found
+
+
 def _check_loops(function: Any, args: Sequence[Value], kwargs: Keywords) -> None:
     """numpy picks the first compiled loop that the arguments can be converted for."""
     codes = {code for loop in function.types for code in loop.replace("->", "")}
@@ -116,10 +162,13 @@ def _check_loops(function: Any, args: Sequence[Value], kwargs: Keywords) -> None
 def _follow(m: Machine, dispatcher: Any, args: Sequence[Value], kwargs: Keywords) -> Value:
     if dispatcher.locals:
         raise Declined("numba is told the types of this function's variables")
+    if dispatcher.targetoptions.get("parallel"):
+        raise Declined("numba may reorder the stores of this function")
     host_of(m).context.rely_on(_NUMBA)
     outer, m.compiled, m.foreign = m.compiled, True, True
     try:
-        return m.split(m.call(dispatcher.py_func, *args, **kwargs), _marked)
+        with m.remembering():  # numba freezes the globals when it compiles
+            return m.split(m.call(dispatcher.py_func, *args, **kwargs), _marked)
     finally:
         m.compiled = outer
 

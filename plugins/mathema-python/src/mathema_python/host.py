@@ -18,7 +18,7 @@ class Host:
         self._m, self.notes = m, m.memo
         self.context: Any = m.context
         self.known, self.require, self.branch = m.known, m.require, m.branch
-        self.is_float = is_float
+        self.is_float, self.is_compiled, self.computed = is_float, m.compiled, m.computed
 
     def load(self, place: object) -> Value:
         heap = self._m.heap

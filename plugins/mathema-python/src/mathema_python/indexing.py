@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from enum import EnumMeta
 
-from mathema.ir import Declined, Node, Value, Vector, apply, node
+from mathema.ir import Declined, Node, Value, Vector, apply, fresh, node
 
 from . import arithmetic, mappings, operators, sequences, slicing, strings, views, words
 from .budgets import MAX_CHOSEN_CHARACTERS
@@ -18,7 +18,19 @@ from .letters import Letter
 from .machine import Machine
 from .protocol import special
 from .sorts import DICT, NONE, NUMBER, SEQUENCE, SET, STR, Family, not_understood, one_of, sort_of
-from .values import Choice, Truth, is_key, is_plain, is_text, kind_of, lower, merge
+from .values import (
+    Choice,
+    Items,
+    Truth,
+    is_float,
+    is_key,
+    is_number,
+    is_plain,
+    is_text,
+    kind_of,
+    lower,
+    merge,
+)
 
 _KEYS: type = type({}.keys())
 
@@ -67,6 +79,8 @@ def store(m: Machine, owner: Value, key: Value, value: Value) -> None:
         if type(key) is slice:
             raise Declined("assigns to a slice")
         index = arithmetic.position(m, views.size(items), key)
+        if m.compiled and not _holds_as_it_is(items, value):
+            raise Declined("numba may convert this value to the class of the list's elements")
         if type(items) is not tuple:
             return Vector(items.length, lambda i: _where(i, index, value, items.at(i)))
         if type(index) is int:
@@ -83,6 +97,16 @@ def store(m: Machine, owner: Value, key: Value, value: Value) -> None:
         refuse(m, "assigning into {}", lambda target: operator.setitem(target, 0, 0), owner)
     else:
         special(m, owner, "__setitem__", key, value)
+
+
+def _holds_as_it_is(items: Items, value: Value) -> bool:
+    """Whether numba's list, whose numbers are all of one class, would keep a value as it is."""
+    elements = [items.at(fresh("int"))] if isinstance(items, Vector) else items
+    if not is_number(value) or not all(map(is_number, elements)):
+        return False
+    if any(is_float(node(each)) for each in elements):
+        return True
+    return kind_of(value) is not float and all(kind_of(each) is kind_of(value) for each in elements)
 
 
 def _is_small(key: Value) -> bool:
@@ -123,6 +147,8 @@ def contains(m: Machine, source: Value, wanted: Value) -> Value:
     if sort is range and kind_of(wanted) is int and source.step == 1:
         ends = apply("ge", wanted, source.start), apply("lt", wanted, source.stop)
         return lower(apply("and", *ends))
+    if m.compiled and sort not in SEQUENCE | STR:
+        raise Declined("numba converts what is looked for in a set or a dict")
     if sort in SET | DICT | one_of(Family.VIEW):
         mappings.check_hashable(wanted)
     if sort in SET:

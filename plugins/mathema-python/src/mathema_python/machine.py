@@ -117,11 +117,12 @@ class Machine(ABC):
         self.calls: list[Any] = []
         self.rehearsals = 0  # how many binders' bodies are being run
         self.foreign = False  # whether a number may be a library's scalar, such as numpy's
-        self.changes_settings = False  # whether the code makes a decimal context of its own
+        self.changes_settings = False  # whether the code sets a decimal context or an error mode
         self.shifts_time = False  # whether a result is computed earlier than it is asked for
         self.stands_in = False  # whether a number is returned in place of another class's value
         self.sets_outside = False  # whether a path ended at setting an argument's private field
         self.compiled = False  # whether numba compiles the code being run
+        self.remembers = False  # whether that code may answer from the state at an earlier call
         self.removals: Counter[Ref] = Counter()  # of keys from each dict, on any path
         self.memo: dict[Any, Value] = {}
         self.spellers: dict[bool, Any] = {}
@@ -181,7 +182,7 @@ class Machine(ABC):
         self.changes_settings |= changes_settings
         self.shifts_time |= shifts_time
         if self.changes_settings and self.shifts_time:
-            raise Declined("a cache or a zipped generator is used beside a decimal context")
+            raise Declined("a cache or a zipped generator is used beside changed settings")
 
     def cell(self, value: Value = UNBOUND) -> Cell:
         """A new variable."""
@@ -457,6 +458,15 @@ class Machine(ABC):
             yield
         finally:
             self.handlers = saved
+
+    @contextmanager
+    def remembering(self) -> Iterator[None]:
+        """Run code that may have been cached or compiled while the program had another state."""
+        saved, self.remembers = self.remembers, True
+        try:
+            yield
+        finally:
+            self.remembers = saved
 
     @contextmanager
     def not_following(self, error: type[BaseException]) -> Iterator[None]:

@@ -88,6 +88,8 @@ def find(m: Machine, owner: Value, key: Value, missing: Callable[[], Value]) -> 
 def store(m: Machine, owner: Value, key: Value, value: Value) -> None:
     """`owner[key] = value`."""
     target = sequences.owned(owner)
+    if m.compiled:
+        raise Declined("numba converts the keys and values of a dict")
 
     def stored(one: Value, old: Value) -> Value:
         if type(old) is Keyed or (is_number(one) and not is_key(one) and target.kind is dict):

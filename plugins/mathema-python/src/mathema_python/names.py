@@ -66,6 +66,8 @@ def _outside(m: Machine, scope: Scope, name: str) -> Value:
             raise Declined(f"reads `{name}`, which other calls may change")
         return outer(live)
     if name in function.__globals__:
+        if m.remembers and file.last_changes.get(name, 0) > m.where.lineno:
+            raise stale(name)
         return module_value(m, function.__globals__, name, file)
     if isinstance(scope, _Module) and name in file.bindings:
         return _from_source(m, function.__globals__, name, file)
@@ -73,6 +75,11 @@ def _outside(m: Machine, scope: Scope, name: str) -> Value:
     if name not in built_ins:
         raise Declined(f"`{name}` is not defined")
     return built_ins[name]
+
+
+def stale(name: str) -> Declined:
+    """The reason not to read something that changes, in code that may remember an earlier value."""
+    return Declined(f"a cache or compiled code may hold an earlier value of `{name}`")
 
 
 def _is_state(live: Value, name: str, file: File) -> bool:
@@ -106,6 +113,8 @@ def module_value(m: Machine, namespace: dict[str, Any], name: str, file: File | 
             m.memo[path] = file_named(path, namespace) if path.endswith(".py") else None
         file = m.memo[path]
     if file and ((ast.Global, name) in file.rebound or _is_state(live, name, file)):
+        if m.remembers:
+            raise stale(name)
         # No path that is lifted can write it, so it stays as it is for as long as a claim is read.
         m.trust(f"The global `{name}` {READS_STATE}")
         return outer(live)

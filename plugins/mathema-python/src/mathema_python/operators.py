@@ -11,7 +11,7 @@ from types import FunctionType
 from mathema.ir import Complex, Declined, Instance, Node, Unlifted, Value, Vector, apply
 from mathema.libraries import Exact, Foreign
 
-from . import arithmetic, library_numbers, names, questions, sequences, strings, words
+from . import arithmetic, library_numbers, names, questions, sequences, strings, views, words
 from .budgets import MAX_BITS
 from .classes import defines, descends, inherits, is_member, is_named_tuple, lookup
 from .concrete import refuse, run_pure
@@ -349,6 +349,8 @@ def identical(m: Machine, a: Value, b: Value) -> Truth:
         return truth(m, arithmetic.operate(m, "eq", a, b))
     if any(type(each) is Unknown and each.kind is object for each in (a, b)):
         raise Declined(a.reason if type(a) is Unknown else b.reason)
+    if any(isinstance(each, Foreign) and each.kind is object for each in (a, b)):
+        raise Declined("`is` on a library's value whose class is not known")
     if any(isinstance(each, Foreign) for each in (a, b)) and kinds & NUMBER:
         raise Declined("`is` between a number and a library's value")
     if len(kinds) > 1 and kinds != {int, float}:
@@ -382,7 +384,7 @@ def _truth(m: Machine, value: Value) -> Value:
     if sort in _NEEDS_NO_METHOD or cls is re.Match:
         return True
     if sort is Family.VIEW:
-        return m.split(sequences.view(m, value), bool)
+        return binary(m, "gt", m.split(sequences.view(m, value), views.size), 0)
     if sort in (Family.OPAQUE, Family.OPAQUE_TEXT):
         raise not_understood("the truth of {}", value)
     if defines(cls, "__bool__") and sort is not range:

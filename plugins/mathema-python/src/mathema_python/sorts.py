@@ -86,7 +86,7 @@ def sort_of(value: Value) -> Sort:
         return Family.EXCEPTION
     cls = kind_of(value)
     if isinstance(value, Foreign):
-        return Family.LIBRARY
+        return Family.OPAQUE if cls is object else Family.LIBRARY  # it does not say its class
     if cls in BUILT_IN or cls in (Super, Choice):
         return cls
     if isinstance(value, Vector):

@@ -67,6 +67,35 @@ class File:
         return frozenset(filter(None, found))
 
     @cached_property
+    def last_changes(self) -> dict[str, int]:
+        """The last line on which the module's own code rebinds a name or changes its contents."""
+        bound: set[str] = set()
+        found: dict[str, int] = {}
+        for node in own_nodes(self.tree.body):
+            line = getattr(node, "lineno", 0)
+            for name in _bound_by(node):
+                if name in bound:
+                    found[name] = line
+                bound.add(name)
+            if changed := _changed_by(node):
+                found[changed] = line
+        return found
+
+    @cached_property
+    def reassigned(self) -> frozenset[str]:
+        """The attributes that are set anywhere but in a constructor."""
+        found: set[str] = set()
+        stack: list[ast.AST] = [self.tree]
+        while stack:
+            node = stack.pop()
+            if isinstance(node, ast.FunctionDef) and node.name in ("__init__", "__post_init__"):
+                continue
+            if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):
+                found.add(node.attr)
+            stack += ast.iter_child_nodes(node)
+        return frozenset(found)
+
+    @cached_property
     def bindings(self) -> dict[str, ast.AST]:
         """The last expression assigned to each module-level name, or the import that binds it."""
         found: dict[str, ast.AST] = {}
@@ -74,6 +103,8 @@ class File:
             if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
                 for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
                     found.update(_pairs(target, node.value))
+            elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+                found[node.target.id] = node  # which is no formula
             elif isinstance(node, ast.Import | ast.ImportFrom):
                 found.update({alias.asname or alias.name: node for alias in node.names})
         return found

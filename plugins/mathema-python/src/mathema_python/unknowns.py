@@ -45,7 +45,7 @@ def by_lemmas(
     apply = getattr(m.context, "by_lemmas", None)
     if apply is None or m.compiled or m.handlers:  # which may catch an overflow in the helper
         return None
-    if m.changes_settings:  # its claims were proven under the thread's decimal context
+    if m.changes_settings:  # its claims were proven under the thread's own settings
         return None
     if not all(_is_as_in_a_claim(m, each) for each in (*args, *kwargs.values())):
         return None

@@ -212,10 +212,11 @@ def _compile(m: Machine, pattern: Value, flags: Value = 0) -> Value:
 
 def _find(name: str, m: Machine, /, pattern: Value, string: Value, flags: Value = 0) -> Value:
     strings.need_text(string)
+    source = _source(pattern, flags)
     if type(string) is str:
-        return getattr(re, name)(_source(pattern, flags), string)
-    found: Node | bool = strings.operate(m, name, string, _source(pattern, flags))
-    sought = taking_apart.Sought(name, _source(pattern, flags), string)
+        return getattr(re, name)(pattern, string, flags)  # the match shows its own pattern
+    found: Node | bool = strings.operate(m, name, string, source)
+    sought = taking_apart.Sought(name, source, string)
     return m.branch(found, lambda: taking_apart.as_match(m, sought), lambda: None)
 
 

@@ -81,9 +81,11 @@ _STANDARD_HOOKS = [
 def _by_class(m: Machine, value: Value, use: Callable[[type], Value]) -> Value:
     cls, sort = kind_of(value), sort_of(value)
     is_known = sort not in STAND_IN or sort in (Family.EXCEPTION, Family.OPAQUE_TEXT)
-    if isinstance(value, Foreign) and cls is object:  # it does not say what its class is
-        is_known = False
     if (not is_known and cls is not re.Match) or defines(cls, "__class__"):
+        raise not_understood("the class of {}", value)
+    # Which subclass a library's value has may not be known.
+    subclasses = getattr(value, "subclasses", ()) if isinstance(value, Foreign) else ()
+    if any(use(each) is not use(cls) for each in subclasses):
         raise not_understood("the class of {}", value)
     if cls is complex and use(complex) is not use(library_numbers.classes_of(m, value)[-1]):
         m.refuse_foreign("the class of a complex number")
@@ -105,6 +107,8 @@ def _type(m: Machine, value: Value, /) -> Value:
 
 @model(isinstance, value=ANY, classes=_CLASSES)
 def _is_instance(m: Machine, value: Value, classes: Value, /) -> Value:
+    if m.compiled:
+        raise Declined("numba gives a number one class for all paths")
     if type(value) is Node and (value.type == "bool" or not (is_input(value) or classes is float)):
         answers = {_is_subclass(m, cls, classes) for cls in library_numbers.classes_of(m, value)}
         if len(answers) > 1:
