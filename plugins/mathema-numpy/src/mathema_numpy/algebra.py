@@ -131,6 +131,7 @@ def _determinant(matrix: Matrix) -> Node:
 
 def _solved(host: Host, matrix: Matrix, right: Table, name: str) -> Value:
     """Cramer's rule, for a vector or for each column of a matrix."""
+    rounding.give_up(host, name)  # it may find a zero pivot, even if its result is never read
     determinant, size = _determinant(matrix), len(matrix)
     host.require(apply("ne", determinant, 0), Unlifted, "inverts a matrix that may be singular")
     same_length(host, right.shape[0], ir.const(size))

@@ -22,12 +22,13 @@ from mathema.plugin import Axiom
 from mathema.signatures import bind
 
 from . import constants, rounding, rows
-from .arrays import Array, is_series
+from .arrays import Array, is_compiled, is_series, table_of
 from .dtypes import SCALARS
 from .failures import Errors, declaring
 from .frames import Frame
 from .rehearsal import Rehearsal, Sampled
 from .sorts import RowArgument, Sort
+from .tables import BOOL, FLOAT, INT
 
 M = TypeVar("M", bound=Model)
 
@@ -173,8 +174,18 @@ class Entry:
             raise Declined(f"`{name}` is given the series of two libraries")
         rehearsal = Rehearsal(host, args, written)
         result = self.model(declaring(host, self.raises), *args, **kwargs)
+        if is_compiled(host):
+            _check_widths(host, name, [*args, *kwargs.values(), result])
         rehearsal.confirm(self.real, result, self.raises)
         return result
+
+
+def _check_widths(host: Host, name: str, values: Sequence[Value]) -> None:
+    """numba widens narrow numbers before it computes with them, where numpy wraps around."""
+    for each in values:
+        is_numpys = isinstance(each, Array | np.ndarray | np.generic)
+        if is_numpys and table_of(host, each).dtype not in (FLOAT, INT, BOOL):
+            raise Declined(f"numba has its own `{name}` for narrow numbers")
 
 
 ENTRIES: dict[int, Entry] = {}

@@ -78,6 +78,7 @@ def cast(host: Host, table: Table, dtype: np.dtype[Any]) -> Table:
             table, value = table.complete(host), apply("ne", value, 0)
     elif value.type == "real":
         table, value = table.complete(host), apply("trunc", value)
+        rounding.must_not_overflow(host, table)
         within(host, holding(table, value), dtype)
     else:
         table, value = table.sound(host), ir.number(value)

@@ -28,6 +28,8 @@ def _possible(host: Host, keys: Table) -> list[Node]:
 def grouped(host: Host, keys: Table, values: Table, name: str) -> Table:
     """The `sum`, `mean` or `key` of each group that has a row, in the order of their keys."""
     keys, values = keys.complete(host), values.complete(host)
+    if not values.shape:  # it counts once in each group, and not once for each row
+        raise Declined("reduces one value in a group")
     if name != "key" and values.dtype != FLOAT and (values.dtype, name) != (INT, "sum"):
         raise Declined("this dtype has no model in a group")
     rows = combine(host, [keys, values], lambda _, cell: cell, values.dtype)

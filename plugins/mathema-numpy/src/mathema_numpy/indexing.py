@@ -11,7 +11,7 @@ from mathema.ir import Declined, Node, Value, Vector, apply
 from mathema.libraries import Host
 
 from . import gathering, masks, tidying
-from .arrays import Array, held, is_series, new, result, table_of, whole
+from .arrays import Array, held, is_series, new, result, shares_memory, table_of, whole
 from .dtypes import cast, may_be_huge, within
 from .sorts import (
     ArrayLike,
@@ -33,6 +33,8 @@ from .tables import (
     stretched,
     tabulate,
 )
+
+_OVERLAPS = "stores into an array whose memory it reads too"
 
 
 @dataclass(frozen=True)
@@ -278,10 +280,51 @@ def get(host: Host, array: Owner, key: Key) -> Value:
     return array.shared(host, replace(picks.read(table), labels=labels), kind)
 
 
+def _stride(host: Host, array: Array, picks: Window | None = None) -> tuple[int, ...]:
+    """How far one step along a view's last axis goes along each axis of its memory."""
+    stored = Array(array.kind, array.memory).read(host)
+    found = []
+    for coordinate in stored.index:
+        places = array.view(replace(stored, cell=Cell(coordinate)))
+        places = picks.read(places) if picks else places
+        others = [ZERO] * (len(places.shape) - 1)
+        step = apply("sub", places.at(*others, ONE).value, places.at(*others, ZERO).value)
+        step = ir.substitute(step, {each: ONE for each in step.free if each.type == "int"})
+        if step.op != "const":
+            raise Declined(_OVERLAPS)
+        found.append(int(step.data))
+    return tuple(found)
+
+
+def _check_overlap(host: Host, array: Array, key: Value, value: Value) -> None:
+    """numpy stores element by element, and only in some cases copies what it would overwrite."""
+    is_own_mask = key is array and array.read(host).dtype == BOOL
+    if not is_own_mask and any(shares_memory(array, part) for part in _parts(key)):
+        raise Declined(_OVERLAPS)
+    if not shares_memory(array, value):
+        return
+    if not all(_is_basic(host, part) for part in _parts(key)):
+        raise Declined(_OVERLAPS)
+    picks = window(host, array.read(host).dense().shape, key)
+    if len(picks.shape) == 1 and value.read(host).shape:
+        # On one axis, it copies if they run opposite ways, and else takes them to be in step.
+        ours, theirs = _stride(host, array, picks), _stride(host, value)
+        if ours not in (theirs, tuple(-each for each in theirs)):
+            raise Declined(_OVERLAPS)
+
+
+def _is_basic(host: Host, part: Value) -> bool:
+    if part is None or part is ... or type(part) is slice:
+        return True
+    table = table_of(host, part)
+    return not table.shape and table.dtype != BOOL
+
+
 def put(host: Host, array: Owner, key: Key, value: ArrayLike) -> None:
     """`array[key] = value`, by position."""
     if not isinstance(array, Array):
         raise Declined("changes an array that outlives the call")
+    _check_overlap(host, array, key, value)
     old, given = array.read(host).dense(), table_of(host, value)
     holds = old.dtype == given.dtype or (old.dtype.kind == "f" and given.dtype != BOOL)
     if not holds and array.kind is not np.ndarray:
@@ -298,8 +341,6 @@ def put(host: Host, array: Owner, key: Key, value: ArrayLike) -> None:
     if array.kind is np.ndarray and len(_parts(key)) == 1:
         (only,) = _parts(key)
         if gathering.is_positions(only) and table_of(host, only).shape:
-            if array.memory in (getattr(value, "memory", None), getattr(only, "memory", None)):
-                raise Declined("stores at positions in an array that it reads too")
             return array.write(host, gathering.scattered(host, old, only, given))
     picks = window(host, old.shape, key)
     aligns = given.labels is not None and old.labels is not None

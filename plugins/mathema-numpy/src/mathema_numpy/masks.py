@@ -70,11 +70,18 @@ def with_nans(host: Host, table: Table) -> Table:
     return replace(table, cell=Cell(cell.value, nan, distinct([infinite])))
 
 
-def present(host: Host, table: Table) -> Table:
+def without_gaps(host: Host, table: Table) -> Table:
     """The elements of a vector that are not missing."""
     table = table.sound(host)
     cleared = replace(table, cell=replace(table.cell, missing=FALSE))
     return picked(host, cleared, apply("not", table.cell.missing))
+
+
+def present(host: Host, table: Table) -> Table:
+    """The same as a new vector, of which the code may go on to read only a part."""
+    table = table.sound(host)
+    rounding.must_not_overflow(host, table)
+    return without_gaps(host, table)
 
 
 def count(table: Table) -> Node:

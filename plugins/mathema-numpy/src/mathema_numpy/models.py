@@ -26,7 +26,19 @@ from . import (
     second_lift,
     selecting,
 )
-from .arrays import Array, Flavour, Memory, as_python, held, new, result, stacked, table_of, whole
+from .arrays import (
+    Array,
+    Flavour,
+    Memory,
+    as_python,
+    held,
+    is_compiled,
+    new,
+    result,
+    stacked,
+    table_of,
+    whole,
+)
 from .catalogue import methods, models
 from .dtypes import SCALARS, cast
 from .rehearsal import Sampled, Sampler
@@ -92,6 +104,8 @@ def _real_part(host: Host, val: Plain, /) -> Value:
 @models(*methods(np.ndarray, "conj conjugate"))
 def _conjugate(host: Host, a: Ndarray, /) -> Value:
     """numpy gives an array of real numbers back as it is, and makes no copy."""
+    if is_compiled(host):
+        raise Declined("numba copies an array to conjugate it")
     return a
 
 
@@ -266,6 +280,11 @@ class _ErrorState(Foreign):
     raising: bool
     place: Memory  # holds this until it is entered, which numpy allows only once
 
+    @property
+    def changes_settings(self) -> bool:
+        """Whether code may do something else under it than it does elsewhere."""
+        return self.raising
+
     def within(self, host: Host, body: Thunk) -> None:
         if host.load(self.place) is not self:
             raise Declined("enters one `errstate` twice")
@@ -297,8 +316,8 @@ def _set_for_a_moment(**modes: Any) -> Any:
 def _set_modes(host: Host, **modes: Annotated[Value, Sort.TEXT | Sort.ACCESSOR]) -> Value:
     """Between these two modes, only warnings differ."""
     given = [each for each in modes.values() if not isinstance(each, _EarlierMode)]
-    are_quiet = all(each in ("ignore", "warn") for each in (*given, *np.geterr().values()))
-    if not are_quiet or host.notes.get(rows.RAISING):
+    are_quiet = all(each in ("ignore", "warn") for each in given)
+    if not are_quiet or not rounding.is_quiet(host.context) or host.notes.get(rows.RAISING):
         raise Declined("this handling of floating-point errors has no model")
     return dict.fromkeys(np.geterr(), _EarlierMode())
 

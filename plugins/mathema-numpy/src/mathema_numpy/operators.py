@@ -12,7 +12,7 @@ from mathema.ir import Declined, Node, Value
 from mathema.libraries import Host, Model
 
 from . import masks, rows
-from .arrays import Array, is_series, new, result, table_of
+from .arrays import Array, is_compiled, is_series, new, result, table_of
 from .catalogue import methods, models
 from .outlines import VARYING
 from .sorts import (
@@ -65,6 +65,10 @@ def operate(host: Host, name: str, *operands: Value) -> Value:
         return _on_bits(host, name, operands)
     if name == "neg" and table_of(host, operands[0]).dtype == BOOL:
         raise Declined("negates bools, which each library does its own way")
+    if is_compiled(host) and name in _BINARY and name not in _LOGICAL:
+        tables = [table_of(host, each) for each in operands]
+        if all(each.dtype == BOOL and not each.shape for each in tables):
+            raise Declined("numba computes with two bools as with ints")
     if name == "pow" and table_of(host, operands[0]).dtype == BOOL:
         raise Declined(VARYING)  # a square has a dtype of its own
     if name in ("truediv", "floordiv", "mod") and isinstance(operands[0], Array):
@@ -105,6 +109,7 @@ def _in_place(name: str) -> Model:
         takes_over = isinstance(other, Array) and is_series(other.kind)
         if takes_over and other.kind is not getattr(array, "kind", None):
             raise Declined("a series on the right of this operator takes it over")
+        rows.check_overlap(host, array, [other])
         return rows.assign(host, array, table_of(host, operate(host, name, array, other)))
 
     return run

@@ -17,7 +17,17 @@ from mathema.libraries import Host
 from mathema.plugin import Axiom
 
 from . import infinities, masks, rounding, tables, tidying, ways
-from .arrays import Array, constant, held, is_series, new, result, table_of
+from .arrays import (
+    Array,
+    constant,
+    held,
+    is_compiled,
+    is_series,
+    new,
+    result,
+    shares_memory,
+    table_of,
+)
 from .dtypes import cast, holding, modelled, within
 from .failures import declaring
 from .outlines import VARYING, Outline, outline
@@ -58,6 +68,7 @@ def call(
     """A call's value by its row. `real` is what is really called, if that is something else."""
     if kwargs.get("dtype") is not None:
         args = _in_floats(host, args, kwargs["dtype"])
+    check_overlap(host, kwargs.get("out"), args)
     args = [held(host, each) for each in args]
     keywords = {n: held(host, each) for n, each in kwargs.items() if n not in ("out", "dtype")}
     if args and type(keywords.get("axis")) is tuple:
@@ -154,7 +165,7 @@ def _holds(host: Host, out: Value, table: Table) -> bool:
 
 
 def _delivered(host: Host, table: Table, made: Outline, out: Value, nulls: bool) -> Value:
-    if host.notes.get(RAISING):
+    if table.cell.faults and (host.notes.get(RAISING) or not rounding.is_quiet(host.context)):
         table = table.sound(host)
     if made.relabelled:
         table = replace(table, labels=object())
@@ -169,6 +180,12 @@ def _delivered(host: Host, table: Table, made: Outline, out: Value, nulls: bool)
         cell = table.sound(host, NotReal).cell
         return host.branch(cell.missing, lambda: None, lambda: cell.value)
     return result(host, table, made.kind)
+
+
+def check_overlap(host: Host, out: Value, operands: Sequence[Value]) -> None:
+    """numpy copies an operand that a result would overwrite before it is read. numba does not."""
+    if is_compiled(host) and any(each is not out and shares_memory(each, out) for each in operands):
+        raise Declined("numba may overwrite an operand before it reads it")
 
 
 def assign(host: Host, target: Value, table: Table) -> Array:
@@ -389,16 +406,18 @@ class _Use:
 
     def _lane(self, name: str, table: Table, made: Outline) -> Table:
         host = self.host
+        if self.mode == "skipped" and self.row.definition == "len(x)":  # it reads no element
+            rounding.must_not_overflow(host, table)
         if self.mode == "skipped" and not self.nulls:
             table = masks.with_nans(host, table)
         if self.mode != "skipped" or table.cell.missing is FALSE:
             return self._applied({name: self._clean(table)}, made)
         if not self.row.shape:
-            return self._applied({name: masks.present(host, table)}, made)
+            return self._applied({name: masks.without_gaps(host, table)}, made)
         skipped = masks.leading(host, table.cell.missing, table.index[0])
         if skipped is None:
             return self._applied({name: self._clean(table)}, made)
-        rest = self._applied({name: masks.present(host, table)}, made)
+        rest = self._applied({name: masks.without_gaps(host, table)}, made)
         absent = Cell(rest.cell.value, TRUE)
 
         def cell(i: Node) -> Cell:

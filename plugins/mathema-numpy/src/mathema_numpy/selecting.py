@@ -13,7 +13,7 @@ from mathema.ir import FALSE, Declined, Node, Value, apply
 from mathema.libraries import Host, Model
 
 from . import masks, rounding, rows, searching, ways
-from .arrays import Array, is_series, new, result, table_of
+from .arrays import Array, is_series, new, result, shares_memory, table_of
 from .catalogue import methods, models
 from .dtypes import cast, within
 from .making import contents, parts_of
@@ -187,6 +187,8 @@ def _copy_to(host: Host, dst: Ndarray, src: Plain, *, where: Plain = True) -> No
     old, mask = table_of(host, dst), table_of(host, where)
     if old.dtype != FLOAT or mask.dtype != BOOL:
         raise Declined("copies into something other than floats, or not under a mask")
+    if shares_memory(dst, src):
+        raise Declined("copies from an array into one that it may overlap")
     rows.assign(host, dst, selected(host, FLOAT, mask, table_of(host, src), old))
 
 

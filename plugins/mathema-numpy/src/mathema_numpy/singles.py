@@ -17,6 +17,8 @@ from mathema import ir
 from mathema.ir import COMPARISONS, Declined, Node, NotReal, Value, apply
 from mathema.libraries import Foreign, Host, Model
 
+from .arrays import Array, Memory, is_compiled, table_of
+
 ROUNDING = f"{__name__}.nearest"
 _LARGEST_WHOLE = 2**24
 _ARITHMETIC = {"add": "add", "sub": "sub", "mul": "mul", "truediv": "div", "pow": "pow"}
@@ -93,11 +95,15 @@ def _operand(value: Value) -> Node:
 
 
 def _apply(op: str, host: Host, *values: Value) -> Value:
+    if is_compiled(host):
+        raise Declined("numba widens a float32 beside other numbers")
     operands = [_operand(each) for each in values]
     for condition, _ in ir.needs(op, *operands):
         host.require(condition, NotReal, "gives an infinity or nan")
     result = apply(op, *operands)
     if op in COMPARISONS:
+        if result.op == "const":  # which would pass for Python's own `bool`
+            return Array(np.bool_, Memory(table_of(host, result)))
         return result
     if op in _EXACT.values():
         return Single(result)

@@ -80,6 +80,7 @@ class _Indexer(Sampled):
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _Index(Sampled):
     kind: type = pd.Index
+    subclasses = (pd.RangeIndex,)  # it may be one of these
     table: Table
 
     def sample(self, sampler: Sampler) -> object:
@@ -312,10 +313,21 @@ def _side_by_side(host: Host, objs: Several, *, axis: Annotated[Value, Sort.INT]
     return Frame(DataFrame, Series).holding(host, {object(): each for each in aligned})
 
 
-@models(*methods(DataFrame, "items"))
-def _items(host: Host, owner: AnyFrame) -> Value:
+def _columns(owner: Any) -> Any:
+    return tuple(owner.items())
+
+
+@models(_columns)
+def _columns_now(host: Host, owner: AnyFrame, /) -> Value:
     names = owner.read(host)
-    return iter([(n if isinstance(n, str) else Foreign(), owner.column(host, n)) for n in names])
+    return tuple((n if isinstance(n, str) else Foreign(), owner.column(host, n)) for n in names)
+
+
+@api.stands_for(*(each.function for each in methods(DataFrame, "items")))
+def _items(self: Any) -> Any:
+    """pandas takes each column only when it gets there, by when that may have been replaced."""
+    for place in range(len(_columns(self))):
+        yield _columns(self)[place]
 
 
 @models(*methods(DataFrame, "__getitem__"))

@@ -32,7 +32,11 @@ def lift(
     screen = Screen(function)
     if not (screen.gains or any(each.kind.__module__ == "numpy" for each in vectors)):
         raise Declined("the function calls no library that tracing would see through")
+    from ..rounding import is_quiet
     from .covering import cover
+
+    if not is_quiet(context):
+        raise Declined("numpy is set to raise on errors that a trace passes over")
 
     def run(called: Callable[..., Any], given: Sequence[Any], named: Mapping[str, Any]) -> Any:
         try:
