@@ -100,6 +100,7 @@ TWO_COLUMNS = "d = pd.DataFrame({'a': [n + 0.5], 'b': [1.0]})\n"
         "t = 0\nfor i in range(n):\n    t += 1 if np.all(np.ones(1) > 0) is True else 0\nreturn t",
         "return 1 if isinstance(pd.Series([n]).index, pd.RangeIndex) else 0",
         "return 1 if pd.Series([n]).index.__class__ is pd.Index else 0",
+        "return len(pd.DataFrame({'_attrs': [n]})._attrs)",
         SIDE_BY_SIDE + "d['a'] = 0.0\nreturn d.sum(axis=1).iloc[0]",
         SIDE_BY_SIDE + "return sum(c.sum() for name, c in d.items() if name == 'a')",
         SIDE_BY_SIDE + "return sum(c.sum() for name, c in d.items() if name)",
@@ -153,6 +154,9 @@ CACHED = "@functools.cache\ndef h(n, by):\n    return "
         f"T = {{'a': 1}}\n{CACHED}T['a'] * n\nh(3, 1)\nT['a'] = 2",
         f"class C:\n    rate = 1\n{CACHED}C.rate * n\nh(3, 1)\nC.rate = 2",
         f"{CACHED}1 if isinstance(n, int) else 2\nh(3.0, 1)",
+        "T = [1]\n@functools.cache\ndef h(n, by, t=T):\n    return t[0]\nh(3, 1)\nT[0] = 2",
+        "def make(k):\n    h = functools.cache(lambda n, by: k)\n    h(3, 1)\n    k = 2\n"
+        "    return h\nh = make(1)",
     ],
 )
 def test_a_cache_may_hold_a_result_that_is_out_of_date(load, setup):

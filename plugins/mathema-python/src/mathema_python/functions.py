@@ -52,6 +52,9 @@ def bind(m: Machine, callee: Closure, args: Sequence[Value], kwargs: Keywords) -
     given = defaults | callee.keyword_defaults | bound | named
     if is_repeated or is_left_over or any(name not in given for name in positional + by_name):
         raise Declined("passes the wrong arguments")
+    for name in sorted(given.keys() - bound.keys() - named.keys()):
+        if m.remembers and type(given[name]).__hash__ is None:  # a default that can change
+            raise names.stale(name)
     bound = {name: given[name] for name in positional + by_name}
     if spec.vararg:
         bound[spec.vararg.arg] = rest

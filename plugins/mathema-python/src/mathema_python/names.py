@@ -64,6 +64,8 @@ def _outside(m: Machine, scope: Scope, name: str) -> Value:
             raise Declined(f"`{name}` is not set") from None
         if (ast.Nonlocal, name) in file.rebound or _is_state(live, name, file):
             raise Declined(f"reads `{name}`, which other calls may change")
+        if m.remembers and name in file.rebound_locals:
+            raise stale(name)
         return outer(live)
     if name in function.__globals__:
         if m.remembers and file.last_changes.get(name, 0) > m.where.lineno:

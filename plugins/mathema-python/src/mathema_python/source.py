@@ -82,6 +82,20 @@ class File:
         return found
 
     @cached_property
+    def rebound_locals(self) -> frozenset[str]:
+        """The variables that some function with closures sets more than once, or in a loop."""
+        found: set[str] = set()
+        for definition, _ in _definitions(self.tree, ""):
+            if isinstance(definition, ast.Lambda) or not layout_of(definition).captures:
+                continue
+            nodes = list(own_nodes(definition.body))
+            repeated = [each for each in nodes if isinstance(each, ast.For | ast.While)]
+            names = [each.arg for each in ast.walk(definition.args) if isinstance(each, ast.arg)]
+            names += [name for each in (*nodes, *own_nodes(repeated)) for name in _bound_by(each)]
+            found |= {name for name in names if names.count(name) > 1}
+        return frozenset(found)
+
+    @cached_property
     def reassigned(self) -> frozenset[str]:
         """The attributes that are set anywhere but in a constructor."""
         found: set[str] = set()
