@@ -67,6 +67,49 @@ class File:
         return frozenset(filter(None, found))
 
     @cached_property
+    def last_changes(self) -> dict[str, int]:
+        """The last line on which the module's own code rebinds a name or changes its contents."""
+        bound: set[str] = set()
+        found: dict[str, int] = {}
+        for node in own_nodes(self.tree.body):
+            line = getattr(node, "lineno", 0)
+            for name in _bound_by(node):
+                if name in bound:
+                    found[name] = line
+                bound.add(name)
+            if changed := _changed_by(node):
+                found[changed] = line
+        return found
+
+    @cached_property
+    def rebound_locals(self) -> frozenset[str]:
+        """The variables that some function with closures sets more than once, or in a loop."""
+        found: set[str] = set()
+        for definition, _ in _definitions(self.tree, ""):
+            if isinstance(definition, ast.Lambda) or not layout_of(definition).captures:
+                continue
+            nodes = list(own_nodes(definition.body))
+            repeated = [each for each in nodes if isinstance(each, ast.For | ast.While)]
+            names = [each.arg for each in ast.walk(definition.args) if isinstance(each, ast.arg)]
+            names += [name for each in (*nodes, *own_nodes(repeated)) for name in _bound_by(each)]
+            found |= {name for name in names if names.count(name) > 1}
+        return frozenset(found)
+
+    @cached_property
+    def reassigned(self) -> frozenset[str]:
+        """The attributes that are set anywhere but in a constructor."""
+        found: set[str] = set()
+        stack: list[ast.AST] = [self.tree]
+        while stack:
+            node = stack.pop()
+            if isinstance(node, ast.FunctionDef) and node.name in ("__init__", "__post_init__"):
+                continue
+            if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):
+                found.add(node.attr)
+            stack += ast.iter_child_nodes(node)
+        return frozenset(found)
+
+    @cached_property
     def bindings(self) -> dict[str, ast.AST]:
         """The last expression assigned to each module-level name, or the import that binds it."""
         found: dict[str, ast.AST] = {}
@@ -74,6 +117,8 @@ class File:
             if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
                 for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
                     found.update(_pairs(target, node.value))
+            elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+                found[node.target.id] = node  # which is no formula
             elif isinstance(node, ast.Import | ast.ImportFrom):
                 found.update({alias.asname or alias.name: node for alias in node.names})
         return found
