@@ -192,6 +192,18 @@ def test_the_decimal_context():
     assert mathema.check(digits, "f() == 28").ok
 
 
+def test_a_proof_is_about_the_callers_decimal_context():
+    def rounded(k: int):
+        hit = 1 // (1 + (k * 48271 + 905544) % 1000003)
+        return (decimal.Decimal(hit) / 2).quantize(decimal.Decimal(1))
+
+    claim = "for k in [0, 999999], f(k) == 0"
+    assert mathema.check(rounded, claim).probes[0].verdict == "proven"
+    with decimal.localcontext(decimal.Context(rounding=decimal.ROUND_HALF_UP)):
+        assert rounded(73421) == 1
+        assert mathema.check(rounded, claim).probes[0].verdict != "proven"
+
+
 def test_the_environment(monkeypatch):
     def level():
         return int(os.environ.get("THERMO_LEVEL", "1"))

@@ -164,6 +164,7 @@ class Failure:
     error: type[BaseException]
     span: Span | None = None
     note: str = ""
+    spoils_result: bool = False  # of `NotReal`, which `min` or `1 / x` may otherwise absorb
 
 
 @dataclass(frozen=True)

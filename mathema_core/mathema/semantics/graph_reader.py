@@ -514,6 +514,8 @@ class SymbolicReader(Reader):
 
     def _outcome(self, lifted: Lifted, fails: type[Failure] = Failure) -> Any:
         for failure in lifted.failures:
+            if fails is Excluded and failure.error is ir.NotReal and not failure.spoils_result:
+                failure = replace(failure, error=ir.Unlifted)
             self._fail(failure if failure.error is ir.Unlifted else fails(**vars(failure)))
         returns, choices = lifted.returns or [(TRUE, const(0))], self.choices
         taken = 0

@@ -50,7 +50,8 @@ class LiftingContext:
         declined = []
         for provider, lifter in islice(registry().loaded("lifters"), self.max_lifters):
             try:
-                return self._lift_by(lifter, function, args, kwargs)
+                with calling.guard.ambient():  # such as the caller's decimal context
+                    return self._lift_by(lifter, function, args, kwargs)
             except Declined as error:
                 declined.append(error)
             except Exception as error:

@@ -20,6 +20,8 @@ _COMPARABLE = ((int, float), (str,), (tuple,))
 def through_live_cache(m: Machine, cache: Any, args: Sequence[Value], kwargs: Keywords) -> Value:
     """A call through a cache from outside the call, which may hold results already."""
     function = cache.__wrapped__
+    if not is_data((*args, *kwargs.values())):
+        raise Declined("a cache may have met this object before it changed")
     if not cache.cache_info().currsize:
         return cached(m, function, args, kwargs)
     if (through_live_cache, cache) not in m.memo:

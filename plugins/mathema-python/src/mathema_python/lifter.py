@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from mathema.ir import TRUE, Declined, Failure, Instance, Lifted, Node, Unlifted, Value
@@ -90,7 +91,9 @@ def _lift(
         result = call(m, function, *given)
         if any(sort_of(each) is Family.ITERATOR for _, each in alternatives(result)):
             result = m.split(result, lambda one: _drawn(m, one))
+        earlier = len(m.failures)
         shapes = outcomes(m, result)
+        m.failures[earlier:] = [replace(each, spoils_result=True) for each in m.failures[earlier:]]
         if objects:
             temporaries.spend(m, objects, made, before)
         in_place.note_result(m, result)

@@ -37,7 +37,7 @@ def settled(m: Machine, results: list[Value]) -> list[Failure]:
         source = None if m.inspects_numbers else m.powers.get(failure)
         if source is None or not all(_spoils(source, each, failure) for each in results):
             return failure
-        return replace(failure, error=NotReal, note="is not a real number")
+        return replace(failure, error=NotReal, note="is not a real number", spoils_result=True)
 
     return [settle(each) for each in m.failures]
 
