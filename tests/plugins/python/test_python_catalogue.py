@@ -157,6 +157,14 @@ def agrees(found, real, env):
         parts = [found.at(ir.const(i)) for i in range(min(length, 20))]  # a range may be vast
         rows = real[:20].tolist() if isinstance(real, np.ndarray) else list(real[:20])
         return type(real) is found.kind and agrees(parts, rows, env)
+    if isinstance(found, ir.Keyed):
+        (length,) = evaluator(found.members.length)(env)
+        places = [ir.const(i) for i in range(length)]
+        keys = [evaluator(found.members.at(i))(env)[0] for i in places]
+        if found.mapped is None:
+            return isinstance(real, set | frozenset) and set(keys) == real
+        values = [found.mapped.at(i) for i in places]
+        return type(real) is dict and keys == list(real) and agrees(values, [*real.values()], env)
     if isinstance(found, ir.Instance):
         slots = getattr(real, "__slots__", ())
         fields = {name: getattr(real, name) for name in slots} or vars(real)
