@@ -67,6 +67,15 @@ def test_a_range_of_whole_numbers_that_was_given_floats():
     assert checked(triangle, "for n in [0, 9] subset Z, f(n) >= 0").verdict == "proven"
 
 
+def test_a_variable_that_is_also_passed_by_its_name_is_pointed_out():
+    def gap(u, v, w=1.0):
+        return w * abs(u - v)
+
+    claim = "for u in [-1, 1], v in [-1, 1], w in [-1, 1], f(u, w) <= f(u, v) + f(v, w)"
+    assert "`w` is also passed" in next_step(checked(gap, claim))
+    assert checked(gap, claim.replace("w", "z")).probes[0].verdict == "proven"
+
+
 def test_a_misspelt_variable_is_pointed_out():
     result = checked(fee, "for notion in [0, 9], rate in [0, 1], f(notional, rate) <= 99")
     assert (

@@ -75,6 +75,8 @@ def _if_the_claim_is_at_fault(result: Result, probe: Probe) -> str:
     """A counterexample needs no step, unless it may be an input that the author did not mean."""
     if misspelt := _misspelt_variable(result.statement, probe):
         return misspelt
+    if twice := _passed_twice(result.statement, probe):
+        return twice
     if _NEEDS_AN_INT.search(probe.counterexample):
         return _SAY_WHOLE
     if _MISUSE.search(probe.counterexample):
@@ -96,6 +98,18 @@ def _misspelt_variable(text: str, probe: Probe) -> str:
         is_idle = len(re.findall(rf"\b{name}\b", text)) == 1 and f"{name}=" not in calls
         if is_idle and (hint := did_you_mean(name, unranged)):
             return f"`{name}` has a `for`, but nothing uses it{hint}"
+    return ""
+
+
+def _passed_twice(text: str, probe: Probe) -> str:
+    """A variable that stands for one parameter, and by its name is passed as another too."""
+    shown = re.match(r"\w+\((.*?)\) (returned|raised)", probe.counterexample)
+    passed = re.findall(r"(?:^|, )(\w+)=", shown[1]) if shown else []
+    for call in re.findall(r"\bf\(([\w, ]+)\)", text):
+        given = call.split(", ")
+        if twice := [name for name in passed[len(given) :] if name in given]:
+            said = f"`{twice[0]}` is also passed as the parameter of that name"
+            return f"{said}; if you did not mean that, rename the variable"
     return ""
 
 
