@@ -29,7 +29,8 @@ from .source import essence
 from .values import Keywords, kind_of
 
 _COMPARISONS = ("__eq__", "__lt__", "__le__", "__gt__", "__ge__")
-_REARRANGING = ("RESUME", "LOAD_FAST", "LOAD_CONST", "BUILD_TUPLE", "RETURN_VALUE")
+_LOADS = ("LOAD_FAST", "LOAD_CONST", "LOAD_SMALL_INT")
+_REARRANGING = ("RESUME", *_LOADS, "BUILD_TUPLE", "RETURN_VALUE")
 _SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
 
