@@ -299,8 +299,8 @@ class _Use:
             operands = [cast(host, each, FLOAT) for each in operands]
         elif made.dtype == FLOAT:
             operands = [
-                cast(host, t, FLOAT) if t.dtype == BOOL or (t.shape and t.dtype != FLOAT) else t
-                for t in operands
+                cast(host, t, FLOAT) if self._is_converted(name, t) else t
+                for name, t in zip(self.operands, operands, strict=True)
             ]
         is_approximate = (
             self.is_as_run and made.dtype == FLOAT and self.row.callable in rounding.APPROXIMATE
@@ -328,6 +328,11 @@ class _Use:
         if is_approximate:
             table = holding(table, rounding.approximate(host, table.cell.value, table.index))
         return table.sound(host) if self.row.raises == "Unlifted" else table
+
+    def _is_converted(self, name: str, table: Table) -> bool:
+        """Whether an operand must be made floats for a definition. A lone int may stay as it is."""
+        is_truth = table.dtype == BOOL and name not in self.row.integers
+        return is_truth or (bool(table.shape) and table.dtype != FLOAT)
 
     def _defers_faults(self, made: Outline) -> bool:
         """Whether this is a test on scalars that may have faults, whose truth may go unused."""
