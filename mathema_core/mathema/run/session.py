@@ -103,7 +103,7 @@ class Session:
         keys = {each.location.key for each in every if targets}
         is_due = cache(lambda folder: any(map(Path(folder).is_relative_to, scope)))
         due = [e for e in entries if is_due(os.path.dirname(e.place))]
-        due += sources.reexporting(entries, every) if targets else []
+        due += sources.reexporting(entries, every) if targets and scope else []
         keyed = [p for e in due if e.key not in keys for p in self._locate_key(e.key, e)]
         every += [replace(each, named=not targets) for each in self._discover(keyed, failed)]
         found: dict[tuple[str, str], Found] = {}
