@@ -18,6 +18,7 @@ from .singularities import Pole, singularities
 from .survey import Survey, is_evidence, is_sound
 from .values import mapped, numbers
 
+_KINDS = ("real", "int", "complex")  # of the variables that get a result
 _GRID = (0.0, *(sign * x for x in (0.1, 1, 3, 10, 100, 1e3, 1e6, 1e9) for sign in (1, -1)))
 _APPROACH = (1e-4, 1e-7, 1e-10, 1e-13)  # distances from a pole, relative to where it lies
 Conditions = Sequence[tuple[Formula, Node]]
@@ -33,7 +34,7 @@ def is_pole_safe(survey: Survey) -> Iterator[Result]:
         certain, possible = singularities(formula)
         poles += certain
         doubts += [(formula, condition) for condition in possible]
-    for name in survey.about("is_pole_safe", ("real", "int", "complex")):
+    for name in survey.about("is_pole_safe", _KINDS):
         if survey.formulas:
             yield _by_formula(survey, name, poles, doubts)
         else:
@@ -42,10 +43,20 @@ def is_pole_safe(survey: Survey) -> Iterator[Result]:
 
 
 def _involves(survey: Survey, pole: Pole, name: str) -> bool:
-    """Whether a variable can move the pole's operand, or nothing else can."""
-    own = {name, f"{name}.real", f"{name}.imag", *survey.values.regions[name].shape}
+    """Whether a variable can move the pole's operand, or no other number can.
+
+    Only numbers get a result, so a pole that only a text moves must count against them all.
+    """
     is_hidden = name in pole.formula.model.fixed  # it is a constant in the formula
-    return is_hidden or not pole.movers or not pole.condition.free or bool(own & pole.movers)
+    if is_hidden or not pole.condition.free:
+        return True
+    moving = [each for each in survey.about("", _KINDS) if _moves(survey, pole, each)]
+    return name in moving or not moving
+
+
+def _moves(survey: Survey, pole: Pole, name: str) -> bool:
+    own = {name, f"{name}.real", f"{name}.imag", *survey.values.regions[name].shape}
+    return bool(own & pole.movers)
 
 
 def _by_formula(survey: Survey, name: str, poles: list[Pole], doubts: Conditions) -> Result:
