@@ -14,9 +14,10 @@ from itertools import islice
 from types import FunctionType, ModuleType
 from typing import Any
 
-from mathema import Result
-from mathema.ir import NotReal
+from mathema import Probe, Result
+from mathema.ir import NotReal, Unlifted
 from mathema.plugin import Fault, Outcome
+from mathema.registry import registry
 
 from . import hints
 from .definedness import first_failures, is_meant
@@ -168,7 +169,24 @@ def is_deterministic(survey: Survey) -> Iterator[Result]:
         if failure.error is NotReal and not is_meant(failure)
     ]
     conditions: Any = [] if is_read else None
-    yield survey.never("is_deterministic", judge, _some_points(survey), conditions, doubts)
+    result = survey.never("is_deterministic", judge, _some_points(survey), conditions, doubts)
+    line = result.probes[0]
+    if line.verdict == "proven" and len(result.probes) == 1 and _may_leave_its_formula(survey):
+        in_floats = Probe(f"{line.name}[float]", "holds", "computation", n=line.n)
+        result = replace(result, probes=(line, in_floats))
+    yield result
+
+
+def _may_leave_its_formula(survey: Survey) -> bool:
+    """Whether rounding or overflow could lead into code that the formula does not describe.
+
+    The lifter never sees a branch that is dead over the reals, such as one for an infinity. So
+    that branch is taken to be harmless only if the function reaches no clock, file or the like.
+    """
+    failures = (each for formula in survey.formulas for each in formula.lifted.failures)
+    if any(each.error is Unlifted for each in failures):
+        return True
+    return not registry().service("value_fingerprint", lambda _: "")(survey.subject.function)
 
 
 def _scribble(value: float) -> None:

@@ -26,6 +26,7 @@ def mathema_services() -> list[Provider]:
         Provider("recall", f"{__name__}.recalling:check_recalling"),
         Provider("remedy", f"{__name__}.remedies:remedy"),
         Provider("scheduler", f"{__name__}.remote:delegating"),
+        Provider("value_fingerprint", f"{__name__}.reach:value_fingerprint"),
         Provider("veil", f"{__name__}.private.veil:veil_for"),
         Provider("verify", f"{__name__}.gate:gate"),
         Provider("watch_import", f"{__name__}.watching:watch_import"),
