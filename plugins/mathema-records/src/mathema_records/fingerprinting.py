@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,11 +10,13 @@ from functools import cache
 from types import ModuleType
 from typing import Any
 
+from mathema.origins import is_project_file
 from mathema.sandbox.calling import guard
 from mathema.sources.claim import Claim
 from mathema.sources.targets import Found, Location, forget_project_modules, imported
 
 from .constants import constants
+from .details import DETAILS, Details
 from .prints import Fingerprint
 from .private.origins import origins_of
 from .reach import Reach, reach_of, summary
@@ -38,14 +41,20 @@ def fingerprint_at(location: Location, claims: Sequence[Claim], key: str = "") -
         reach = reach_of(function, module, claims)
         taken = summary(reach, module, location.qualname)
         late = list(late_modules(module, reach).values())
+        details = Details(reach, claims)
         if origins := origins_of([module, *late, *reach.modules]):
-            masked = reach_of(function, module, claims, origins).digests()
+            veiled = reach_of(function, module, claims, origins)
+            masked, plain, details = veiled.digests(), details.hashes, Details(veiled, claims)
             differing = (each for each in taken.depends.items() if masked.get(each[0]) != each[1])
             taken.private = {name: keyed(key, each) for name, each in differing}
             taken.depends = masked
+            if details.hashes != plain:
+                taken.private[DETAILS] = keyed(key, plain)
         taken.constants = constants(function, module, location.qualname, origins)
         taken.setups = setups(module, reach)
     _add_reads(taken, reach, [module, *late])
+    taken.setups |= details.hashes
+    taken.unpinned = taken.unpinned or details.unpinned
     if late:  # what they registered must not show in the next function's fingerprint
         forget_project_modules()
     return replace(taken, key=key)
@@ -83,4 +92,11 @@ def take_fingerprints(group: list[Found], key: str, progress: Any = None) -> Any
     """Each function's fingerprint, the hash of each source that was run, and all that was read."""
     prints = [fingerprint_at(each.location, each.claims, key) for each in group]
     read = journal.closure(f"source:{file}" for file in journal.sources)
-    return prints, journal.sources, read.union(*(each.watched for each in prints))
+    return prints, journal.sources, read.union(_searched(), *(each.watched for each in prints))
+
+
+def _searched() -> set[str]:
+    """Where imports look. A new module there may be an optional one, or may hide another."""
+    places = {*sys.path, *sys.path_importer_cache, *map(os.path.dirname, journal.sources)}
+    paths = (os.path.abspath(each) for each in places if isinstance(each, str))
+    return {f"modules:{each}" for each in paths if is_project_file(os.path.join(each, "x"))}

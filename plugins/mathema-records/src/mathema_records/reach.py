@@ -81,6 +81,7 @@ def reach_of(
         reach.add(SIGNATURE, [(p.name, reach.annotation(p.annotation)) for p in declared])
         for chain in _named_in(claims, scope):
             reach.add(SIGNATURE, (chain, reach.named(chain, scope)))
+            reach.named_in_claims.append(_value_of(chain, scope))
         reach.finish()
         reach.configuration(module)
     return reach
@@ -113,6 +114,13 @@ def _named_in(claims: Sequence[Claim], scope: dict[str, Any]) -> Iterator[tuple[
         yield from ((w,) for w in words if issubclass(type(scope.get(w)), type | dict | re.Pattern))
 
 
+def _value_of(chain: Sequence[str], scope: dict[str, Any]) -> Any:
+    value = scope.get(chain[0], sys.modules.get(chain[0]))
+    for name in chain[1:]:
+        value = getattr(value, name, None)
+    return value
+
+
 def _fields_within(function: Defined) -> list[str]:
     """The annotated names of the classes in a function. Its form leaves annotations out."""
     classes = (each for each in ast.walk(function.node) if isinstance(each, ast.ClassDef))
@@ -135,6 +143,10 @@ class Reach:
         self.visited: list[Defined] = []
         self.modules: list[ModuleType] = []  # the project's, whose data is read
         self.imported: list[ModuleType] = []  # by statements inside functions
+        self.named_in_claims: list[Any] = []
+        self.met: dict[int, Any] = {}  # by id, all that is more than a scalar or a plain container
+        self.shared: dict[int, tuple[str, int]] = {}  # each changeable value met again; how often
+        self._changeable: dict[int, Any] = {}
         self.origins, self.is_masking, self.masked = origins, False, False
         self._names: dict[Any, tuple[Any, str]] = {}  # keeps each one alive, so ids stay unique
         self._namesakes: Counter[str] = Counter()
@@ -192,7 +204,8 @@ class Reach:
         self.finish()
         self.unpinned = unpinned
 
-    def _unpin(self, what: str) -> None:
+    def unpin(self, what: str) -> None:
+        """Note something that no hash can stand for."""
         self.unpinned = min(self.unpinned or what, what)
 
     def token(self, value: Any) -> Any:
@@ -210,9 +223,23 @@ class Reach:
             return ("cycle",)
         self._active.add(id(value))
         try:
-            return self._composite(value)
+            token = self._composite(value)
         finally:
             self._active.discard(id(value))
+        self._note(value, token)
+        return token
+
+    def _note(self, value: Any, token: Any) -> None:
+        """A token is the same for one list in two places as for two lists that are equal."""
+        kind, identity = type(value), id(value)
+        if kind not in (list, tuple, set, frozenset, dict):
+            self.met[identity] = value
+        is_own = not (isinstance(value, type | enum.Enum) or is_library_class(kind))
+        if kind in (list, dict, set, bytearray, object) or is_own:
+            if identity in self._changeable:
+                hashed, times = self.shared.get(identity) or (digest(token), 1)
+                self.shared[identity] = hashed, times + 1
+            self._changeable[identity] = value  # kept alive, so that no other value gets its id
 
     def _composite(self, value: Any) -> Any:
         kind = type(value)
@@ -259,7 +286,7 @@ class Reach:
             own = copyreg.dispatch_table.get(type(value))
             parts = own(value) if own else value.__reduce_ex__(4)
         except (TypeError, ValueError, AttributeError, RuntimeError, pickle.PickleError):
-            self._unpin(f"a `{type(value).__name__}`")
+            self.unpin(f"a `{type(value).__name__}`")
             return kind
         if isinstance(parts, str):
             name = self._known(value) if is_library_class(type(value)) else parts
@@ -273,7 +300,7 @@ class Reach:
         name = name or library_name(value)
         package = name.partition(".")[0]
         if OUTSIDE.match(name):
-            self._unpin(f"`{name.removeprefix('builtins.')}`")
+            self.unpin(f"`{name.removeprefix('builtins.')}`")
         if package in sys.modules and not is_project_module(sys.modules[package]):
             self.packages.add(package)
         return re.sub(r"\._\w+(?=\.)", "", name)  # private modules come and go
@@ -312,14 +339,14 @@ class Reach:
     def _code(self, function: FunctionType, name: str) -> None:
         found, code = source_of(function), function.__code__
         if not found:
-            self._unpin(f"`{function.__name__}`, which has no source")
+            self.unpin(f"`{function.__name__}`, which has no source")
         self.visited += found
         for each in found:
             self.add(name, self.uses(each.form, function.__globals__, code.co_freevars))
             if fields := _fields_within(each):
                 self.add(name, fields)
             for attribute in each.form.attributes & {"__subclasses__", "__globals__"}:
-                self._unpin(f"`{attribute}`")
+                self.unpin(f"`{attribute}`")
         if function is not self.subject:
             passed = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
             self.add(name, ([each.form.digest for each in found], passed))
@@ -349,7 +376,7 @@ class Reach:
         scope = vars(module)
         names = sorted(each for each in scope if not _PYTHONS_OWN.fullmatch(each))
         if "__path__" in scope:  # which of its modules it holds depends on who imported them
-            self._unpin(f"the whole package `{module.__name__}`")
+            self.unpin(f"the whole package `{module.__name__}`")
             names = [each for each in names if f"{module.__name__}.{each}" not in sys.modules]
         self.add(name, [(each, self.named((each,), scope)) for each in names])
 
@@ -382,7 +409,7 @@ class Reach:
             value = getattr(value, first, _ABSENT)
         name = f"{holder}.{first}"
         if isinstance(value, type) and rest[:1] in (["now"], ["utcnow"], ["today"]):
-            self._unpin(f"`{value.__name__}.{rest[0]}`")
+            self.unpin(f"`{value.__name__}.{rest[0]}`")
         if is_project_folder(sys.modules.get(holder)):
             return self.token(value)
         if holder in sys.modules and not is_project_module(sys.modules[holder]):
