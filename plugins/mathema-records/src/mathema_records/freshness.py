@@ -38,7 +38,8 @@ def installation() -> Any:
         each for each in sys.path if os.path.isdir(each) and not is_project_file(each + "/x")
     ]
     installed = [n for each in folders for n in sorted(os.listdir(each)) if n != "__pycache__"]
-    return __version__, RULES, sys.executable, sys.version, sys.path, os.getcwd(), installed
+    python = sys.executable, sys.version, sys.flags.optimize
+    return __version__, RULES, python, sys.path, os.getcwd(), installed
 
 
 class Environment:
@@ -70,6 +71,7 @@ class Environment:
     def platform(self) -> str:
         """Such as `cpython 3.12.1 linux x86_64`. musl is named, since its `math` rounds apart."""
         python = f"{sys.implementation.name} {platform.python_version()}"
+        python += " -O" * bool(sys.flags.optimize)  # which leaves out every `assert`
         is_musl = "musl" in getattr(sys.implementation, "_multiarch", "")
         return f"{python} {sys.platform}{'-musl' if is_musl else ''} {platform.machine()}"
 

@@ -22,11 +22,11 @@ Moves = Mapping[str, Callable[[int], int]]  # by file, where its lines have gone
 # whose reading Python does not see, is imported on every run.
 _UNREPEATABLE = re.compile(
     rb"\b(time\.\w+\(|random\.\w|(time|now|today|utcnow|urandom|uuid\d|getpid|default_rng)\("
-    rb"|(random|secrets|time) import|import (random|secrets|time) as|getmtime|getsize"
+    rb"|(random|secrets|time) import|import (random|secrets|time) as|getmtime|getsize|linecache"
     rb"|(exists|is_?file|is_?dir|stat|(read|scan)_(csv|parquet|ipc|n?d?json))\("
     rb"|environ\b(?!\[|\.get|\.setdefault))"
 )
-_READS_SOURCE = re.compile(rb"getsource|getcomments|findsource|linecache|lineno")
+_READS_SOURCE = re.compile(rb"getsource|getcomments|findsource|lineno")
 
 
 @dataclass

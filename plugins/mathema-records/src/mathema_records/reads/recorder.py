@@ -53,7 +53,9 @@ _fspath = os.fspath
 
 def is_installed(path: str) -> bool:
     """Whether a path is part of Python or of an installed library."""
-    return path.startswith((_STANDARD, "<")) or "site-packages" in path or "dist-packages" in path
+    folders = path.replace("\\", "/").split("/")
+    is_in_packages = "site-packages" in folders or "dist-packages" in folders
+    return is_in_packages or path.startswith((_STANDARD, "<"))
 
 
 def is_about_machine(variable: str) -> bool:
@@ -92,7 +94,7 @@ class Recorder:
     def install(self) -> None:
         """Listen from now on. This cannot be undone."""
         sys.addaudithook(self._audit)
-        for name in ("stat", "lstat", "access"):
+        for name in ("stat", "lstat", "access", "readlink"):
             setattr(os, name, _Watched(self, name, "stat"))
         vars(os)["fspath"] = _Watched(self, "fspath", "name")
         environment = type(os.environ)

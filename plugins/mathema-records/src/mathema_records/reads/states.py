@@ -1,12 +1,13 @@
 """The present state of what was read. States stay in the local cache, under a key of its own.
 
-A read is named `KIND:TEXT`. The kinds are `variable`, `read`, `stat`, `list`, `source`, `library`,
-`zone`, `locale` and `connect`.
+A read is named `KIND:TEXT`. The kinds are `variable`, `read`, `stat`, `list`, `modules`, `source`,
+`library`, `zone`, `locale` and `connect`.
 """
 
 from __future__ import annotations
 
 import os
+import re
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -19,6 +20,7 @@ from .recorder import is_about_machine
 
 ZONE, LOCALE, ENVIRONMENT = "zone:", "locale:", "variable:*"
 _CACHES = {"__pycache__", ".mathema", ".git", ".DS_Store"}
+_IMPORTABLE = re.compile(r"\w+(.*\.(py[cwd]?|so))?")
 _UNSTEADY = "never the same"
 
 
@@ -58,6 +60,8 @@ def _observed(kind: str, text: str) -> Any:
         if kind == "stat":
             status = os.stat(text)
             return os.path.isdir(text) or (status.st_mode, status.st_size, status.st_mtime_ns)
+        if kind == "modules" and os.path.isdir(text):
+            return sorted({*filter(_IMPORTABLE.fullmatch, os.listdir(text))} - _CACHES)
         return content_hash(text)
     return None
 
@@ -72,7 +76,10 @@ class States:
     def _of(self, name: str) -> str:
         if name not in self._known:
             kind, _, text = name.partition(":")
-            self._known[name] = keyed(self.key, _observed(kind, text))
+            state = _observed(kind, text)
+            if kind == "stat" and os.path.islink(text):
+                state = state, os.readlink(text)
+            self._known[name] = keyed(self.key, state)
         return self._known[name]
 
     def taken(self, names: Iterable[str]) -> dict[str, str]:
