@@ -178,7 +178,7 @@ def test_what_follows_a_nan_is_not_proven_deterministic():
         return random.random() if x == -NEEDLE else root
 
     assert stated(noisy, "for x in [-1e6, 1e6], is_deterministic").verdict != "proven"
-    assert stated(noisy, "for x in [0, 1e6], is_deterministic").verdict == "proven"
+    assert stated(noisy, "for x in [0, 1e6], is_deterministic").probes[0].verdict == "proven"
 
 
 def test_unset_memory_is_not_taken_for_undefined():
