@@ -60,6 +60,12 @@ EDITS = {
         "[[0], [0]]",
         "[[0]] * 2",
     ),
+    "one_queue_twice": (
+        returning("-(G[0] is G[1])", "Q = collections.deque\nG = @@"),
+        "[Q(), Q()]",
+        "[Q()] * 2",
+    ),
+    "unhashable": (returning("len({A()})", "class A: ...\nA.@@ = None"), "__spare__", "__hash__"),
     "sentinel": (returning("-(A is B)", "A = object()\nB = @@"), "object()", "A"),
     "generated_class": (
         returning("P(1, -1).x", "P = dataclasses.make_dataclass('P', @@)"),
@@ -102,6 +108,11 @@ SETTINGS = {
     "copied": ("c = decimal.@@()\nc.prec = 1", "Context", "getcontext"),
     "in_an_else": (f"{SET_UP}if __name__ == '__main__':\n    pass\nelse:\n    set_up()", "9", "1"),
     "by_a_decorator": (f"def run(g):\n    g()\n@run\n{SET_UP}", "9", "1"),
+    "in_a_loop": (
+        "for step in [lambda: decimal.setcontext(decimal.Context(prec=@@))]:\n    step()",
+        "9",
+        "1",
+    ),
     "result_kept": ("old = decimal.setcontext(decimal.Context(prec=@@))", "9", "1"),
 }
 

@@ -42,7 +42,11 @@ _READS_DOCSTRINGS = frozenset({"__doc__", "getdoc"})
 _READS_MEMBERS = frozenset({"vars", "__dict__"})
 _READS_NAMES = frozenset({"__name__", "__qualname__"})
 _MANGLED = re.compile(r"_[^_]\w*__")
-_IN_EVERY_CLASS = ("__module__", "__doc__", "__qualname__", "__firstlineno__")
+# What tells only of a class's source, or is there only on some versions of Python.
+_INCIDENTAL = frozenset(
+    {"__module__", "__doc__", "__qualname__", "__firstlineno__", "__static_attributes__"}
+    | {"__mutable_keys__", "__readonly_keys__", "__slots__"}
+)
 _FIELD_OPTIONS = ("name", "default", "default_factory", "init", "compare", "hash", "kw_only")
 
 
@@ -185,6 +189,7 @@ class Details:
             yield from ["typed"] if value.cache_parameters()["typed"] else ()
         elif type(value).__name__ == "ndarray":
             yield from () if value.flags.writeable else ["read-only"]
+            yield from ["a view"] if id(value.base) in self._first.met else ()
         elif type(value).__name__ == "ufunc" and not value.__name__.isidentifier():
             self._further.unpin("a function that numpy has vectorized")
 
@@ -234,7 +239,7 @@ class Details:
         yield from self._annotations(cls)  # a quoted name is not among those that its form uses
         if self._words & _READS_DOCSTRINGS:
             yield inspect.getdoc(cls)
-        if self._words & _READS_MEMBERS:
+        if self._words & _READS_MEMBERS or _is_made_by_a_library(cls):
             yield [name for name in members if name[:2] != "__"]
         if isinstance(cls, enum.EnumMeta):
             for name, member in members.get("_member_map_", {}).items():
@@ -245,9 +250,7 @@ class Details:
             yield from sorted(token(each()) for each in registered if each())
         yield from self._generated(cls)
         for name, member in sorted(members.items()):
-            is_special = name[0] == name[-1] == "_" and name not in _IN_EVERY_CLASS
-            is_borrowed = isinstance(member, WrapperDescriptorType)
-            if is_special and (type(member) in (int, float, str) or is_borrowed):
+            if name.startswith("_") and name.endswith("_") and _is_a_choice(name, member):
                 yield name, token(member)
 
     def _generated(self, cls: type) -> Iterator[Any]:
@@ -262,9 +265,29 @@ class Details:
                 yield token(dict(field.metadata))
         elif issubclass(cls, tuple) and "_fields" in members:
             yield token(getattr(cls.__new__, "__defaults__", None))
+        elif "__attrs_attrs__" in members:
+            for field in members["__attrs_attrs__"]:
+                yield field.name, token([field.default, field.converter, field.validator])
         elif "__pydantic_fields__" in members:
             for name, field in members["__pydantic_fields__"].items():
                 yield name, token([field.default, field.default_factory, *field.metadata])
+
+
+def _is_a_choice(name: str, member: Any) -> bool:
+    """Whether a special member holds something that its author may have assigned."""
+    if name in _INCIDENTAL:
+        return False
+    if type(member) in (tuple, frozenset):
+        return bool(member) and all(type(each) is str for each in member)
+    is_borrowed = isinstance(member, WrapperDescriptorType)
+    is_unhashable = name == "__hash__" and member is None
+    return type(member) in (int, float, str) or is_borrowed or is_unhashable
+
+
+def _is_made_by_a_library(cls: type) -> bool:
+    """Whether a library's metaclass built it, which may go through its members in order."""
+    home = type(cls).__module__.partition(".")[0]
+    return home not in sys.stdlib_module_names and is_library_class(type(cls))
 
 
 def _is_plain(hint: Any) -> bool:

@@ -235,7 +235,7 @@ class Reach:
         if kind not in (list, tuple, set, frozenset, dict):
             self.met[identity] = value
         is_own = not (isinstance(value, type | enum.Enum) or is_library_class(kind))
-        if kind in (list, dict, set, bytearray, object) or is_own:
+        if is_own or kind in (set, object) or hasattr(kind, "__setitem__"):
             if identity in self._changeable:
                 hashed, times = self.shared.get(identity) or (digest(token), 1)
                 self.shared[identity] = hashed, times + 1
@@ -327,6 +327,9 @@ class Reach:
             if not function.__closure__:
                 return name
         cells = [contents(each) for each in function.__closure__ or ()]
+        # A wrapper may keep the address of what it wraps, which differs from run to run.
+        addresses = {id(each) for each in cells if callable(each)}
+        cells = ["address" if type(each) is int and each in addresses else each for each in cells]
         # `singledispatch` keeps a cache in its closure, and its overloads in an attribute.
         cells = [] if home == "functools" else cells
         attributes = {

@@ -26,9 +26,9 @@ _UNSETTABLE = frozenset(
 # What changes the whole process, and not one library.
 _FOR_ALL = frozenset(
     {"setlocale", "tzset", "putenv", "setrecursionlimit", "set_int_max_str_digits"}
-    | {"register_error"}
+    | {"register_error", "copyreg"}
 )
-_SETTER = re.compile(r"(set|register|configure|enable|disable)\w+|\w+_limit")
+_SETTER = re.compile(r"(set|register|configure|enable|disable)\w+|\w+_limit|enter_context")
 _NOT_RUN = ("__name__ == '__main__'", "TYPE_CHECKING", "typing.TYPE_CHECKING")
 
 
@@ -90,8 +90,10 @@ def _settings_of(module: ModuleType) -> Iterator[_Setting]:
             reach.add("", (form.digest, reach.uses(form, scope), *made))
             reach.finish()
         nodes = [node for each in reach.visited for node in ast.walk(each.node)]
-        if isinstance(statement, ast.FunctionDef):
-            nodes += ast.walk(statement)
+        for each in run:  # the statement's own functions, which it may call
+            is_decorated = each is statement and isinstance(each, ast.FunctionDef)
+            if is_decorated or isinstance(each, ast.Lambda):
+                nodes += ast.walk(each)
         is_for_all = _is_for_all([*run, *nodes])
         if is_for_all or is_direct or statement.lineno in direct or any(map(_is_effect, nodes)):
             libraries = (reach.packages | lenders) - _UNSETTABLE
