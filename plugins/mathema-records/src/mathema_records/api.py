@@ -1,5 +1,6 @@
 """What other plugins may use to read records and forms, and to write claims files."""
 
+from .details import details_reached
 from .forms import definitions, definitions_in, innermost, source_of, tree_of
 from .freshness import Environment, code_change, unsettled
 from .history import ends, git
@@ -26,6 +27,7 @@ __all__ = [
     "code_change",
     "definitions",
     "definitions_in",
+    "details_reached",
     "ends",
     "fingerprint",
     "git",

@@ -29,9 +29,8 @@ from mathema.sources.claim import Claim
 
 from .forms import Defined, Definition, digest, source_of
 from .libraries import is_library_class
+from .prints import DETAILS, INPUTS
 from .reach import Reach
-
-INPUTS, DETAILS = "the values that its parameters take", "a detail of what it reaches"
 
 # The words by which code reads what a form leaves out.
 _READS_ANNOTATIONS = frozenset(
@@ -271,6 +270,11 @@ class Details:
         elif "__pydantic_fields__" in members:
             for name, field in members["__pydantic_fields__"].items():
                 yield name, token([field.default, field.default_factory, *field.metadata])
+
+
+def details_reached(reach: Reach) -> dict[str, str]:
+    """The hash of those that bear on what a call does, whatever its inputs; if there are any."""
+    return {name: each for name, each in Details(reach, ()).hashes.items() if name == DETAILS}
 
 
 def _is_a_choice(name: str, member: Any) -> bool:

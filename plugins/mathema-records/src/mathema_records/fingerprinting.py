@@ -16,8 +16,8 @@ from mathema.sources.claim import Claim
 from mathema.sources.targets import Found, Location, forget_project_modules, imported
 
 from .constants import constants
-from .details import DETAILS, Details
-from .prints import Fingerprint
+from .details import Details
+from .prints import DETAILS, Fingerprint
 from .private.origins import origins_of
 from .reach import Reach, reach_of, summary
 from .reads import installed

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 SIGNATURE, BINDINGS = "(signature)", "(bindings)"  # the function's own, among its dependencies
+INPUTS, DETAILS = "the values that its parameters take", "a detail of what it reaches"
 
 
 @dataclass
@@ -31,7 +32,11 @@ class Fingerprint:
 def changes(then: Mapping[str, str], now: Mapping[str, str]) -> str:
     """Which dependencies differ, in words."""
     names = [name for name in {**now, **then} if then.get(name) != now.get(name)]
-    own = {SIGNATURE: "its signature", BINDINGS: "its defaults, decorators or imports"}
+    own = {
+        SIGNATURE: "its signature",
+        BINDINGS: "its defaults, decorators or imports",
+        DETAILS: DETAILS,
+    }
     others = [f"`{name}`" for name in names if name not in own]
     shown = others[:4] + ([f"{len(others) - 4} more"] if others[4:] else [])
     shown = [f"dependency {', '.join(shown)}"] if shown else [own[name] for name in names]

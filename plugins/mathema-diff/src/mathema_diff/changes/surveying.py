@@ -115,7 +115,7 @@ def _fingerprint(
     records = registry().api("records")
     reach = records.reach_of(function, module, ())
     taken = records.summary(reach, module, qualname)
-    depends = {**taken.depends, **records.setups(module, reach)}
+    depends = {**taken.depends, **records.setups(module, reach), **records.details_reached(reach)}
     for name, hashed in (written_sources(reach, module, data) if reach.unpinned else {}).items():
         depends[name] = depends.get(name, "") + hashed
     return taken.form, depends
