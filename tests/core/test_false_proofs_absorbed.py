@@ -1,6 +1,7 @@
 """What a formula stops at, though the real code goes on."""
 
 import functools
+import warnings
 
 import mathema
 import numpy as np
@@ -65,3 +66,18 @@ def test_a_cache_may_hold_an_objects_earlier_state():
     counter.rebase(WITNESS)
     assert counter.x == -1
     assert verdict(Counter, "for n in [0, 999999], always self.x >= 0") != "proven"
+
+
+def test_a_warning_that_a_filter_makes_an_error():
+    def noted(k: int):
+        if gap(k) == 0:
+            warnings.warn("rare", UserWarning, stacklevel=1)
+        return 1
+
+    claim = "for k in [0, 999999], f(k) == 1"
+    assert verdict(noted, claim) == "proven"
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", UserWarning)
+        with pytest.raises(UserWarning):
+            noted(WITNESS)
+        assert verdict(noted, claim) != "proven"

@@ -384,6 +384,10 @@ def _print(
 def _warn(m: Machine, message: Value, category: Value = UserWarning, stacklevel: Value = 1) -> None:
     if not is_class(category) or not descends(category, Warning) or not _is_level(stacklevel):
         raise Declined("this warning is not understood")
+    is_text = sort_of(message) is not Family.EXCEPTION  # else it has a category of its own
+    errors = [kind for action, _, kind, *_ in warnings.filters if action == "error"]
+    if errors and (not is_text or descends(category, *errors)):
+        raise Declined("warns, and a filter makes such warnings errors")
     m.call(category, TEXT)
     _report(m, message)
 
