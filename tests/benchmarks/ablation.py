@@ -4,11 +4,12 @@ Run as `python tests/benchmarks/ablation.py FOLDER...`, on folders of `tests/cor
 which provers each true claim's proof used. A claim is then checked again without each of those.
 """
 
+import mmap
 import os
 import sys
 from collections import Counter
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from importlib.metadata import entry_points
 from pathlib import Path
 from pkgutil import resolve_name
@@ -31,18 +32,30 @@ def offered():
     return {each: each.mathema_provers() for each in plugins if hasattr(each, "mathema_provers")}
 
 
+@cache
+def prover_names():
+    return sorted(provider.name for each in offered().values() for provider in each)
+
+
+@cache
+def marks():
+    """A byte for each prover that has given a proof. A confined worker can write no file."""
+    with open(Path(os.environ[SWITCHES], "used"), "r+b") as file:
+        return mmap.mmap(file.fileno(), 0)
+
+
 def switched(provider, goal, session):
-    switches = Path(os.environ[SWITCHES])
-    if (switches / "off").read_text() == provider.name:
+    if Path(os.environ[SWITCHES], "off").read_text() == provider.name:
         return None
     outcome = resolve_name(provider.target)(goal, session)
     if isinstance(outcome, Proof):
-        (switches / "used" / provider.name).touch()
+        marks()[prover_names().index(provider.name)] = 1
     return outcome
 
 
 def install():
     """Put a switch in front of each prover. Every worker runs this as it starts."""
+    marks()
     for plugin, providers in offered().items():
         switches = []
         for number, provider in enumerate(providers):
@@ -53,13 +66,11 @@ def install():
 
 def check(checker, case, off=""):
     """The lines of a claim that are proven without one prover, and the provers that took part."""
-    switches = Path(os.environ[SWITCHES])
-    (switches / "off").write_text(off)
+    Path(os.environ[SWITCHES], "off").write_text(off)
+    marks()[:] = bytes(len(prover_names()))
     answer = checker.ask(case)
-    used = list((switches / "used").iterdir())
-    for mark in used:
-        mark.unlink()
-    return {line for line in LINES if answer.get(line) == "proven"}, [mark.name for mark in used]
+    used = [name for name, mark in zip(prover_names(), marks()[:], strict=True) if mark]
+    return {line for line in LINES if answer.get(line) == "proven"}, used
 
 
 def count(folders):
@@ -86,7 +97,7 @@ def count(folders):
 def main(folders):
     sys.path.append(str(HERE.parent / "corpus"))
     with TemporaryDirectory() as switches:
-        Path(switches, "used").mkdir()
+        Path(switches, "used").write_bytes(bytes(len(prover_names())))
         Path(switches, "sitecustomize.py").write_text("import ablation\nablation.install()\n")
         os.environ[SWITCHES] = switches
         paths = [switches, str(HERE), os.environ.get("PYTHONPATH")]
@@ -96,7 +107,7 @@ def main(folders):
     print(
         "| Prover | Takes part in | Proofs lost without it | Lost in float64 |\n|---|---|---|---|"
     )
-    for name in sorted(provider.name for each in offered().values() for provider in each):
+    for name in prover_names():
         cells = (str(counts[name, column]) for column in ("used", *LINES))
         print(f"| `{name}` | {' | '.join(cells)} |")
 
