@@ -134,7 +134,10 @@ class Trials:
         """Let samplers offer points, for about `draws` in all. A verdict gives no `seconds`."""
         self.deadline = min(self.deadline, time.monotonic() + seconds)
         chosen = list(providers)
-        self.draws = max(10, draws // (20 if self.estimated else 1))
+        shapes = (region.shape for region in self.problem.regions.values())
+        elements = sum(math.prod(n for n in each if isinstance(n, int)) for each in shapes)
+        cost = 20 if self.estimated else min(20, 1 + elements // LONG)
+        self.draws = max(10, draws // cost)
         self._judged = dict.fromkeys(self._judged, 0)
         self._workload = Workload()
         for provider in chosen:
