@@ -1,4 +1,4 @@
-"""The counts that the README prints. `mathema numbers check` keeps them true."""
+"""The counts that docs/measurements.md prints. `mathema numbers check` keeps them true."""
 
 import importlib
 import runpy
