@@ -75,7 +75,7 @@ def shell(tmp_path):
     return run
 
 
-@pytest.mark.sweep(every=5)
+@pytest.mark.sweep(every=12)
 @pytest.mark.skipif(os.name == "nt", reason="the examples are for a POSIX shell")
 @pages_with("console")
 def test_commands_print_what_is_shown(page, shell):
@@ -90,7 +90,7 @@ def test_commands_print_what_is_shown(page, shell):
             assert same, f"$ {command}\n{done.stdout}"
 
 
-@pytest.mark.sweep(every=5)
+@pytest.mark.sweep(every=12)
 @pages_with("pycon")
 def test_python_prints_what_is_shown(page, shell, tmp_path):
     (tmp_path / "session.txt").write_text("\n".join(blocks(page, "pycon")), "utf-8")

@@ -87,6 +87,7 @@ def test_an_unreadable_row_costs_only_itself(install, row):
     assert mathematics(root, "for x in [0, 4], f(x) >= x") == "proven"
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize("field", ["form: diagonal", "form: each, missing: guessed"])
 def test_a_new_kind_of_row_about_arrays_costs_only_itself(install, field):
     install("numpy", f"sqrt: [{{definition: '-1', {field}}}, {{definition: sqrt(x), form: each}}]")

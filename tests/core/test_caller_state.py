@@ -123,6 +123,7 @@ def heating(project, monkeypatch):
         del sys.modules[name]
 
 
+@pytest.mark.slow
 def test_a_library_configured_by_a_call(heating):
     thermo, claim = heating.thermo, "for t in [0, 50], f(t) == t"
     thermo.set_units(thermo.Units.SI)

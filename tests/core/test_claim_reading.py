@@ -52,6 +52,7 @@ def test_a_field_of_an_array_is_read_from_the_array():
     assert verdict(identity, "f(x).T == 2*f(x)") == "falsified"
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     ("function", "claim"),
     [

@@ -50,12 +50,14 @@ def test_each_kind_of_target_finds_the_declared_claims(payroll, target):
     assert proven(payroll.probes(*target)) >= BOTH
 
 
+@pytest.mark.slow
 def test_check_stores_nothing(payroll):
     before = set(payroll.root.rglob("*"))
     payroll.run("check")
     assert set(payroll.root.rglob("*")) == before
 
 
+@pytest.mark.slow
 def test_a_claim_on_a_module_goes_to_each_public_function_that_fits(payroll):
     report = payroll.json("check", "payroll.py", "--claim", "for gross in [0, 1], f(gross) >= 0")
     assert [function["key"] for function in report["functions"]] == ["payroll.bonus"]
@@ -111,6 +113,7 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
 )
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
@@ -132,6 +135,7 @@ def test_a_bad_claims_file_is_exit_2_with_its_cause(payroll, content, cause):
     assert cause in payroll.run("check", status=2)
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_files_as_windows_saves_them(payroll, encoding):
     pasted = CLAIMS.replace("for gross in", "∀\u00a0gross ∈").replace("route", "Route")

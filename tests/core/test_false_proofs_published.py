@@ -164,10 +164,12 @@ def verdicts(shared_project):
     return {row["key"].partition(".")[0]: row["verdict"] for row in rows if row["key"][-2:] == ".f"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CHANGED)
 def test_versions_that_differ_are_not_proven_the_same(verdicts, name):
     assert verdicts[name] == "no-difference-found"
 
 
+@pytest.mark.slow
 def test_a_method_whose_helper_is_renamed_is_still_proven_the_same(verdicts):
     assert verdicts["renamed"] == "identical"

@@ -38,6 +38,7 @@ def run_install_step(project):
     )
 
 
+@pytest.mark.slow
 def test_only_absent_files_are_written(project):
     project.write("shop.py", CODE)
     project.write(".gitattributes", "*.png binary\n")
@@ -97,6 +98,7 @@ def test_a_local_install_fails_closed(project, origin):
     assert done.returncode and not done.stdout and "MATHEMA_SOURCE" in done.stderr
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     ("args", "said"),
     [

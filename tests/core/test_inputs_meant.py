@@ -131,6 +131,7 @@ def test_a_constraint_is_the_domain_of_a_proof():
     assert verdicts(odds, "f(p) <= 98")[0] == "falsified"
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     "imported",
     [

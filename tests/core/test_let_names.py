@@ -35,6 +35,7 @@ def test_a_class_and_a_callable_object_of_the_project(project):
     assert "1 proven" in said
 
 
+@pytest.mark.slow
 def test_a_method_is_given_its_object_in_a_claim_with_no_self(project):
     lets = "let box = shapes.Square, let area = shapes.Square.area"
     assert "1 proven" in check(project, lets, "16*area(box(s)) == f(box(s))^2")

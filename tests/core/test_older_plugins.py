@@ -153,6 +153,7 @@ def test_every_released_name_still_imports(module):
     assert [name for name in RELEASED_NAMES[module].split() if not hasattr(found, name)] == []
 
 
+@pytest.mark.slow
 def test_an_older_plugin_of_each_kind_works(project):
     project.write("site-packages/older.py", PLUGIN)
     project.write("site-packages/vendor.py", "def half(x): return eval('x / 2')")

@@ -263,6 +263,7 @@ def test_a_wrong_model_is_not_proven(tmp_path, monkeypatch, place, wrong, plant)
     assert probe.verdict == "falsified" or "formula was discarded" in probe.note
 
 
+@pytest.mark.slow
 def test_without_the_guard_most_wrong_models_are_proven(tmp_path, monkeypatch):
     switch_off(monkeypatch)
     verdicts = {}

@@ -29,6 +29,7 @@ def review(project, *args):
     return [(each["name"], each["kind"]) for each in changes]
 
 
+@pytest.mark.slow
 def test_claims_added_removed_and_restated(shop):
     assert "no changes" in shop.run("review")
     shop.edit("shop.py", "positive:", "not_negative:")
@@ -56,6 +57,7 @@ def test_a_verdict_and_its_acceptance(shop):
     assert review(shop) == [("below", "lapsed"), ("", "rewritten")]
 
 
+@pytest.mark.slow
 def test_code_that_changed_under_the_same_verdicts(shop):
     shop.edit("shop.py", "price * 0.5", "price * RATE\nRATE = 0.5")
     shop.run("verify")
@@ -91,6 +93,7 @@ def test_branches_are_compared_from_where_they_part(project, tmp_path_factory):
     assert review(project) == []
 
 
+@pytest.mark.slow
 def test_locks(shop):
     shop.run("lock", "net", "--note", "audited")
     assert review(shop) == [("", "locked")]
@@ -105,6 +108,7 @@ def test_locks(shop):
     assert change.kind == "unlocked" and change.note.endswith("new rates")
 
 
+@pytest.mark.slow
 def test_a_rename_is_one_change(shop):
     shop.run("lock", "net")
     shop.commit()
@@ -129,6 +133,7 @@ def test_signing_keys(project):
     assert review(project) == [("", "damaged")]
 
 
+@pytest.mark.slow
 def test_a_project_in_a_subfolder_before_and_after_the_first_commit(project):
     project.write("a b/pyproject.toml", "")
     project.write("a b/shop.py", SHOP)

@@ -109,6 +109,7 @@ def test_the_built_in_claim_offers_a_rewrite_for_both_signs(checked):
         assert worst_error(body, probe.blame, {"x": ends}) < 1e-13
 
 
+@pytest.mark.slow
 def test_a_quotient_of_two_cancellations_is_warned_of(checked):
     body = "return (x - sin(x)) / (x - tan(x))"
     assert worst_error(body, checked(body, "x", None).blame, SMALL) < 1e-13

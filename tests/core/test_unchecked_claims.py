@@ -200,6 +200,7 @@ def test_only_an_unclaimed_module_of_a_folder_is_skipped_for_its_effects(project
     assert {"named", "claimed", "keyed"} <= {*run.errors}
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize("target", ["pkg", "pkg/core.py"])
 def test_a_claim_under_a_reexported_name_is_checked_with_its_module(project, target):
     project.write("pkg/__init__.py", "from .core import half\n")

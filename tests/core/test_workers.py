@@ -216,6 +216,7 @@ def test_a_project_may_shadow_a_module_that_the_engine_loads(project):
     assert "1 proven" in project.run("check", "rates.py", "-c", "for x in [0, 252], f(x) <= 1")
 
 
+@pytest.mark.slow
 def test_imports_inside_a_call_are_not_taken_for_a_hang(project):
     for i in range(8):
         project.write(f"part{i}.py", "import time\ntime.sleep(0.25)")

@@ -69,6 +69,7 @@ def test_a_claim_written_in_a_comment_is_still_an_error(fees):
     assert "they are in a comment" in fees.run("verify", status=2)
 
 
+@pytest.mark.slow
 def test_code_that_reads_its_own_comments_is_imported_again(project):
     project.write(
         "rates.py",

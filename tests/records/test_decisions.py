@@ -196,6 +196,7 @@ def test_with_a_key_registered_only_signed_decisions_pass(locked, at_terminal):
     assert "no registered key signed" in locked.run("verify", status=1)
 
 
+@pytest.mark.slow
 def test_an_unsigned_unlock_fails_until_a_key_holder_reconciles(locked, at_terminal):
     at_terminal("unlock", "net", answers=["y"])
     at_terminal("pin", "set", answers=["1234", "1234", "y"])

@@ -128,6 +128,7 @@ def verdicts(project, status):
     return {each["key"]: each["claims"][0]["verdict"] for each in functions}
 
 
+@pytest.mark.slow
 def test_an_edit_of_a_detail_is_checked(project):
     write_all(project, EDITS, True)
     assert len(verdicts(project, 0)) == len(EDITS)
@@ -136,6 +137,7 @@ def test_an_edit_of_a_detail_is_checked(project):
     assert found == dict.fromkeys(found, "falsified")
 
 
+@pytest.mark.slow
 def test_details_are_steady(project):
     write_all(project, EDITS, True)
     project.run("verify")
@@ -148,6 +150,7 @@ def test_details_are_steady(project):
     assert [each.read_text() for each in records] == before
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize("name", SETTINGS)
 def test_an_edit_of_a_setting_is_checked(project, name):
     above, true, false = SETTINGS[name]
@@ -162,6 +165,7 @@ def test_plain_code_has_no_details(loans):
     assert "setups" not in loans.record.read_text()
 
 
+@pytest.mark.slow
 def test_an_optional_module_that_appears_is_imported(project):
     above = "import sys\nsys.path.append('.site')\nK = 1\ntry:\n    from local import K\n"
     project.write("m.py", returning("K", f"{above}except ImportError:\n    pass"))
@@ -171,6 +175,7 @@ def test_an_optional_module_that_appears_is_imported(project):
     assert "falsified" in project.start("verify", status=1)
 
 
+@pytest.mark.slow
 def test_a_module_in_an_archive_is_watched(project):
     project.write("m.py", returning("K", "import sys\nsys.path.append('a.zip')\nfrom z import K"))
     for value, status in ((1, 0), (-1, 1)):
@@ -179,6 +184,7 @@ def test_a_module_in_an_archive_is_watched(project):
         project.start("verify", status=status)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="links need a privilege")
 def test_where_a_link_leads_is_watched(project):
     project.write("m.py", returning("K", "import os\nK = int(os.readlink('current'))"))

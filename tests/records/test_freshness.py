@@ -86,6 +86,7 @@ def test_a_function_named_by_a_claim_is_a_dependency(project):
     assert "spec.reference" in project.run("verify", status=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("home", ["lib.core", "lib"])
 def test_a_new_library_version_is_checked_again(project, home):
     project.run = project.start
@@ -118,6 +119,7 @@ def test_an_unchanged_verify_imports_no_user_code_or_solver(project):
     assert not {"sympy", "z3", "numpy", "lark", "flint", "importlib_metadata", "yaml"} & set(loaded)
 
 
+@pytest.mark.slow
 def test_only_an_edited_helper_and_its_callers_are_checked_again(project, pytestconfig):
     project.python(pytestconfig.rootpath / "tests/corpus/make_project.py", 20, ".")
     project.run("verify", "--jobs", 1)

@@ -18,6 +18,7 @@ def offered(output):
     return [shlex.split(line.partition("to accept the loss: mathema ")[2]) for line in lines]
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     "file, source, args",
     [

@@ -121,6 +121,7 @@ def test_code_that_is_not_reached_but_sets_the_scene(project, scene):
         project.run("verify", status=status)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="TZ has another meaning there")
 def test_the_time_zone(project):
     project.run = project.start

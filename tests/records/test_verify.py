@@ -255,6 +255,7 @@ def test_a_full_disk_loses_nothing(loans):
     assert "0 fresh" in loans.run("verify")
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize("writes", range(4))
 def test_a_run_killed_at_any_write_is_finished_by_the_next(loans, writes):
     loans.run("lock", "net")
@@ -266,6 +267,7 @@ def test_a_run_killed_at_any_write_is_finished_by_the_next(loans, writes):
     assert "its code changed" in loans.run("verify", status=1)
 
 
+@pytest.mark.slow
 def test_runs_at_once_lose_nothing(loans):
     loans.edit("loans.py", "0.05", "0.04")
     commands = (["verify"], ["verify", "--all"], ["lock", "net"], ["lock", "rate"])

@@ -59,6 +59,7 @@ class Tank:
 '''
 
 
+@pytest.mark.slow
 def test_each_column(project):
     project.write("geo/__init__.py", "")
     project.write("geo/flat.py", CODE)
@@ -92,6 +93,7 @@ def test_each_column(project):
         assert opened.audit(["geo"])["functions"] == report["functions"]
 
 
+@pytest.mark.slow
 def test_an_installed_package_is_opened_and_listed_by_its_public_names(project):
     project.write("site-packages/lib/__init__.py", "from ._inner import half")
     project.write("site-packages/lib/_inner.py", "def half(x):\n    return x / 2")
@@ -171,6 +173,7 @@ def test_mistakes(project):
     assert "importing `bad` failed" in project.run("audit", "fine.py", "bad.py", status=2)
 
 
+@pytest.mark.slow
 def test_a_lock_is_shown_with_the_form_that_it_pins(project):
     project.write("rates.py", "def rate(x):\n    return x / 2\n\ndef free(x):\n    return x")
     project.commit()
@@ -207,6 +210,7 @@ def test_the_methods_that_a_dataclass_is_given_are_not_listed(project):
     assert keys == ["shapes.Box.area", "shapes.Box.__float__"]
 
 
+@pytest.mark.slow
 def test_a_claim_or_a_lock_under_a_reexported_name_counts(project):
     project.write("weather/__init__.py", "from .dew import point, spread")
     project.write("weather/dew.py", "def point(t): return t - 1\ndef spread(t): return t")

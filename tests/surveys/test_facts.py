@@ -177,6 +177,7 @@ def test_a_row_is_held_against_the_library(install, name, fields, status, note):
     assert outcome.status == status and note in outcome.note, outcome
 
 
+@pytest.mark.slow
 def test_a_brief_report_on_many_functions_tells_each_fault_once(project):
     callers = "".join(f"def gain_{i}(x: float): return _gain(x) + {i}\n" for i in range(3))
     others = "def same(x: float): return x\ndef opened(file: type): return file.x\n"

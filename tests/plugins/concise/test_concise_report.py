@@ -4,6 +4,8 @@ import json
 import re
 from pathlib import Path
 
+import pytest
+
 SOURCE = '''
     def fine(x: float) -> float:
         """Claims:
@@ -20,6 +22,7 @@ SOURCE = '''
 '''
 
 
+@pytest.mark.slow
 def test_the_documented_matcher_reads_each_line(project):
     page = (Path(__file__).parents[3] / "docs/ci.md").read_text("utf-8")
     tasks = json.loads(re.search(r'```json\n(\{\n  "version": "2.0.0".*?)```', page, re.S)[1])
@@ -31,6 +34,7 @@ def test_the_documented_matcher_reads_each_line(project):
     assert message == "m.wrong positive: falsified: wrong(x=0.0) returned -1.0, not >= 0"
 
 
+@pytest.mark.slow
 def test_what_needs_action_comes_first_and_a_passing_claim_is_one_line(project):
     project.write("m.py", SOURCE)
     lines = project.run("check", "m.py", status=1).splitlines()

@@ -31,6 +31,7 @@ def beside_another_handler(n: int):
     return total
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     ("function", "is_proven"),
     [(translated, False), (with_faulty_message, False), (beside_another_handler, True)],

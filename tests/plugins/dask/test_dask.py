@@ -67,6 +67,7 @@ def test_a_worker_uses_its_own_copy_only_if_that_is_the_same(project, cluster, t
     assert records(project) == before
 
 
+@pytest.mark.slow
 def test_a_bad_address_is_exit_2(project):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))

@@ -84,12 +84,14 @@ def compared(shared_project):
     return rows(project, "--timeout", 300, status=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("heading", PAIRS)
 def test_the_verdict(compared, heading):
     row = compared[f"m.{heading.partition('(')[0]}"]
     assert row["verdict"] == PAIRS[heading][2], row
 
 
+@pytest.mark.slow
 def test_a_difference_has_a_small_witness_both_outcomes_and_a_condition(compared):
     assert compared["m.needle"]["witness"] == {"n": 1234569}
     empty = compared["m.when_empty"]
@@ -99,12 +101,14 @@ def test_a_difference_has_a_small_witness_both_outcomes_and_a_condition(compared
     assert compared["m.by_error"]["only_for"] == "n == 0"
 
 
+@pytest.mark.slow
 def test_lesser_differences_and_guesses_are_noted(compared):
     assert any("message changed" in note for note in compared["m.reordered"]["notes"])
     assert any("rounding difference" in note for note in compared["m.horner"]["notes"])
     assert "guessed a in R, b in R" in compared["m.untyped"]["notes"]
 
 
+@pytest.mark.slow
 def test_a_caller_is_compared_when_what_it_reaches_changes(project):
     project.write("src/shop/__init__.py", "from .rates import RATE as VAT")
     project.write("src/shop/rates.py", "RATE = 0.22\n")
@@ -137,6 +141,7 @@ def test_a_caller_is_compared_when_what_it_reaches_changes(project):
     assert project.git("status", "--short", "--ignored") == before
 
 
+@pytest.mark.slow
 def test_renames_moves_signatures_and_the_merge_base(project):
     kept = "def {}(x: float, k: int = {}): return x * k\n"
     project.write("a.py", "def gone(): return 1\ndef moved(x: int): return x + 1\n")
@@ -201,6 +206,7 @@ def test_a_module_that_no_longer_loads_is_an_error_and_one_with_an_effect_is_lis
     assert "not compared: importing `job` tried to delete" in output
 
 
+@pytest.mark.slow
 def test_a_secret_is_not_shown(project):
     project.env["API_TOKEN"] = "sk_live_SECRET123"
     source = "import os\nTOKEN = os.environ['API_TOKEN']\ndef f(n: int):\n    return TOKEN + {!r}\n"

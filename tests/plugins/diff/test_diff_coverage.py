@@ -123,6 +123,7 @@ def write(project, cases, side):
         project.write(f"of_{name}.py", f"{HEAD}{text}\n")
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     "cases",
     [INPUTS, OUTCOMES, CALLABLES, SETTINGS],
@@ -143,6 +144,7 @@ def test_a_change_is_neither_missed_nor_proven_harmless(project, cases):
     assert not wrong
 
 
+@pytest.mark.slow
 def test_a_change_is_followed_into_a_file_and_a_repeated_statement(project):
     reader = "def f(n: int):\n    return n * int(open('rate.txt').read())\n"
     project.write("reader.py", reader)

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 MODULE = """import copy, dataclasses
 GRID = {grid}
 Pair = dataclasses.make_dataclass("Pair", {fields})
@@ -16,6 +18,7 @@ def first(n: int):
 """
 
 
+@pytest.mark.slow
 def test_a_shared_row_and_a_generated_class_are_seen(project):
     project.write("m.py", MODULE.format(grid="[[0], [0]]", fields=["x", "y"]))
     project.commit()

@@ -121,6 +121,7 @@ def test_a_false_claim_is_falsified(function, text):
     assert "falsified" in verdicts(function, text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("function", "text"),
     [

@@ -44,6 +44,7 @@ def pairs(n: int):
     return n * (n - 1) // 2
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     ("function", "has", "lacks"),
     [

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from mathema import Finding, Probe, Record, Report, Result
 from mathema_github import report as github
 
@@ -35,6 +36,7 @@ def test_annotations_and_summary_of_a_project_in_a_subfolder(project):
     assert text.startswith("earlier\n") and "`big`" in text and "mathema failed" in text
 
 
+@pytest.mark.slow
 def test_verify_shows_statuses_and_acceptances(project):
     project.env.pop("GITHUB_STEP_SUMMARY", None)
     project.write(

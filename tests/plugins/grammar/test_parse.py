@@ -155,6 +155,7 @@ def test_the_hook_provides_the_parser():
     assert provided("x<1") == parse("x < 1")
 
 
+@pytest.mark.slow
 def test_every_claim_in_the_corpus_parses_back():
     files = sorted(ROOT.glob("tests/corpus/**/cases.yaml"))
     cases = [case for file in files for case in yaml.safe_load(file.read_bytes())]

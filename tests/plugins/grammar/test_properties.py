@@ -2,6 +2,7 @@
 
 import ast
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from mathema import ClaimError
@@ -91,6 +92,7 @@ def bindings(labels, values):
     return found.map(lambda each: tuple(Binding(*pair) for pair in each.items()))
 
 
+@pytest.mark.slow
 @seeded
 @given(
     st.builds(

@@ -99,6 +99,7 @@ def test_what_was_opened_at_import_cannot_be_written(with_users):
     assert (with_users.root / "log.txt").read_text() == "precious"
 
 
+@pytest.mark.sweep(every=5)
 def test_built_in_claims_do_not_call_what_reaches_a_live_handle(with_users):
     with_users.write("db.py", OPENED_AT_IMPORT)
     notes = {key: probe["note"] for key, probe in with_users.probes("db.py").items()}
@@ -127,6 +128,7 @@ def test_an_import_that_tries_an_effect_is_stopped(project, statement):
     assert (project.root / "kept.txt").read_text() == "precious"
 
 
+@pytest.mark.sweep(every=5)
 def test_harmless_things_just_work(either):
     either.write("app.log", "precious")
     either.write(
@@ -180,6 +182,7 @@ def test_no_other_process_gets_a_signal(either):
         other.communicate(b"\n")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(LANDLOCK < 6, reason="needs Landlock with connections and signals")
 def test_compiled_code_is_confined_too(project):
     project.write("kept.csv", "precious")
@@ -213,6 +216,7 @@ def test_compiled_code_is_confined_too(project):
     assert (project.root / "kept.csv").read_text() == "precious"
 
 
+@pytest.mark.sweep(every=5)
 def test_the_report_says_which_guard_is_in_force(either):
     either.write("m.py", "def f(x): return x")
     has_landlock = LANDLOCK > 0 and either.env.get("PYTHONPATH") == os.environ.get("PYTHONPATH")
@@ -237,6 +241,7 @@ def test_a_report_that_cannot_be_printed_is_exit_2(project):
     assert (done.returncode, done.stderr) == (2, b"error: cannot write: No space left on device\n")
 
 
+@pytest.mark.slow
 def test_a_module_in_a_folder_that_tries_an_effect_is_skipped_and_listed(project):
     project.write("kept.txt", "precious")
     project.write("job.py", "import os\nos.remove('kept.txt')\ndef g(x: float): return x\n")

@@ -70,6 +70,7 @@ def test_a_worker_with_threads_is_replaced_and_not_forked(project):
     assert verdicts(project, "m.py") == {"m.a": "holds", "m.b": "holds"}
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     "setting",
     ["decimal.getcontext().prec = 2", "os.environ['MARK'] = '1'", "_ = (lambda: os.chdir('/'))()"],
@@ -88,6 +89,7 @@ def test_one_module_s_import_does_not_reach_another_s_claims(project, setting):
     assert verdicts(project, "a.py", "b.py") == {"a.f": "proven", "b.f": "holds"}
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     ("body", "lead"),
     [

@@ -79,6 +79,7 @@ def test_fresh_records_are_drawn_too(verified):
     assert first.count("<mark>") == fresh.count("<mark>") > 0
 
 
+@pytest.mark.slow
 @needs_chromium
 def test_filters(visit, verified):
     page = visit(verified[0])

@@ -95,6 +95,7 @@ def test_a_formula_too_large_to_read_is_left_out():
 finite = st.floats(allow_nan=False, allow_infinity=False)
 
 
+@pytest.mark.slow
 @settings(max_examples=20)
 @given(st.lists(st.tuples(finite, finite), min_size=2, max_size=5, unique_by=lambda p: p[0]))
 @example([(-1.7e308, 1.7e308), (1.7e308, -1.7e308)])

@@ -165,6 +165,7 @@ def test_a_side_effect_is_stopped_and_named(tmp_path):
     assert not any(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_stored_witnesses_come_first(project, monkeypatch):
     source = '''
     def scale(x: float, k: float) -> float:

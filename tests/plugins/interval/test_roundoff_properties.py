@@ -155,6 +155,7 @@ def test_the_bound_over_a_domain_holds(seed):
         assert not error > bound, (root, point)
 
 
+@pytest.mark.slow
 @settings(derandomize=True, max_examples=60 * SCALE, deadline=None)
 @seeds
 def test_a_goal_that_a_run_breaks_is_never_proven(seed):

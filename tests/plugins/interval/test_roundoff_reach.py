@@ -66,6 +66,7 @@ def error_at(function, *point):
     return float(abs((Fraction(computed) if isinstance(exact, Fraction) else computed) - exact))
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     ("body", "domain", "bound", "point"),
     [
@@ -131,6 +132,7 @@ def test_a_sum_is_bounded_at_the_lengths_that_the_claim_allows(
     assert is_proven(define(body, "v: list[float]"), claim) == proven
 
 
+@pytest.mark.slow
 def test_equal_terms_drift_at_the_longest_length_that_the_claim_allows(define):
     claim = "for v in [0, 1000]^n, assuming dim(v) <= 10000, abs(f(v) - fsum(v)) <= 1e-7"
     probes = mathema.check(define(LOOP, "v: list[float]"), [claim], isolate=False).probes

@@ -213,6 +213,7 @@ def size(s: str) -> int:
 '''
 
 
+@pytest.mark.slow
 def test_a_lone_surrogate_is_stored_replayed_and_reported(tmp_path):
     def verify(style):
         command = [sys.executable, "-m", "mathema", "verify", "--format", style]
@@ -233,6 +234,7 @@ def test_a_lone_surrogate_is_stored_replayed_and_reported(tmp_path):
     assert not (tmp_path / ".hypothesis").exists()
 
 
+@pytest.mark.slow
 def test_a_drawn_language_leaves_nothing_in_the_project(project):
     project.write("texts.py", "def same(s: str) -> str:\n    return s")
     project.env["XDG_CACHE_HOME"] = f"{project.root}-cache"

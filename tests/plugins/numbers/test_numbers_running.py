@@ -47,6 +47,7 @@ def test_a_lock_from_numeric_claim_opens_whole():
     }
 
 
+@pytest.mark.slow
 def test_a_project_moves_over_from_numeric_claim(project, run):
     shutil.copytree(MOVED, project.root, dirs_exist_ok=True)
     project.commit()

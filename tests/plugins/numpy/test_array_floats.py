@@ -53,6 +53,7 @@ def test_it_is_proven_in_floats(tmp_path, body, text, said):
     assert said in sketch(proof(tmp_path, body, text))
 
 
+@pytest.mark.slow
 def test_vectors_beyond_the_stated_length_are_still_run(tmp_path):
     body, text = "np.cumsum(x * 0 + 0.1)[-1]", "for x in [1, 2]^n, f(x) == 0.1 * dim(x)"
     assert "up to 1,000 " in proof(tmp_path, body, text, tolerance=1e-10).sketch

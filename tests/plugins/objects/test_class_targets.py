@@ -44,6 +44,7 @@ def test_a_class_has_a_record_a_witness_and_a_lock(project):
     assert "lock" in project.run("verify", status=1)
 
 
+@pytest.mark.slow
 def test_a_claim_goes_to_the_classes_that_it_fits(project):
     project.write("gauges.py", SOURCE)
     project.write("gauges.claims.yaml", "gauges.Policy:\n  claims:\n    - always self.made == 0\n")

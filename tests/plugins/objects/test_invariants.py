@@ -322,6 +322,7 @@ class ReadingItsLog(Logging):
             self.balance = -1
 
 
+@pytest.mark.slow
 def test_a_log_is_followed_while_nothing_reads_it():
     assert lines(Logging, CENTS)[0].verdict == "proven"
     assert lines(ReadingItsLog, CENTS)[0].verdict == "holds"

@@ -102,6 +102,7 @@ def verdict(target, text):
     return mathema.check(target, claims=[mathema.claim(text, name="c")]).probes[0].verdict
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     ("cls", "wanted"),
     [

@@ -56,6 +56,7 @@ def smoothed(s: pd.Series):
     return s.rolling(3).mean().iloc[-1]
 
 
+@pytest.mark.slow
 def test_what_a_rolling_sum_keeps_of_a_large_term_does_not_cost_the_proof():
     text = "for s in [0, 100]^n, assuming dim(s) >= 3, min(s) <= f(s) <= max(s)"
     assert probe(smoothed, text).verdict == "proven"

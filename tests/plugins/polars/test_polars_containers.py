@@ -21,6 +21,7 @@ def test_the_text_of_a_series_builds_it(kind, value):
     assert series.build(value).null_count() == value.count(None)
 
 
+@pytest.mark.slow
 def test_a_claim_names_the_columns_of_a_frame():
     text = "for df.price in [1, 9]^n, df.units in [0, 9]^n, 0 <= f(df) <= sum(df.price)"
     claim = mathema.claim(text, route="derive")

@@ -50,6 +50,7 @@ def run(project, *args, status=0):
     return {name: outcome for outcome, name in found}, output
 
 
+@pytest.mark.slow
 def test_each_claim_is_one_test_and_nothing_is_stored(shop):
     outcomes, output = run(shop, status=1)
     own = "tests/test_own.py::test_own"
@@ -58,12 +59,14 @@ def test_each_claim_is_one_test_and_nothing_is_stored(shop):
     assert not (shop.root / ".mathema").exists()
 
 
+@pytest.mark.slow
 def test_with_xdist_and_a_keyword(shop):
     pytest.importorskip("xdist")
     outcomes, _ = run(shop, "-p", "xdist", "-n", "2", "-k", "half", status=1)
     assert outcomes == {ABOVE: "FAILED", BELOW: "PASSED"}
 
 
+@pytest.mark.sweep(every=5)
 @pytest.mark.parametrize(
     "args, wanted",
     [
@@ -92,6 +95,7 @@ def test_a_project_with_no_claim_is_not_green(shop):
     assert "no claim is declared" in run(shop, status=1)[1]
 
 
+@pytest.mark.slow
 def test_acceptances_hold_until_the_code_changes(shop):
     with Project(shop.root) as project:
         project.verify([str(shop.root / "shop.py:half")])

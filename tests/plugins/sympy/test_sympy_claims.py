@@ -321,6 +321,7 @@ def test_unlifted_code_is_not_taken_for_a_side_without_values():
     assert mathema.check(jump, "lim(f(x), x, 0) == 0", isolate=False).probes[0].verdict != "proven"
 
 
+@pytest.mark.slow
 def test_only_an_antiderivative_imports_sympy(tmp_path):
     claim = "for b in [0, 1], f'(b) * lim(sin(x)/x, x, 0) == integrate(4*b*f(x), x, -1, 1) * 3/4"
     script = tmp_path / "script.py"

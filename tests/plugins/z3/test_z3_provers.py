@@ -279,6 +279,7 @@ reals = expressions(
 )
 
 
+@pytest.mark.slow
 @seeded
 @given(wholes | reals, st.sampled_from(["le", "ge", "ne"]), st.integers(0, 3))
 def test_a_goal_that_one_point_breaks_is_never_proven(term, relation, slack):
