@@ -386,7 +386,7 @@ def _warn(m: Machine, message: Value, category: Value = UserWarning, stacklevel:
         raise Declined("this warning is not understood")
     is_text = sort_of(message) is not Family.EXCEPTION  # else it has a category of its own
     errors = [kind for action, _, kind, *_ in warnings.filters if action == "error"]
-    if errors and (not is_text or descends(category, *errors)):
+    if any(not is_text or issubclass(category, each) for each in errors):
         raise Declined("warns, and a filter makes such warnings errors")
     m.call(category, TEXT)
     _report(m, message)
