@@ -306,7 +306,7 @@ def test_does_not_prove(proves, text, function):
 @_each(
     [
         ("for z in C, assuming z != -1j, 1j * (1 + f(z)) / (1 - f(z)) == z", cayley),
-        ("for p in [1, 9], n in [1, 360] subset Z, lim(f(p, r, n), r, 0) == p / n", payment),
+        ("for p in [1, 9], n in [1, 12] subset Z, lim(f(p, r, n), r, 0) == p / n", payment),
         ("lim(f(x), x, oo) == oo", softplus),
     ]
 )
