@@ -63,8 +63,6 @@ def operate(host: Host, name: str, *operands: Value) -> Value:
     """An operator by its name in the `operator` module."""
     if name in _LOGICAL and any(table_of(host, each).dtype != BOOL for each in operands):
         return _on_bits(host, name, operands)
-    if name == "neg" and table_of(host, operands[0]).dtype == BOOL:
-        raise Declined("negates bools, which each library does its own way")
     if is_compiled(host) and name in _BINARY and name not in _LOGICAL:
         tables = [table_of(host, each) for each in operands]
         if all(each.dtype == BOOL and not each.shape for each in tables):

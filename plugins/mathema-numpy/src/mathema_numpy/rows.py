@@ -68,6 +68,8 @@ def call(
     """A call's value by its row. `real` is what is really called, if that is something else."""
     if kwargs.get("dtype") is not None:
         args = _in_floats(host, args, kwargs["dtype"])
+    if function is np.negative and args and table_of(host, args[0]).dtype == BOOL:
+        raise Declined("negates bools, which each library does its own way")
     check_overlap(host, kwargs.get("out"), args)
     args = [held(host, each) for each in args]
     keywords = {n: held(host, each) for n, each in kwargs.items() if n not in ("out", "dtype")}
@@ -250,8 +252,6 @@ class _Use:
         """The result's contents."""
         table = self._each(made) if self.row.form == "each" else self._on_arrays(made)
         value = table.cell.value
-        if made.dtype == BOOL and self.row.callable == "numpy.negative":
-            raise Declined("negates truths, which pandas takes as inverting them")
         if made.dtype.kind in "iu" and value.type == "real":
             if value.op != "pow":
                 raise Declined(VARYING)
