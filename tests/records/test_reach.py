@@ -7,7 +7,7 @@ import sys
 
 import pytest
 from mathema.sources.claim import Claim
-from mathema_records.reach import fingerprint
+from mathema_records.reach import reach_of, summary
 
 HEAD = """import collections, contextlib, decimal, functools, logging, math, re, threading, typing
 from dataclasses import dataclass, make_dataclass
@@ -124,7 +124,7 @@ def take(project, monkeypatch):
             patch.syspath_prepend(folder)
             try:
                 module = importlib.import_module("m")
-                return fingerprint(module.f, module, "f", [Claim(claim)])
+                return summary(reach_of(module.f, module, [Claim(claim)]), module, "f")
             finally:
                 vars(math).pop("mine", None)
                 for name in sys.modules.keys() - known:

@@ -7,7 +7,7 @@ from .history import ends, git
 from .last_survey import Surveyed
 from .locks import Locks
 from .prints import changes
-from .reach import classes_fingerprint, fingerprint, reach_of, summary, value_fingerprint
+from .reach import classes_fingerprint, reach_of, summary, value_fingerprint
 from .setting_up import setups
 from .store import Damaged, Store, Stored, replace_file
 from .survey import Survey, kept_claims
@@ -29,7 +29,6 @@ __all__ = [
     "definitions_in",
     "details_reached",
     "ends",
-    "fingerprint",
     "git",
     "home_of",
     "innermost",

@@ -45,11 +45,6 @@ _ADDRESS = re.compile(r" at 0x\w+")
 _ABSENT = ("absent",)
 
 
-def fingerprint(function: Any, module: Any, qualname: str, claims: Sequence[Claim]) -> Fingerprint:
-    """The fingerprint of `module.qualname`, with the other functions that its claims name."""
-    return summary(reach_of(function, module, claims), module, qualname)
-
-
 def value_fingerprint(value: Any) -> str:
     """A hash of any value and all that it reaches; empty if no hash can stand for that."""
     reach = Reach(None, None)
