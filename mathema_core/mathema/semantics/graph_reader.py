@@ -635,11 +635,13 @@ def _denied_parts(term: Term) -> Sequence[Term]:
     """The parts of a relation whose being false can make it true."""
     if term.kind in ("not", "implies", "compare"):
         return term.args if term.kind == "compare" else term.args[:1]
-    tests = [each.args[0] for each in term.walk() if (each.kind, each.value) == ("call", "ite")]
-    return [
-        *tests,
-        *(test for each in term.walk() if each.kind == "each" for test in each.args[2:]),
-    ]
+    tests: list[Term] = []
+    for each in term.walk():
+        if (each.kind, each.value) == ("call", "ite"):
+            tests.append(each.args[0])
+        elif each.kind == "each":
+            tests += each.args[2:]
+    return tests
 
 
 def _has_approximation(term: Term) -> bool:

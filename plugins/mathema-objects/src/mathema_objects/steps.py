@@ -140,7 +140,8 @@ def _reads_arguments(method: Any) -> bool:
     names = list(inspect.signature(method, follow_wrapped=False).parameters)
     if not names or inspect.getfullargspec(method).args[:1] != names[:1]:
         return True
-    return any(name in _names_used(method) for name in (*names[1:], "locals", "vars"))
+    used = _names_used(method)
+    return any(name in used for name in (*names[1:], "locals", "vars"))
 
 
 def _names_used(function: FunctionType) -> list[Any]:

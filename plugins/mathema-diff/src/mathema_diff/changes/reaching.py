@@ -72,9 +72,9 @@ def _changed_names(was: bytes | None, now: bytes | None) -> frozenset[str]:
     before, after = _statements(was), _statements(now)
     if before is None or after is None or now is None:
         return EVERYTHING
-    old, new = ({ast.dump(each): each for each in side} for side in (before, after))
-    texts = (map(ast.dump, side) for side in (before, after))
-    shared = [[text for text in side if text in old and text in new] for side in texts]
+    sides = [[(ast.dump(each), each) for each in side] for side in (before, after)]
+    old, new = map(dict, sides)
+    shared = [[text for text, _ in side if text in old and text in new] for side in sides]
     if shared[0] != shared[1]:  # statements have changed places, or one is repeated
         return EVERYTHING
     return frozenset().union(*(_bound_by((old | new)[text]) for text in old.keys() ^ new.keys()))
