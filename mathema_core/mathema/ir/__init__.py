@@ -47,6 +47,7 @@ from .ops import (
     COMPARE,
     COMPARISONS,
     LISTS,
+    MIRRORED,
     NEGATED,
     NEUTRAL,
     NOT_VALUES,
@@ -89,5 +90,5 @@ __all__ = [
     "strings", "to_sympy", "unbind", "var", "variables", "Exported", "literal",
     "DERIVATIVES", "ENTIRE", "NEUTRAL", "NOT_VALUES", "SHAPES", "SMOOTH_WHERE", "STEPS", "Formula",
     "Undecided", "bound_operands", "defined", "evaluate_step", "instantiate", "Bound", "COMPARE",
-    "Endpoint", "LISTS", "Keyed",
+    "Endpoint", "LISTS", "Keyed", "MIRRORED",
 ]  # fmt: skip

@@ -232,6 +232,7 @@ OPS: dict[str, Op] = {
 COMPARISONS = frozenset(["eq", "ne", "lt", "le", "gt", "ge"])
 COMPARE: dict[str, Callable[[Any, Any], bool]] = {op: getattr(operator, op) for op in COMPARISONS}
 NEGATED = {"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "le": "gt", "gt": "le"}
+MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}  # for operands that change sides
 REDUCTIONS = frozenset(["sum", "prod", "least", "greatest", "all", "any", "kth"])
 LISTS = frozenset(["list.ints", "list.reals"])  # every list begins as one of these
 CALCULUS = frozenset(["derivative", "integral", "limit"])

@@ -12,7 +12,7 @@ from re import Pattern
 from typing import Literal
 
 from ..claims import Point, Term
-from ..ir.ops import Undecided
+from ..ir.ops import MIRRORED, Undecided
 from ..plain_data import CodedPoint, assignments, is_finite, leaves, literal
 from ..registry import registry
 from ..sandbox.calling import Raised, guard
@@ -44,7 +44,6 @@ Status = Literal[
 ]
 MAX_SHOWN = 8  # calls in whose text a witness's values are looked for
 _SYMBOLS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "approx": "~="}
-_MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 _ARITHMETIC = (ArithmeticError, ValueError, Undecided)
 _MISFIT = (TypeError, LookupError, AttributeError)
 
@@ -294,7 +293,7 @@ def explain(run: Run, estimated: bool = False) -> str:
     leeway = _within_text(run.truth.leeway)
     result = run.calls[-1].result if len(texts) == 1 and op != "in" and not negated else run
     if result is right and result is not left:
-        op, left, right = _MIRRORED.get(op, op), right, left
+        op, left, right = MIRRORED.get(op, op), right, left
     if result is left:
         sign = "" if op == "eq" else f"{_SYMBOLS[op]} "
         return f"{lead}{calls}, not {sign}{literal(right, 200)}{leeway}"

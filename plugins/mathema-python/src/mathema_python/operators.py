@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from types import FunctionType
 
-from mathema.ir import Complex, Declined, Instance, Node, Unlifted, Value, Vector, apply
+from mathema.ir import MIRRORED, Complex, Declined, Instance, Node, Unlifted, Value, Vector, apply
 from mathema.libraries import Exact, Foreign
 
 from . import arithmetic, library_numbers, names, questions, sequences, strings, views, words
@@ -57,7 +57,7 @@ ARITHMETIC = (
 )  # fmt: skip
 DUNDERS = {"div": "truediv", "bitand": "and", "bitor": "or", "bitxor": "xor"}
 _BITWISE = {"bitand": "and", "bitor": "or", "bitxor": "ne", "lshift": "", "rshift": ""}
-_MIRRORED = {"eq": "eq", "ne": "ne", "lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}
+_MIRRORED = MIRRORED | {"eq": "eq", "ne": "ne"}
 _ON_INTS = {name: getattr(operator, name) for name in ("add", "sub", "mul", *_MIRRORED)}
 _ON_INTS |= {"bitand": operator.and_, "bitor": operator.or_, "bitxor": operator.xor}
 _DIVISIONS = {"floordiv": operator.floordiv, "mod": operator.mod}

@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import Any, cast
 
 from mathema.claims import Domain, Region, Term
+from mathema.ir import MIRRORED
 from mathema.plain_data import decimal_text, literal
 from mathema.registry import registry
 from mathema.semantics import parameters as signatures
@@ -39,7 +40,6 @@ from .times import DAY, Time, unix_landmarks
 
 WORDS = ("a", "b", "c", "", " ", "A", "ab", "é")  # for text in a record, if no plugin draws text
 MAX_STATED_LENGTH = 10_000
-_MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 
 
 @dataclass(frozen=True)
@@ -364,7 +364,7 @@ def _comparisons(premise: Term) -> Iterator[tuple[Term, str, Term]]:
         yield from (link for arg in premise.args for link in _comparisons(arg))
     elif premise.kind == "compare":
         for op, left, right in zip(premise.value, premise.args, premise.args[1:], strict=False):
-            yield from ((left, op, right), (right, _MIRRORED.get(op, op), left))
+            yield from ((left, op, right), (right, MIRRORED.get(op, op), left))
 
 
 def _exact_types(hint: Any) -> list[Exact]:

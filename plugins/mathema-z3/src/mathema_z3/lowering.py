@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import reduce
 
 from mathema.ir import (
+    MIRRORED,
     NEGATED,
     OPS,
     Bound,
@@ -30,7 +31,7 @@ from mathema.plugin import Goal
 
 from . import budgets
 
-_MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq"}
+_MIRRORED = MIRRORED | {"eq": "eq"}
 
 
 def narrowed(goal: Goal) -> dict[Node, Range]:

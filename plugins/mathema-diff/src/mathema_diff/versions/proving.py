@@ -10,7 +10,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from mathema import ir
-from mathema.ir import FALSE, TRUE, Node, apply
+from mathema.ir import FALSE, MIRRORED, TRUE, Node, apply
 from mathema.plugin import Disproof, Goal, Proof
 from mathema.routing import ProofSession, Shared, combine, over_the_reals
 from mathema.sandbox.clock import clock
@@ -22,7 +22,6 @@ from .outcomes import Outcome, Tree
 Pair = tuple[Graphs, Graphs]
 _FLOAT_IF_ANY_IS = ("add", "sub", "mul", "neg", "abs", "floordiv", "mod", "round_to")
 _CHOICES = ("min", "max")
-_MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 
 
 class Duty(NamedTuple):
@@ -279,8 +278,8 @@ def _test_in(node: Node) -> Node:
     if node.op == "abs":
         return apply("lt", node.args[0], 0)
     test = apply("lt", *node.args[::-1]) if node.op in _CHOICES else node
-    is_backwards = test.op in _MIRRORED and not test.args[0].free
-    return apply(_MIRRORED[test.op], *test.args[::-1]) if is_backwards else test
+    is_backwards = test.op in MIRRORED and not test.args[0].free
+    return apply(MIRRORED[test.op], *test.args[::-1]) if is_backwards else test
 
 
 def _comparisons(graphs: Graphs) -> Iterator[Node]:

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 
 import numpy as np
-from mathema.ir import COMPARISONS, NEGATED, Node, apply, const
+from mathema.ir import COMPARISONS, MIRRORED, NEGATED, Node, apply, const
 from mathema.plugin import ALLOWANCE
 
 from ..functions import ENCLOSE
@@ -23,7 +23,6 @@ UNIT = 2.0**-53  # the largest relative error of one rounding
 TINY = 2.0**-1022  # covers any underflow, in the run or in a bound
 UNIT32, TINY32 = 2.0**-24, 2.0**-126  # the same for float32
 EXACT_INTS = 2.0**53
-MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
 _ON_ITSELF = {"sub": ZERO, "div": ONE, "eq": ONE, "le": ONE, "ge": ONE}
 _ON_ITSELF |= dict.fromkeys(["ne", "lt", "gt"], ZERO)
 
@@ -141,7 +140,7 @@ def comparisons(facts: Sequence[Node]) -> Iterator[tuple[Node, str, Node]]:
         atom = fact.args[0] if fact.op == "not" else fact
         if atom.op in COMPARISONS:
             op, (left, right) = atom.op if atom is fact else NEGATED[atom.op], atom.args
-            yield from ((left, op, right), (right, MIRRORED[op], left))
+            yield from ((left, op, right), (right, MIRRORED.get(op, op), left))
 
 
 def allowed(step: Step, left: Interval, right: Interval) -> Array:

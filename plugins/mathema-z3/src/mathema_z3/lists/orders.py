@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from mathema import ir
-from mathema.ir import Node, apply
+from mathema.ir import MIRRORED, Node, apply
 
 from .terms import ZERO, Reads, over, plus
 
@@ -58,9 +58,8 @@ class Orders:
         if premise.op != "all":
             return premise
         index, body, (count,) = self._reads.unbind(premise)
-        mirrored = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
-        if body.op in mirrored:
-            for op, (first, second) in ((body.op, body.args), (mirrored[body.op], body.args[::-1])):
+        if body.op in MIRRORED:
+            for op, (first, second) in ((body.op, body.args), (MIRRORED[body.op], body.args[::-1])):
                 if self._reads(ir.substitute(first, {index: plus(index, 1)})) is second:
                     return _pairwise(op, first, index, plus(count, 1))
         return premise
